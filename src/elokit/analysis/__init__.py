@@ -1,0 +1,1 @@
+"""Evidence about rules and pools: back-tests, tuning, audits and simulation."""

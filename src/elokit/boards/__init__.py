@@ -1,0 +1,1 @@
+"""Boards that count: points, effort and scorecards."""

@@ -1,0 +1,1 @@
+"""Tournament reports, performance ratings, norms and pairings."""

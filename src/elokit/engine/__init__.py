@@ -1,0 +1,1 @@
+"""Replays games under rules, and answers questions about the result."""

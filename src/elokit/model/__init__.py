@@ -1,0 +1,1 @@
+"""What happened: games, names, times and starting ratings. No rule lives here."""

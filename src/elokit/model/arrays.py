@@ -1,0 +1,85 @@
+"""Building blocks of flat columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Flags: TypeAlias = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """A column of text with each distinct value stored once. The empty text is no label."""
+
+    codes: Ints
+    values: Sequence[str]
+
+    @classmethod
+    def of(cls, texts: Iterable[str | None]) -> Labels:
+        seen: dict[str, int] = {}
+        codes = np.fromiter((seen.setdefault(text or "", len(seen)) for text in texts), np.int32)
+        return cls(codes, list(seen))
+
+    @classmethod
+    def repeated(cls, text: str, length: int) -> Labels:
+        return cls(np.broadcast_to(np.int32(0), length), [text])
+
+    @classmethod
+    def joined(cls, parts: Sequence[Labels]) -> Labels:
+        merged = cls.of(value for part in parts for value in part.values)
+        firsts = offsets([len(part.values) for part in parts])
+        codes = [merged.codes[first:][part.codes] for first, part in zip(firsts, parts, strict=False)]
+        return cls(np.concatenate(codes), merged.values)
+
+    def __getitem__(self, row: int) -> str:
+        return self.values[int(self.codes[row])]
+
+    def take(self, rows: Ints | Flags) -> Labels:
+        return Labels(self.codes[rows], self.values)
+
+    def used(self) -> list[int]:
+        """The codes that occur."""
+        return list(np.flatnonzero(np.bincount(self.codes, minlength=len(self.values))).tolist())
+
+
+def offsets(sizes: Sequence[int] | Ints) -> Ints:
+    """Where each run starts, and where the last one ends."""
+    starts = np.zeros(len(sizes) + 1, np.int32)
+    starts[1:] = np.cumsum(sizes)
+    return starts
+
+
+def owners(starts: Ints) -> Ints:
+    """For each item, the run that holds it."""
+    return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+
+
+def spans(starts: Ints, runs: Ints) -> tuple[Ints, Ints]:
+    """The offsets of the chosen runs laid end to end, and their items."""
+    sizes = starts[runs + 1] - starts[runs]
+    packed = offsets(sizes)
+    return packed, np.repeat(starts[runs] - packed[:-1], sizes) + np.arange(packed[-1], dtype=np.int32)
+
+
+def places(keys: Floats, starts: Ints) -> Ints:
+    """Places (1, 2, 2, 4) within each run, the lowest key first."""
+    if len(keys) == 2 * (len(starts) - 1) and (np.diff(starts) == 2).all():
+        duels = np.ones(len(keys), np.int16)
+        duels[0::2] += keys[0::2] > keys[1::2]
+        duels[1::2] += keys[1::2] > keys[0::2]
+        return duels
+    run = owners(starts)
+    order = np.lexsort((keys, run))
+    ordered = keys[order]
+    is_new = np.ones(len(keys), bool)
+    is_new[1:] = (ordered[1:] != ordered[:-1]) | (run[1:] != run[:-1])
+    result = np.empty(len(keys), np.int16)
+    result[order] = np.maximum.accumulate(np.where(is_new, np.arange(len(keys)), 0)) - starts[run] + 1
+    return result

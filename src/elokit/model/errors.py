@@ -1,0 +1,96 @@
+"""Every error that elokit raises on purpose."""
+
+from __future__ import annotations
+
+import importlib
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import islice
+from types import ModuleType
+
+PROBLEMS_SHOWN = 50
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One fault in the input. The message names the value and the remedy."""
+
+    message: str
+    file: str | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        line = None if self.line is None else f"line {self.line}"
+        place = ", ".join(part for part in (self.file, line) if part)
+        return f"{place}: {self.message}" if place else self.message
+
+
+class ElokitError(Exception):
+    """The base of all our errors."""
+
+
+class DataError(ElokitError, ValueError):
+    """The results, or another input, cannot be used as they are. `problems` holds each fault."""
+
+    def __init__(self, *problems: Problem | str) -> None:
+        super().__init__(*problems)
+        self.problems = tuple(Problem(p) if isinstance(p, str) else p for p in problems)
+
+    def __str__(self) -> str:
+        lines = [str(problem) for problem in self.problems[:PROBLEMS_SHOWN]]
+        if len(self.problems) > PROBLEMS_SHOWN:
+            lines.append(f"... and {len(self.problems) - PROBLEMS_SHOWN:,} more")
+        return "\n".join(lines)
+
+
+class UnknownError(DataError, KeyError):
+    """No player, game or pool has that name."""
+
+
+class UsageError(ElokitError, ValueError):
+    """The call is wrong: an argument, a setting or a missing extra."""
+
+
+class RulesError(UsageError):
+    """The rules are unknown, or one of their settings is."""
+
+
+class ElokitWarning(UserWarning):
+    """The result stands, but it may not mean what the reader takes it to mean."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, ElokitWarning, stacklevel=3)
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence to append to an error, or nothing if no choice is close."""
+    by_lower = {choice.lower(): choice for choice in islice(choices, 50_000)}
+    close = get_close_matches(word.lower(), by_lower, n=3, cutoff=0.65)
+    close = close or [choice for choice in by_lower if word and word.lower() in choice][:3]
+    return f" Did you mean {' or '.join(repr(by_lower[c]) for c in close)}?" if close else ""
+
+
+def listing(items: Iterable[str], most: int = 5) -> str:
+    """'Ann, Bob, Cy and 4 more'."""
+    every = list(items)
+    if len(every) > most:
+        return f"{', '.join(every[:most])} and {len(every) - most:,} more"
+    return " and ".join(filter(None, [", ".join(every[:-1]), *every[-1:]]))
+
+
+def counted(number: float, noun: str, plural: str | None = None) -> str:
+    """'1 game', '2,500 games'."""
+    return f"{number:,.0f} {noun if number == 1 else plural or noun + 's'}"
+
+
+def require(module: str, *, extra: str, purpose: str) -> ModuleType:
+    """Import an optional dependency, or name the extra that brings it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise UsageError(
+            f"{purpose} needs the '{extra}' extra. In elokit's folder, run: pip install '.[{extra}]'"
+        ) from error

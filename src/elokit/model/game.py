@@ -1,0 +1,197 @@
+"""One game: two or more sides, each with one or more players and a place."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, TypeAlias
+
+from elokit.model import limits
+from elokit.model.errors import DataError
+from elokit.model.names import fold, name_fault, tidy
+from elokit.model.numbers import usable_number
+from elokit.model.times import When, parse_when
+
+Team: TypeAlias = str | Sequence[str]
+LABELS = ("id", "kind", "stage", "season", "event", "pool")
+
+
+def team_names(team: Team) -> tuple[str, ...]:
+    """The tidied names of a player or of team mates."""
+    names = tuple(team) if isinstance(team, Iterable) and not isinstance(team, str) else (team,)
+    if not names:
+        raise DataError("a side has no players. Name at least one.")
+    for name in names:
+        if not isinstance(name, str):
+            raise DataError(f"the player {name!r} is not a name. Give names as text.")
+        if fault := name_fault(tidy(name)):
+            raise DataError(fault)
+    return tuple(tidy(name) for name in names)
+
+
+def shape_fault(sides: int, names: Sequence[str]) -> str | None:
+    """Why these players on this many sides are not a game, if they are not."""
+    if sides < 2:
+        return f"a game needs at least two sides; this has {sides}. Add the opponents, or remove the game."
+    if sides > limits.SIDES_IN_A_GAME or len(names) > limits.PLAYERS_IN_A_GAME:
+        return (
+            f"a game has {sides:,} sides and {len(names):,} players; the limits are "
+            f"{limits.SIDES_IN_A_GAME:,} and {limits.PLAYERS_IN_A_GAME:,}. Check what separates the games."
+        )
+    seen = set()
+    for name in names:
+        if fold(name) in seen:
+            return f"{name!r} is in this game twice, and nobody can play themself. Correct one of the names."
+        seen.add(fold(name))
+    return None
+
+
+@dataclass(frozen=True, init=False)
+class Side:
+    """Players who share a result. A lower `place` is better; without places, a higher `score` is.
+
+    `shootout` marks the winner of a shoot-out. `listed` holds the players' ratings as the
+    event's own paperwork gave them, which chess federations rate from.
+    """
+
+    players: tuple[str, ...]
+    place: float | None
+    score: float | None
+    home: bool
+    shootout: bool
+    listed: tuple[float | None, ...]
+
+    def __init__(
+        self,
+        players: Team,
+        *,
+        place: float | None = None,
+        score: float | None = None,
+        home: bool = False,
+        shootout: bool = False,
+        listed: Sequence[float | None] = (),
+    ) -> None:
+        names = team_names(players)
+
+        def number(value: float | None, what: str) -> float | None:
+            return None if value is None else usable_number(value, f"the {what} of {names[0]!r}")
+
+        if listed and len(listed) != len(names):
+            raise DataError(f"{len(listed)} listed ratings for {len(names)} players. Give one for each.")
+        ratings = tuple(number(rating, "listed rating") for rating in listed)
+        vars(self).update(
+            players=names,
+            place=number(place, "place"),
+            score=number(score, "score"),
+            home=bool(home),
+            shootout=bool(shootout),
+            listed=ratings if any(rating is not None for rating in ratings) else (),
+        )
+
+
+@dataclass(frozen=True)
+class Game:
+    """What happened, never what it is worth: the rules map `kind` and `stage` to a weight.
+
+    Places are stored as 1, 2, 2, 4. A `forfeit` was not played and is never rated. `count` stands
+    for that many identical games in no order. `details` holds further labels, such as a surface.
+    """
+
+    sides: Sequence[Side]
+    _: KW_ONLY
+    id: str | None = None
+    date: When | None = None
+    kind: str | None = None
+    stage: str | None = None
+    season: str | None = None
+    event: str | None = None
+    pool: str | None = None
+    forfeit: bool = False
+    count: int = 1
+    details: Mapping[str, str] = field(default_factory=dict, hash=False)
+
+    def __post_init__(self) -> None:
+        sides = tuple(self.sides)
+        if fault := shape_fault(len(sides), [name for side in sides for name in side.players]):
+            raise DataError(fault)
+        if sum(side.shootout for side in sides) > 1:
+            raise DataError("more than one side won the shoot-out. Mark only its winner.")
+        if usable_number(self.count, "count") < 1 or self.count % 1:
+            raise DataError(f"count is {self.count!r}. Give a whole number, 1 or more.")
+        if clash := set(self.details) & set(LABELS):
+            raise DataError(f"{min(clash)!r} is a field of a game. Give it directly, not among the details.")
+        details = {key: _label(value) for key, value in self.details.items()}
+        vars(self).update(
+            {name: _label(getattr(self, name)) for name in LABELS},
+            sides=_placed(sides),
+            date=None if self.date is None else _day_or_instant(self.date),
+            details={key: value for key, value in details.items() if value},
+        )
+
+    @classmethod
+    def win(cls, winner: Team, loser: Team, **facts: Any) -> Game:
+        """`Game.win("Ann", "Bob")`; a team is a list of names. `home=` names a player on the home side."""
+        return cls.ranked([winner, loser], **facts)
+
+    @classmethod
+    def draw(cls, first: Team, second: Team, **facts: Any) -> Game:
+        return cls.ranked([first, second], places=[1, 1], **facts)
+
+    @classmethod
+    def ranked(cls, sides: Sequence[Team], *, places: Sequence[float] | None = None, **facts: Any) -> Game:
+        """Sides in finishing order, or in any order with their `places`."""
+        if isinstance(sides, str):
+            raise DataError(f"{sides!r} is one name. Give a list of the sides in finishing order.")
+        places = range(1, len(sides) + 1) if places is None else places
+        if len(places) != len(sides):
+            raise DataError(f"{len(places)} places for {len(sides)} sides. Give one for each.")
+        return cls._of([Side(team, place=place) for team, place in zip(sides, places, strict=True)], **facts)
+
+    @classmethod
+    def scored(cls, scores: Mapping[str | tuple[str, ...], float], **facts: Any) -> Game:
+        """`Game.scored({"Ann": 3, ("Bob", "Cy"): 1})`: the higher score wins."""
+        return cls._of([Side(team, score=score) for team, score in scores.items()], **facts)
+
+    @classmethod
+    def _of(
+        cls, sides: list[Side], *, home: str | None = None, shootout: str | None = None, **facts: Any
+    ) -> Game:
+        for flag, name in (("home", home), ("shootout", shootout)):
+            if name is not None:
+                found = [i for i, side in enumerate(sides) if fold(str(name)) in map(fold, side.players)]
+                if not found:
+                    raise DataError(
+                        f"{flag} is {name!r}, who is not in the game. Name a player on that side."
+                    )
+                marks: dict[str, Any] = {flag: True}
+                sides[found[0]] = replace(sides[found[0]], **marks)
+        return cls(sides, **facts)
+
+
+def _label(value: object) -> str | None:
+    text = "" if value is None else tidy(str(value))
+    if text and name_fault(text):
+        raise DataError(f"the label {text!a:.40} is too long or is not text. Retype it.")
+    return text or None
+
+
+def _day_or_instant(when: When) -> datetime.date:
+    moment = parse_when(when)
+    is_midnight = isinstance(moment, datetime.datetime) and moment.time() == datetime.time()
+    return datetime.date(moment.year, moment.month, moment.day) if is_midnight else moment
+
+
+def _placed(sides: tuple[Side, ...]) -> tuple[Side, ...]:
+    keys = [side.place for side in sides if side.place is not None]
+    if not keys:
+        keys = [-side.score for side in sides if side.score is not None]
+    if len(keys) < len(sides):
+        raise DataError("the result is incomplete. Give every side a place, or every side a score.")
+    place_of: dict[float, int] = {}
+    for place, key in enumerate(sorted(keys), start=1):
+        place_of.setdefault(key, place)
+    return tuple(
+        side if side.place == place_of[key] else replace(side, place=place_of[key])
+        for side, key in zip(sides, keys, strict=True)
+    )

@@ -1,0 +1,87 @@
+"""The last step of every reader: raw columns become checked games."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from elokit.model import limits
+from elokit.model.arrays import Ints, Labels, owners
+from elokit.model.errors import DataError, Problem, counted, warn
+from elokit.model.game import shape_fault
+from elokit.model.games import Games
+from elokit.model.names import fold, name_fault, tidy
+
+
+def validated(raw: Games, problems: Sequence[Problem] = (), *, skip_bad: bool = False) -> Games:
+    """Fold the names and check every game, reporting these faults together with the reader's `problems`."""
+    games = _with_folded_names(raw)
+    faults = _faults(games)
+    problems = [*problems, *(games.problem(game, fault) for game, fault in faults.items())]
+    if not problems:
+        return games
+    report_or_skip(problems, skip_bad=skip_bad)
+    kept = np.ones(len(games), bool)
+    kept[list(faults)] = False
+    return replace(games.take(kept).compacted(), number=None)
+
+
+def report_or_skip(problems: Sequence[Problem], *, skip_bad: bool) -> None:
+    """Raise all the problems in order of line, or with `skip_bad` say that their rows are left out."""
+    if not problems:
+        return
+    error = DataError(*sorted(problems, key=lambda problem: (problem.file or "", problem.line or 0)))
+    if not skip_bad:
+        raise error
+    warn(f"Skipped the rows with {counted(len(problems), 'problem')}:\n{error}")
+
+
+def _with_folded_names(games: Games) -> Games:
+    """One code for all spellings of a name, shown as it was first seen."""
+    keys = [fold(name) for name in games.names]
+    if len(set(keys)) == len(keys):
+        return replace(games, names=[tidy(name) for name in games.names])
+    first_seat = np.full(len(keys), len(games.player))
+    np.minimum.at(first_seat, games.player, np.arange(len(games.player)))
+    by_appearance = np.argsort(first_seat, kind="stable")
+    folded = Labels.of(keys[code] for code in by_appearance)
+    codes = np.empty(len(keys), np.int32)
+    codes[by_appearance] = folded.codes
+    shown = by_appearance[np.unique(folded.codes, return_index=True)[1]]
+    return replace(games, names=[tidy(games.names[code]) for code in shown], player=codes[games.player])
+
+
+def _faults(games: Games) -> dict[int, str]:
+    faults: dict[int, str] = {}
+    for game in _misshapen(games).tolist():
+        names = [name for side in games.sides(game) for name in games.team(side)]
+        faults[game] = shape_fault(len(games.sides(game)), names) or "a side has no players. Name them."
+    if games.score is not None:
+        for side in np.flatnonzero(np.abs(games.score) > limits.LARGEST_NUMBER):
+            game = int(np.searchsorted(games.side_start, side, "right")) - 1
+            faults[game] = f"the score {games.score[side]:g} is too large to be one. Correct it."
+    bad_names = {code: fault for code, name in enumerate(games.names) if (fault := name_fault(name))}
+    if bad_names:
+        for seat in np.flatnonzero(np.isin(games.player, list(bad_names))):
+            game = int(np.searchsorted(games.first_seats, seat, "right")) - 1
+            faults[game] = bad_names[games.player[seat]]
+    return faults
+
+
+def _misshapen(games: Games) -> Ints:
+    """The games with too few or too many sides, an empty side, or a player in them twice."""
+    starts, seats = games.side_start, games.seat_start
+    if games.all_duels and (starts[1:] - starts[:-1] == 2).all() and (seats[1:] > seats[:-1]).all():
+        return np.flatnonzero(games.player[0::2] == games.player[1::2])
+    sides = np.diff(starts)
+    bad = (
+        (sides < 2)
+        | (sides > limits.SIDES_IN_A_GAME)
+        | (np.diff(games.first_seats) > limits.PLAYERS_IN_A_GAME)
+    )
+    bad[owners(starts)[np.diff(seats) == 0]] = True
+    entries = np.sort(owners(games.first_seats).astype(np.int64) * len(games.names) + games.player)
+    bad[entries[1:][entries[1:] == entries[:-1]] // max(len(games.names), 1)] = True
+    return np.flatnonzero(bad)
