@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -160,7 +161,9 @@ class Games:
 
     def until(self, time: float) -> Games:
         """Of games in order, those up to and including `time`."""
-        later = np.flatnonzero(self.time > time) if self.time is not None else ()
+        if self.time is None:
+            return self
+        later = np.flatnonzero(self.time > time)
         return self.take(np.arange(later[0])) if len(later) else self
 
     def compacted(self) -> Games:
@@ -170,7 +173,7 @@ class Games:
         if used.all():
             return self
         codes = (np.cumsum(used) - 1).astype(np.int32)
-        return replace(self, names=[self.names[i] for i in np.flatnonzero(used)], player=codes[self.player])
+        return replace(self, names=list(compress(self.names, used)), player=codes[self.player])
 
     @classmethod
     def of(cls, games: Iterable[Game]) -> Games:

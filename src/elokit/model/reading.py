@@ -42,9 +42,8 @@ class ReadOptions:
         known = [option.name for option in fields(self)]
         for name in options:
             if name not in known:
-                raise UsageError(
-                    f"{name!r} is not a reading option.{did_you_mean(name, known)} They are: {', '.join(known)}."
-                )
+                hint = did_you_mean(name, known) or f" They are: {', '.join(known)}."
+                raise UsageError(f"{name!r} is not a reading option.{hint}")
         changed = replace(self, **options)
         return replace(changed, column={**self.column, **changed.column})
 
