@@ -1,11 +1,10 @@
+import os
+
 from hypothesis import HealthCheck, settings
 
+os.environ["ELOKIT_DEBUG"] = "1"  # An unplanned exception must fail a test, not become an exit code.
+
 settings.register_profile(
-    "seeded",
-    derandomize=True,
-    deadline=None,
-    max_examples=40,
-    suppress_health_check=list(HealthCheck),
-    database=None,
+    "seeded", derandomize=True, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck), database=None
 )
 settings.load_profile("seeded")

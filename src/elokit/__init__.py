@@ -1,3 +1,87 @@
-"""elokit: results in, leaderboards with reasons out."""
+"""elokit: results in, leaderboards with reasons out. What `__all__` names is public; nothing else is."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from elokit.engine.calculator import calc
+    from elokit.engine.explanation import Explanation
+    from elokit.engine.ratings import Ratings
+    from elokit.engine.standings import Rating
+    from elokit.formats.inputs import rate, read
+    from elokit.model.errors import DataError, ElokitError, ElokitWarning, RulesError, UsageError
+    from elokit.model.game import Game, Side
+    from elokit.model.games import Games
+    from elokit.model.start import Start
+    from elokit.systems.loader import rules
+    from elokit.systems.rules import Rules
+
+__all__ = [
+    "DataError",
+    "ElokitError",
+    "ElokitWarning",
+    "Explanation",
+    "Game",
+    "Games",
+    "Rating",
+    "Ratings",
+    "Rules",
+    "RulesError",
+    "Side",
+    "Start",
+    "UsageError",
+    "calc",
+    "rate",
+    "read",
+    "rules",
+]
+
+# Each name is imported on first use, so that a short job loads only what it needs.
+_HOMES = {
+    "DataError": "model.errors",
+    "ElokitError": "model.errors",
+    "ElokitWarning": "model.errors",
+    "Explanation": "engine.explanation",
+    "Game": "model.game",
+    "Games": "model.games",
+    "League": "league.league",
+    "Rating": "engine.standings",
+    "Ratings": "engine.ratings",
+    "Rules": "systems.rules",
+    "RulesError": "model.errors",
+    "Side": "model.game",
+    "Start": "model.start",
+    "UsageError": "model.errors",
+    "audit": "analysis.audit",
+    "backtest": "analysis.backtest",
+    "board": "boards.board",
+    "calc": "engine.calculator",
+    "chess_norm": "chess.norm",
+    "chess_pair": "chess.pair",
+    "chess_performance": "chess.performance",
+    "chess_report": "chess.report",
+    "match": "matchmaking.match",
+    "plot": "report.plot",
+    "rate": "formats.inputs",
+    "read": "formats.inputs",
+    "rules": "systems.loader",
+    "simulate": "analysis.simulate",
+    "site": "report.site",
+    "tune": "analysis.tune",
+    "write": "report.write",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'elokit' has no attribute {name!r}")
+    globals()[name] = getattr(importlib.import_module(f"elokit.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

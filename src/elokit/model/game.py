@@ -154,16 +154,12 @@ class Game:
         return cls._of([Side(team, score=score) for team, score in scores.items()], **facts)
 
     @classmethod
-    def _of(
-        cls, sides: list[Side], *, home: str | None = None, shootout: str | None = None, **facts: Any
-    ) -> Game:
+    def _of(cls, sides: list[Side], *, home: str | None = None, shootout: str | None = None, **facts: Any) -> Game:
         for flag, name in (("home", home), ("shootout", shootout)):
             if name is not None:
                 found = [i for i, side in enumerate(sides) if fold(str(name)) in map(fold, side.players)]
                 if not found:
-                    raise DataError(
-                        f"{flag} is {name!r}, who is not in the game. Name a player on that side."
-                    )
+                    raise DataError(f"{flag} is {name!r}, who is not in the game. Name a player on that side.")
                 marks: dict[str, Any] = {flag: True}
                 sides[found[0]] = replace(sides[found[0]], **marks)
         return cls(sides, **facts)

@@ -216,9 +216,7 @@ class Games:
             for name, blank in blanks.items():
                 pieces = [getattr(part, name) for part in parts]
                 if any(piece is not None for piece in pieces):
-                    filled = [
-                        np.full(n, blank) if p is None else p for p, n in zip(pieces, sizes, strict=True)
-                    ]
+                    filled = [np.full(n, blank) if p is None else p for p, n in zip(pieces, sizes, strict=True)]
                     columns[name] = np.concatenate(filled)
         return cls(
             names=names,
@@ -227,9 +225,7 @@ class Games:
             player=np.concatenate([codes[i:][part.player] for i, part in zip(firsts, parts, strict=False)]),
             place=np.concatenate([part.place for part in parts]),
             labels={
-                name: Labels.joined(
-                    [part.labels.get(name) or Labels.repeated("", len(part)) for part in parts]
-                )
+                name: Labels.joined([part.labels.get(name) or Labels.repeated("", len(part)) for part in parts])
                 for name in dict.fromkeys(name for part in parts for name in part.labels)
             },
             file=Labels.joined([part.file or Labels.repeated("", len(part)) for part in parts]),

@@ -12,6 +12,4 @@ def usable_number(value: object, what: str) -> float:
     """`value` as a float, refusing text, truth values, NaN and sizes that would overflow."""
     if isinstance(value, Real) and not isinstance(value, bool) and abs(value) <= limits.LARGEST_NUMBER:  # type: ignore[operator]
         return float(value)
-    raise DataError(
-        f"{what} is {value!r:.40}. Give a finite number, of size at most {limits.LARGEST_NUMBER:g}."
-    )
+    raise DataError(f"{what} is {value!r:.40}. Give a finite number, of size at most {limits.LARGEST_NUMBER:g}.")

@@ -1,0 +1,3 @@
+from elokit.cli.main import main
+
+main()

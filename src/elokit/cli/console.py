@@ -1,0 +1,70 @@
+"""Standard error: notes, warnings and progress."""
+
+from __future__ import annotations
+
+import io
+import sys
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from elokit.engine import progress
+from elokit.model.errors import ElokitWarning
+from elokit.report.terminal import printable
+
+_QUIET_SECONDS = 0.7  # A job shorter than this shows no progress.
+
+
+class _ProgressLine:
+    def __init__(self) -> None:
+        self.began = time.monotonic()
+        self.is_showing = False
+
+    def __call__(self, task: str, done: float, total: float) -> None:
+        if done >= total:
+            self.clear()
+        elif time.monotonic() - self.began > _QUIET_SECONDS:
+            filled = int(30 * done / total)
+            print(f"\r{task} {'#' * filled:.<30} {done / total:4.0%}\x1b[K", end="", file=sys.stderr, flush=True)
+            self.is_showing = True
+
+    def clear(self) -> None:
+        if self.is_showing:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+            self.is_showing = False
+
+
+def clear_progress() -> None:
+    progress.report("", 1, 1)
+
+
+def say(text: str) -> None:
+    """Tell the user something that is not the result."""
+    clear_progress()
+    print(printable(text), file=sys.stderr)
+
+
+@contextmanager
+def messages() -> Iterator[None]:
+    """While a command runs: each of our warnings is printed once, and a terminal shows progress."""
+    seen: set[str] = set()
+
+    def show(message: Warning | str, category: type[Warning], *where: Any, **more: Any) -> None:
+        if issubclass(category, ElokitWarning) and str(message) not in seen:
+            seen.add(str(message))
+            say(f"Warning: {message}")
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    token = progress.listener.set(_ProgressLine() if sys.stderr.isatty() else None)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", ElokitWarning)
+            warnings.showwarning = show
+            yield
+    finally:
+        clear_progress()
+        progress.listener.reset(token)
+        sys.stdout.flush()

@@ -1,0 +1,81 @@
+"""The options that say what to rate, and by which rules."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from elokit.cli import parsing
+from elokit.cli.console import say
+from elokit.cli.reading_options import Reading
+
+if TYPE_CHECKING:
+    from elokit.engine.job import Job
+    from elokit.engine.ratings import Ratings
+
+Sources = Annotated[
+    list[str], typer.Argument(metavar="SOURCE...", help="Results files, - for standard input, or a league.")
+]
+RulesName = Annotated[
+    str | None,
+    typer.Option("--rules", metavar="NAME|FILE", help="A preset (`elokit rules` lists them) or a TOML file."),
+]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting, such as k=20. Repeatable.")
+]
+StartFile = Annotated[
+    str | None, typer.Option("--start", metavar="FILE", help="Starting ratings as player,rating, or saved state.")
+]
+AsOf = Annotated[
+    str | None,
+    typer.Option("--as-of", metavar="DATE", callback=parsing.checked_date, help="As things stood at this day's end."),
+]
+PoolName = Annotated[str | None, typer.Option("--pool", metavar="NAME", help="One pool, such as blitz or clay.")]
+Neutral = Annotated[bool, typer.Option("--neutral", help="Nobody is at home. Otherwise the first of two sides is.")]
+Kind = Annotated[str | None, typer.Option("--kind", metavar="TEXT", help="The kind of match, such as Friendly.")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Input:
+    rules: RulesName = None
+    settings: Settings = None
+    start: StartFile = None
+    as_of: AsOf = None
+    pool: PoolName = None
+    reading: Reading
+
+    def job(self, sources: Sequence[str], default_rules: str = "elo") -> Job:
+        from elokit.formats.inputs import job_for
+
+        job = job_for(
+            list(sources),
+            self.rules,
+            start=self.start,
+            as_of=self.as_of,
+            settings=parsing.settings(self.settings),
+            reading=self.reading.given(),
+            default_rules=default_rules,
+        )
+        for note in job.games.notes:
+            say(f"Note: {note}")
+        return job
+
+    def ratings(self, sources: Sequence[str]) -> Ratings:
+        from elokit.engine.ratings import solve
+
+        return self.chosen(solve(self.job(sources)))
+
+    def chosen(self, ratings: Ratings) -> Ratings:
+        return ratings if self.pool is None else ratings.pool(self.pool)
+
+
+def sources_and_names(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Split `SOURCE... NAME...`: after the first, sources are the files that exist and have an extension."""
+    count = 1
+    while count < len(arguments) and Path(arguments[count]).suffix and Path(arguments[count]).is_file():
+        count += 1
+    return list(arguments[:count]), list(arguments[count:])

@@ -1,0 +1,115 @@
+"""rate, history, explain and predict."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from elokit.cli.groups import with_groups
+from elokit.cli.options import Input, Kind, Neutral, Sources, sources_and_names
+from elokit.cli.output import Format, Output
+from elokit.model.table import row_count
+
+Cluster = Annotated[
+    str | None, typer.Option("--cluster", metavar="ADDRESS", help="Work on this Dask scheduler's cluster.")
+]
+
+
+@with_groups
+def rate(
+    sources: Sources,
+    given: Input,
+    output: Output,
+    save: Annotated[
+        str | None, typer.Option("--save", metavar="FILE", help="Save the state as JSON, to resume with --start.")
+    ] = None,
+    cluster: Cluster = None,
+) -> None:
+    """The leaderboard. `change` is the movement on each player's last day of play."""
+    from elokit.engine.ratings import solve, standings_of
+
+    if cluster is None:
+        ratings = given.ratings(sources)
+    else:
+        from elokit.analysis.cluster import connected
+
+        with connected(cluster) as executor:
+            ratings = given.chosen(solve(given.job(sources), executor))
+    if save is not None:
+        ratings.save(save)
+    table, hidden = standings_of(ratings), ["last_played"]
+    if output.is_for_people and "visible" in table:
+        table["rating"] = table.pop("visible")
+        hidden += ["peak", "change"]
+    if output.is_for_people and len(set(table.get("pool", ()))) > 1 and output.top is None and row_count(table) > 25:
+        for pool in dict.fromkeys(table["pool"]):
+            output.remark(f"\n{pool or 'No pool'}\n")
+            output.show(standings_of(ratings.pool(pool)), decimals=ratings.rules.decimals, hidden=hidden)
+    else:
+        output.show(table, decimals=ratings.rules.decimals, hidden=hidden)
+
+
+@with_groups
+def history(
+    sources: Sources,
+    given: Input,
+    output: Output,
+    player: Annotated[
+        list[str] | None, typer.Option("--player", metavar="NAME", help="Only this player. Repeatable.")
+    ] = None,
+    plot: Annotated[
+        str | None, typer.Option("--plot", metavar="FILE", help="Chart the players' ratings, as png or svg.")
+    ] = None,
+) -> None:
+    """Each player's rating before and after each game."""
+    ratings = given.ratings(sources)
+    if plot is not None:
+        from elokit.report.plot import plot as draw
+
+        draw(ratings, plot, players=player or ())
+        if output == Output():
+            return
+    output.show(ratings.history(*player or ()), decimals=max(ratings.rules.decimals, 1))
+
+
+@with_groups
+def explain(
+    sources: Sources,
+    player: Annotated[str, typer.Argument(metavar="PLAYER")],
+    given: Input,
+    output: Output,
+    game: Annotated[
+        str | None, typer.Option("--game", metavar="ID", help="A game as `history` names it. Default: the last.")
+    ] = None,
+) -> None:
+    """Why a player's rating moved."""
+    from elokit.engine.explanation import explanation_table
+
+    explanation = given.ratings(sources).explain(player, game=game)
+    if output.is_for_people and output.format is Format.TABLE:
+        output.remark(str(explanation))
+    else:
+        table = explanation_table(explanation)
+        output.show(table, formats={"points": "+.2f"}, hidden=["player", "game", "before", "after"], whole=True)
+
+
+@with_groups
+def predict(
+    arguments: Annotated[
+        list[str], typer.Argument(metavar="SOURCE SIDE SIDE...", help="The results, then each side. A team is Ann+Bob.")
+    ],
+    given: Input,
+    output: Output,
+    neutral: Neutral = False,
+    kind: Kind = None,
+) -> None:
+    """Each side's chances, and the points at stake."""
+    from elokit.engine.ratings import prediction_of
+
+    sources, sides = sources_and_names(arguments)
+    ratings = given.ratings(sources)
+    table = prediction_of(ratings, sides, neutral=neutral, kind=kind)
+    output.show(table, decimals=ratings.rules.decimals, whole=True)
+    if table["expected"] != prediction_of(ratings, sides, neutral=True, kind=kind)["expected"]:
+        output.remark(f"\n{table['side'][0]} is taken to be at home. For neutral ground, add --neutral.")

@@ -1,0 +1,113 @@
+"""One game from typed ratings, with no file."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from elokit.engine.history import seat_values
+from elokit.engine.job import Job, rating_rules
+from elokit.model.errors import ElokitWarning, UsageError, counted, warn
+from elokit.model.game import Game, Side
+from elokit.model.games import Games
+from elokit.model.start import Start
+from elokit.model.table import Columns, as_frame
+from elokit.systems.base import FittingRules, RatingRules
+from elokit.systems.loader import RulesSource
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def calc(
+    ratings: Sequence[float | str],
+    rules: RulesSource = "elo",
+    *,
+    scores: Sequence[float] | None = None,
+    places: Sequence[float] | None = None,
+    games: Sequence[float] | None = None,
+    kind: str | None = None,
+    stage: str | None = None,
+    neutral: bool = False,
+) -> pl.DataFrame:
+    """Rate one game among these sides, which finished in this order unless `scores` or `places` say otherwise.
+
+    A side is a rating, or text: "1500+1620" is a team, "1500/200/0.06" adds deviation and volatility.
+    `games` is how many each player has played. Of two sides the first is at home, unless `neutral`.
+    """
+    facts = {"kind": kind, "stage": stage}
+    return as_frame(calculate(ratings, rating_rules(rules), scores, places, games, neutral, facts))
+
+
+def calculate(
+    ratings: Sequence[float | str],
+    rules: RatingRules,
+    scores: Sequence[float] | None,
+    places: Sequence[float] | None,
+    played: Sequence[float] | None,
+    neutral: bool,
+    facts: dict[str, Any],
+) -> Columns:
+    teams = [[_numbers(text) for text in str(side).replace("e+", "e").split("+")] for side in ratings]
+    seats = [(side, numbers) for side, team in enumerate(teams) for numbers in team]
+    if len(teams) < 2:
+        raise UsageError("a game needs at least two ratings, such as: 1500 1700")
+    for name, given, needed in (
+        ("scores", scores, teams),
+        ("places", places, teams),
+        ("games", played, seats),
+    ):
+        if given is not None and len(given) != len(needed):
+            raise UsageError(f"{name} has {counted(len(given), 'number')}, but {len(needed)} are needed.")
+    starts = [
+        Start(str(seat), games=None if played is None else played[seat], **numbers)
+        for seat, (_, numbers) in enumerate(seats)
+    ]
+    sides = [
+        Side(
+            [str(seat) for seat, (own, _) in enumerate(seats) if own == side],
+            score=None if scores is None else scores[side],
+            place=places[side] if places is not None else side if scores is None else None,
+            home=side == 0 and len(teams) == 2 and not neutral,
+        )
+        for side in range(len(teams))
+    ]
+    game = Games.of([Game(sides, **facts)])
+    values = _unmoved(rules, game, starts) if isinstance(rules, FittingRules) else _moved(rules, game, starts)
+    known = {name: [None if math.isnan(v) else v for v in column] for name, column in values.items()}
+    return {"side": [side + 1 for side, _ in seats], **known}
+
+
+def _moved(rules: RatingRules, game: Games, starts: list[Start]) -> dict[str, list[float]]:
+    job = Job(game, rules, starts)
+    with warnings.catch_warnings():  # One game has no seasons or dates to warn about.
+        warnings.filterwarnings("ignore", ".*(season|dates)", ElokitWarning)
+        job.check()
+    pool = job.pools()[""]
+    values = seat_values(pool)
+    values.pop("deviation")
+    values["change"] = values["after"] - values["before"]
+    values |= rules.measures(pool.final_rows, math.nan)
+    return {name: column.tolist() for name, column in values.items()}
+
+
+def _unmoved(rules: FittingRules, game: Games, starts: list[Start]) -> dict[str, list[float]]:
+    rules.refuse_crowds(game)
+    warn(f"{rules.system} fits all games at once, so one game has no change of its own.")
+    ratings = np.array([start.rating for start in starts], float)
+    expected = rules.chance(ratings - ratings[::-1])
+    return {"before": ratings.tolist(), "expected": expected.tolist(), "after": ratings.tolist()}
+
+
+def _numbers(text: str) -> dict[str, Any]:
+    try:
+        numbers = [float(part) for part in text.split("/")]
+        if all(map(math.isfinite, numbers)):
+            return dict(zip(("rating", "deviation", "volatility")[: len(numbers)], numbers, strict=True))
+    except ValueError:
+        pass
+    raise UsageError(f"{text!r} is not a rating. Write 1500, a team as 1500+1620, or a deviation as 1500/200.")

@@ -1,0 +1,162 @@
+"""Why a rating moved: the period is run again while its kernel records its terms."""
+
+from __future__ import annotations
+
+import datetime
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from elokit.engine import wording
+from elokit.engine.history import seat_values
+from elokit.engine.pool import Pool
+from elokit.engine.replay import Cursor
+from elokit.model.errors import UnknownError, did_you_mean, listing
+from elokit.model.games import Games
+from elokit.model.names import fold
+from elokit.model.table import Columns
+from elokit.model.times import day_of
+from elokit.systems.base import FittingRules
+from elokit.systems.kernel import RATING
+from elokit.systems.terms import Term, Terms
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    points: float | None = None  # None for a fact that bears on the other lines.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation:
+    """The points of `lines` add up to `change`. Where a period holds several games, it covers them all."""
+
+    player: str
+    game: str | None  # None for a fit, which explains the rating as a whole.
+    date: datetime.date | None
+    before: float
+    after: float
+    summary: str
+    lines: tuple[Line, ...]
+
+    @property
+    def change(self) -> float:
+        return self.after - self.before
+
+    def __str__(self) -> str:
+        rows = [("" if line.points is None else f"{line.points:+.2f}", line.text) for line in self.lines]
+        if self.game is not None:
+            before, after = ("unrated" if math.isnan(r) else f"{r:.2f}" for r in (self.before, self.after))
+            when = f"game {self.game}" + (f", {self.date}" if self.date else "")
+            rows.append(("" if math.isnan(self.change) else f"{self.change:+.2f}", f"{before} → {after} ({when})"))
+        return "\n".join([self.summary, "", *(f"{points:>9}  {text}" for points, text in rows)])
+
+
+def explanation_table(explanation: Explanation) -> Columns:
+    """The opening sentence, then a row for each line."""
+    lines = (Line(explanation.summary), *explanation.lines)
+    same = {name: getattr(explanation, name) for name in ("player", "game", "before", "after")}
+    columns: Columns = {name: [None if value != value else value] * len(lines) for name, value in same.items()}
+    return columns | {"points": [line.points for line in lines], "text": [line.text for line in lines]}
+
+
+def explain(pool: Pool, player: str, game: str | int | None = None) -> Explanation:
+    if fold(player) not in pool.codes:
+        raise UnknownError(f"nobody called {player!r} has played.{did_you_mean(player, pool.games.names)}")
+    code = pool.codes[fold(player)]
+    if isinstance(pool.rules, FittingRules):
+        return _of_fit(pool, pool.rules, code)
+    index = _find(pool.games, code, game)
+    if pool.unrated is not None and pool.unrated[index]:
+        return _of_unrated(pool, code, index)
+    rated_index = index if pool.unrated is None else index - int(pool.unrated[:index].sum())
+    cursor = Cursor(pool.replay)
+    cursor.advance(pool.replay.period_of(rated_index))
+    return next(_of_next_period(cursor, code, rated_index))[2]
+
+
+def explanations(pool: Pool) -> Iterator[tuple[int, int, Explanation]]:
+    """(index in `pool.rated`, player's code, explanation) for each player in each period, at their last game of it."""
+    if not isinstance(pool.rules, FittingRules):
+        cursor = Cursor(pool.replay)
+        while cursor.position < pool.replay.period_count:
+            yield from _of_next_period(cursor)
+
+
+def _of_next_period(
+    cursor: Cursor, only: int | None = None, at: int | None = None
+) -> Iterator[tuple[int, int, Explanation]]:
+    games, rules, terms = cursor.replay.games, cursor.replay.rules, Terms()
+    sides: dict[int, list[int]] = defaultdict(list)
+    last_game = {}
+    for game in cursor.replay.games_of(cursor.position):
+        for side in games.sides(game):
+            for player in games.player[games.seat_start[side] : games.seat_start[side + 1]].tolist():
+                if only in (None, player):
+                    sides[player].append(side)
+                    last_game[player] = game if at is None else at
+    cursor.apply_starts(terms)
+    before = {player: float(cursor.rows[player, RATING]) for player in sides}
+    cursor.advance(cursor.position + 1, terms=terms)
+    for player, game in last_game.items():
+        name, own, after = games.names[player], terms.by_player[player], float(cursor.rows[player, RATING])
+        change = after - before[player]
+        explanation = Explanation(
+            player=name,
+            game=games.id_of(game),
+            date=day_of(games.time_of(game)),
+            before=before[player],
+            after=after,
+            summary=rules.opening(name, change, own) or wording.opening(games, name, sides[player], change, own),
+            lines=_lines(games, rules.phrases, own),
+        )
+        yield game, player, explanation
+
+
+def _lines(games: Games, phrases: Mapping[str, str], terms: Sequence[Term]) -> tuple[Line, ...]:
+    return tuple(Line(wording.term_text(games, phrases, term), term.points) for term in terms)
+
+
+def _of_fit(pool: Pool, rules: FittingRules, player: int) -> Explanation:
+    name, rating = pool.games.names[player], float(pool.final_rows[player, RATING])
+    terms = rules.account(pool.rated, pool.final_rows, player)
+    summary = rules.opening(name, 0.0, terms) or f"{name} is rated {rating:.0f} by a fit to all the games."
+    lines = _lines(pool.rated, rules.phrases, terms)
+    return Explanation(player=name, game=None, date=None, before=rating, after=rating, summary=summary, lines=lines)
+
+
+def _of_unrated(pool: Pool, player: int, game: int) -> Explanation:
+    games = pool.games
+    seats = range(games.first_seats[game], games.first_seats[game + 1])
+    rating = float(seat_values(pool)["after"][next(seat for seat in seats if games.player[seat] == player)])
+    names, bots = [games.names[games.player[seat]] for seat in seats], set(map(fold, pool.rules.unrated))
+    seated = [name for name in names if fold(name) in bots]
+    reason = f"a game with {listing(seated)} in it counts for nobody" if seated else "it was not played"
+    return Explanation(
+        player=games.names[player],
+        game=games.id_of(game),
+        date=day_of(games.time_of(game)),
+        before=rating,
+        after=rating,
+        summary=f"{games.names[player]} stayed put: the game was unrated, because {reason}.",
+        lines=(Line(f"Unrated: {reason}", 0.0),),
+    )
+
+
+def _find(games: Games, player: int, wanted: str | int | None) -> int:
+    """The player's game with that id, or else that number; by default the last that they played."""
+    own = np.searchsorted(games.first_seats, np.flatnonzero(games.player == player), "right") - 1
+    name = games.names[player]
+    if not len(own):
+        raise UnknownError(f"{name} has a starting rating but none of these games, so there is no change to explain.")
+    if wanted is None:
+        played = own if games.forfeit is None or games.forfeit[own].all() else own[~games.forfeit[own]]
+        return int(played[-1])
+    ids = [games.id_of(game) for game in own.tolist()]
+    for known in (ids, [str(number) for number in games.numbers()[own]]):
+        if str(wanted) in known:
+            return int(own[known.index(str(wanted))])
+    raise UnknownError(f"{name} is not in a game {str(wanted)!r}. Their latest games are {listing(ids[::-1])}.")

@@ -1,0 +1,131 @@
+"""Chances and stakes of a game that has not been played."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from elokit.engine.pool import PoolState
+from elokit.engine.replay import Cursor, Replay
+from elokit.model.arrays import Floats, places
+from elokit.model.game import Game, Side, Team, team_names
+from elokit.model.games import Games
+from elokit.model.names import fold
+from elokit.model.table import Columns
+from elokit.model.times import from_seconds
+from elokit.systems.base import FittingRules, RatingRules, SteppingRules
+from elokit.systems.kernel import DRAWS, GAMES, RATING, SAMPLED_CLOSENESS, SAMPLED_DRAWS
+
+_TINY = 1e-300
+
+
+def resolve_sides(state: PoolState, sides: Sequence[Team]) -> list[list[str]]:
+    """Each side's names as the pool spells them. 'Ann+Bob' is a team, unless that is somebody's name."""
+    teams = [side.split("+") if isinstance(side, str) and fold(side) not in state.codes else side for side in sides]
+    return [[state.names[state.code(name)] for name in team_names(team)] for team in teams]
+
+
+def fixture(teams: Sequence[Sequence[str]], now: float, *, neutral: bool, kind: str | None = None) -> Games:
+    """The game as `Games`, won in the order listed. Of two sides the first is at home, as in a file."""
+    hosts = len(teams) == 2 and not neutral
+    sides = [Side(team, place=i, home=hosts and i == 0) for i, team in enumerate(teams)]
+    return Games.of([Game(sides, date=from_seconds(now if math.isnan(now) else math.floor(now)), kind=kind)])
+
+
+def rows_for(rules: RatingRules, state: PoolState, game: Games) -> Floats:
+    """The rows of a game's players; a newcomer's for anyone whom the pool does not know."""
+    codes = [state.codes.get(fold(name)) for name in game.names]
+    return np.array([rules.newcomer() if code is None else state.rows[code] for code in codes])
+
+
+def pairwise(rules: RatingRules, state: PoolState, game: Games) -> Floats:
+    """[i, j] is side i's expected score against side j, for the one game in `game`."""
+    rows, sides = rows_for(rules, state, game), range(len(game.place))
+    if isinstance(rules, FittingRules):
+        ratings = np.array([rows[game.player[game.seats(side)], RATING].mean() for side in sides])
+        return rules.chance(ratings[:, None] - ratings)
+    assert isinstance(rules, SteppingRules)
+    c, g, s, *_ = Cursor(Replay(rules, game, rows, state.pool)).views
+    for player in range(len(rows)):
+        rules.kernel.enter(c, g, s, 0, player, None)
+    return np.array([[0.5 if i == j else rules.kernel.expect(c, g, s, 0, i, j) for j in sides] for i in sides])
+
+
+def blended(overall: Floats, own: Floats, share: float) -> Floats:
+    """Mix two forecasts in log odds, which for Elo is to mix the ratings."""
+    wins = np.maximum(overall, _TINY) ** (1 - share) * np.maximum(own, _TINY) ** share
+    losses = np.maximum(1 - overall, _TINY) ** (1 - share) * np.maximum(1 - own, _TINY) ** share
+    mixed: Floats = wins / (wins + losses)
+    return mixed
+
+
+def first_place_chances(expected: Floats) -> Floats:
+    """Luce's rule: exact on a logistic curve, and close on a normal one. They sum to 1."""
+    chances: Floats = 1 / (expected.T / np.maximum(expected, _TINY)).sum(axis=1)
+    return chances / float(chances.sum())
+
+
+def even_draw_rate(state: PoolState) -> float:
+    """How often two equal sides of this pool draw."""
+    draws, closeness = state.pool[SAMPLED_DRAWS], state.pool[SAMPLED_CLOSENESS]
+    if not closeness:  # A fit samples nothing: go by its totals.
+        draws, closeness = state.rows[:, DRAWS].sum(), state.rows[:, GAMES].sum()
+    return min(float(draws / (closeness + 1)), 0.9)  # One imaginary decided game tempers a short record.
+
+
+def draw_chance(expected: float, even_rate: float) -> float:
+    """Davidson's model, draw = v * sqrt(win * loss), solved so that win + draw / 2 is the expected score."""
+    v = 2 * even_rate / (1 - even_rate)
+    spread = expected * (1 - expected)
+    return 4 * v * spread / (v + math.sqrt(v * v + (16 - 4 * v * v) * spread)) if v else 0.0
+
+
+def predict(rules: RatingRules, state: PoolState, game: Games, expected: Floats | None = None) -> Columns:
+    """A row for each side. `expected` overrides the pool's own pairwise forecast."""
+    if rules.duels_only:
+        rules.refuse_crowds(game)
+    expected = pairwise(rules, state, game) if expected is None else expected
+    rows, sides = rows_for(rules, state, game), range(len(game.place))
+    members = [game.player[game.seats(side)] for side in sides]
+    means = (expected.sum(axis=1) - 0.5) / (len(sides) - 1)
+    win = first_place_chances(expected)
+    columns: dict[str, Floats] = {
+        "rating": np.array([rows[team, RATING].mean() for team in members]),
+        "expected": means,
+        "win": win,
+    }
+    has_draws = len(sides) == 2 and even_draw_rate(state) > 0
+    if has_draws:
+        draw = draw_chance(float(win[0]), even_draw_rate(state))
+        win = np.maximum(win - draw / 2, 0)
+        columns |= {"win": win, "draw": np.full(2, draw), "loss": win[::-1]}
+    if isinstance(rules, SteppingRules):
+        columns |= _stakes(Replay(rules, game, rows, state.pool), means, with_draw=has_draws)
+    if (quality := rules.match_quality([rows[team] for team in members])) is not None:
+        columns["quality"] = np.full(len(sides), quality)
+    known = {name: [None if math.isnan(v) else v for v in values.tolist()] for name, values in columns.items()}
+    return {"side": ["+".join(game.team(side)) for side in sides], **known}
+
+
+def _stakes(replay: Replay, strength: Floats, *, with_draw: bool) -> dict[str, Floats]:
+    """Each side's mean change if it comes first, or last, while the others finish as expected."""
+    game, sides = replay.games, range(len(strength))
+
+    def change(side: int, keys: Floats) -> float:
+        played = replace(game, place=places(keys, game.side_start))
+        if len(sides) == 2 and replay.rules.uses_margin():  # The stakes are those of the narrowest result.
+            played = replace(played, score=(played.place.max() - played.place).astype(float))
+        trail = replace(replay, games=played).trail(history=True, compiled=False)
+        return float((trail.after - trail.before)[game.seats(side)].mean())
+
+    def finishing(side: int, key: float) -> Floats:
+        return np.where(np.arange(len(sides)) == side, key, -np.nan_to_num(strength))
+
+    stakes = {"if_win": [change(side, finishing(side, -math.inf)) for side in sides]}
+    if with_draw:
+        stakes["if_draw"] = [change(side, np.zeros(2)) for side in sides]
+    stakes["if_loss"] = [change(side, finishing(side, math.inf)) for side in sides]
+    return {name: np.array(values) for name, values in stakes.items()}

@@ -1,0 +1,180 @@
+"""Drives the loop over one pool's games: chooses how to run it, and applies dated starting ratings."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from elokit.engine import progress
+from elokit.engine.compilation import compiled_loop, worth_compiling
+from elokit.engine.loop import Trail, loop_for
+from elokit.model.arrays import Floats, Ints, offsets, owners
+from elokit.model.games import Games
+from elokit.model.start import Start
+from elokit.model.times import to_seconds
+from elokit.systems.base import SteppingRules
+from elokit.systems.kernel import RATING, Flat, State
+from elokit.systems.terms import Terms
+
+_PERIODS_BETWEEN_REPORTS = 250_000
+_FLAT_TYPES = (np.int32, np.int32, np.int32, np.int16, float, bool, bool, float, float)
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    """Rated games in their final order, and the state that they start from. Rows follow `games.names`."""
+
+    rules: SteppingRules
+    games: Games
+    rows: Floats
+    pool: Floats
+    starts: Sequence[tuple[int, Start]] = ()  # Each with its player's code, by date.
+
+    @cached_property
+    def bounds(self) -> Ints:
+        """Where each period begins, and the last ends. Empty when each game is its own period."""
+        keys = self.rules.periods(self.games) if len(self.games) else None
+        if keys is None:
+            return np.empty(0, np.int32)
+        changes = np.flatnonzero(keys[1:] != keys[:-1]) + 1
+        return np.concatenate([[0], changes, [len(keys)]]).astype(np.int32)
+
+    @property
+    def period_count(self) -> int:
+        return len(self.bounds) - 1 if len(self.bounds) else len(self.games)
+
+    def period_of(self, game: int) -> int:
+        return int(np.searchsorted(self.bounds, game, "right")) - 1 if len(self.bounds) else game
+
+    def games_of(self, period: int) -> range:
+        return range(*self.bounds[period : period + 2]) if len(self.bounds) else range(period, period + 1)
+
+    @cached_property
+    def flat(self) -> Flat:
+        # Numba compiles anew for each mix of types, so every column is made contiguous and read-only.
+        games, facts = self.games, self.rules.facts(self.games)
+        given = [getattr(games, name) for name in Flat._fields[:-1]]
+        columns = [np.ascontiguousarray(() if c is None else c, t) for c, t in zip(given, _FLAT_TYPES, strict=True)]
+        views = [
+            c.view() for c in (*columns, np.empty((0, 1)) if facts is None else np.ascontiguousarray(facts, float))
+        ]
+        for view in views:
+            view.flags.writeable = False
+        return Flat(*views)
+
+    @cached_property
+    def constants(self) -> Any:
+        return self.rules.constants(self.games)
+
+    @cached_property
+    def schedule(self) -> list[tuple[int, int, Start]]:
+        """(period, player, start): each start goes before the period of that player's next game on or after it."""
+        games = self.games
+        dates = [to_seconds(start.date) for _, start in self.starts]
+        if math.isnan(games.latest) or games.time is None or all(math.isnan(date) for date in dates):
+            return [(0, player, start) for player, start in self.starts]
+        seats = np.argsort(games.player, kind="stable")
+        first = offsets(np.bincount(games.player, minlength=len(games.names)))
+        game_of = owners(games.first_seats)
+        timed = []
+        for date, (player, start) in zip(dates, self.starts, strict=True):
+            own = game_of[seats[first[player] : first[player + 1]]]
+            later = own[games.time[own] >= date]
+            period = 0 if math.isnan(date) else self.period_of(int(later[0])) if len(later) else self.period_count
+            timed.append((period, player, start))
+        return sorted(timed, key=lambda entry: entry[0])
+
+    @cached_property
+    def most_seats(self) -> int:
+        """The size of the largest period."""
+        if not len(self.bounds) and self.games.all_duels:
+            return 2
+        first_seats = self.games.first_seats
+        return int(np.diff(first_seats[self.bounds] if len(self.bounds) else first_seats).max())
+
+    def new_trail(self, *, history: bool = False, pairs: bool = False, rows: bool = False) -> Trail:
+        seats = len(self.games.player)
+        sides = np.diff(self.games.side_start) if pairs else np.empty(0, np.int32)
+        pair_start = offsets(sides * (sides - 1) // 2)
+        before, expected, after, deviation = np.empty((4, seats * history))
+        return Trail(
+            before,
+            expected,
+            after,
+            deviation,
+            pair_start,
+            np.empty(pair_start[-1]),
+            np.empty((seats * rows, self.rows.shape[1])),
+            np.empty((len(self.games) * rows, len(self.pool))),
+        )
+
+    def trail(self, *, compiled: bool | None = None, **wanted: bool) -> Trail:
+        """Replay from the start, keeping what `new_trail` is asked for."""
+        trail = self.new_trail(**wanted)
+        Cursor(self, trail).advance(self.period_count, compiled=compiled)
+        return trail
+
+
+class Cursor:
+    """A replay under way. `rows` and `pool` hold the state before period `position`."""
+
+    def __init__(self, replay: Replay, trail: Trail | None = None) -> None:
+        self.replay = replay
+        self.rows, self.pool = replay.rows.copy(), replay.pool.copy()
+        self.position = 0
+        self.starts_applied = 0
+        seats = replay.most_seats
+        work = np.zeros((max(seats, len(self.rows)), replay.rules.kernel.work_columns))
+        state = State(self.rows, self.pool, work, np.zeros(seats), np.ones(seats, bool))
+        self._arrays = (replay.constants, replay.flat, state, replay.bounds, trail or replay.new_trail())
+
+    @cached_property
+    def views(self) -> tuple[Any, ...]:
+        """(c, g, s, bounds, trail) for interpreted kernels, sharing the arrays' memory."""
+        return tuple(map(_viewed, self._arrays))
+
+    def advance(self, end: int, *, compiled: bool | None = None, terms: Terms | None = None) -> None:
+        """Rate the periods before `end`."""
+        replay, kernel = self.replay, self.replay.rules.kernel
+        if terms is not None or kernel.microseconds is None or end <= self.position:
+            compiled = False
+        elif compiled is None:
+            compiled = worth_compiling(kernel, len(replay.games.player) * (end - self.position) // replay.period_count)
+        loop = compiled_loop(kernel) if compiled else loop_for(kernel)
+        c, g, s, bounds, trail = self._arrays if compiled else self.views
+        while self.position < end:
+            stop = min(end, self.position + _PERIODS_BETWEEN_REPORTS, self.apply_starts(terms))
+            loop(c, g, s, bounds, self.position, stop, trail, terms)
+            self.position = stop
+            if terms is None:
+                progress.report("Rating", stop, end)
+
+    def apply_starts(self, terms: Terms | None = None, until: float = math.inf) -> int:
+        """Apply the starts that are due, and give the period at which the next one is."""
+        schedule = self.replay.schedule
+        while self.starts_applied < len(schedule):
+            period, player, start = schedule[self.starts_applied]
+            if period > self.position or to_seconds(start.date) > until:
+                return period
+            was = self.rows[player, RATING]
+            self.replay.rules.seed(self.rows[player], start)
+            if terms is not None and start.date is not None and start.rating not in (None, was):
+                terms.add(player, "restart", rating=start.rating, date=start.date)
+            self.starts_applied += 1
+        return self.replay.period_count
+
+    def starts_left(self) -> list[Start]:
+        return [start for _, _, start in self.replay.schedule[self.starts_applied :]]
+
+
+def _viewed(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.data
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return type(value)(*map(_viewed, value))
+    return value

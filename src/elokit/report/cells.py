@@ -1,0 +1,33 @@
+"""How a value reads to a person, in a terminal or on a page."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+# Format specifications by column name. Any other number shows up to two decimals.
+_SPECS = {
+    **dict.fromkeys(("win", "draw", "loss", "accuracy", "quality"), ".1%"),
+    **dict.fromkeys(("if_win", "if_draw", "if_loss"), "+.1f"),
+    **dict.fromkeys(("log_loss", "brier", "volatility"), ".4f"),
+    "expected": ".2f",
+}
+_ON_THE_RATING_SCALE = ("rating", "before", "after", "peak", "deviation", "lower", "upper", "visible")
+
+
+def number_formats(decimals: int = 0) -> dict[str, str]:
+    """The usual formats, with ratings to this many decimals."""
+    return _SPECS | dict.fromkeys(_ON_THE_RATING_SCALE, f".{decimals}f") | {"change": f"+.{decimals}f"}
+
+
+def cell_text(column: str, value: Any, formats: Mapping[str, str]) -> str:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if not isinstance(value, float):
+        return str(value)
+    value *= 1 + 1e-12  # Python would round an exact half to even.
+    text = format(value, formats[column]) if column in formats else f"{value:.2f}".rstrip("0").rstrip(".")
+    return text if text.strip("+-0.%") else text.lstrip("+-")

@@ -1,0 +1,1 @@
+"""Elo, with every option that the presets need."""

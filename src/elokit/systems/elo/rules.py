@@ -1,0 +1,214 @@
+"""Elo's settings, and how they reach the kernel."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from elokit.model.arrays import Flags, Floats, Labels
+from elokit.model.errors import RulesError, listing, warn
+from elokit.model.games import Games
+from elokit.model.names import fold
+from elokit.model.start import Start
+from elokit.systems.base import SteppingRules, label_keys
+from elokit.systems.elo.kernel import (
+    FIELDS,
+    KERNEL,
+    MARGINS,
+    OWN_FLOOR,
+    OWN_K,
+    PERFORMANCE,
+    SEASON,
+    VISIBLE,
+    Constants,
+)
+from elokit.systems.elo.words import PHRASES, elo_in_words
+from elokit.systems.kernel import ESTABLISHED, GAMES, RATING
+from elokit.systems.settings import Settings, setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class Matches(Settings):
+    kinds: tuple[str, ...] = setting((), "The kinds of match that this entry is for; empty is any.")
+    stages: tuple[str, ...] = setting((), "Likewise the stages.")
+    k: float | None = setting(None, "Their K.", at_least=0)
+    protected: bool = setting(False, "Whether they can only gain points.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Elo(SteppingRules):
+    system = "elo"
+    kernel = KERNEL
+    fields = FIELDS
+    phrases = PHRASES
+    start_columns = ("rating", "games", "peak", "k", "floor")
+
+    k: float = setting(32.0, "The most that one game can move a rating.", at_least=0, search=(1, 400))
+    scale: float = setting(400.0, "The lead that gives odds of ten to one.", at_least=1e-6)
+    home: float = setting(0.0, "Points added to the home side, in the expectation only.", search=(-100, 300))
+    cap: float | None = setting(None, "A larger gap between two ratings counts as this.", above=0)
+    rounded: bool = setting(False, "Round each change to a whole number, halves away from zero.")
+    floor: float | None = setting(None, "No rating falls below this.")
+    earned_floor: float | None = setting(
+        None, "No rating falls below its peak less this, cut down to a whole hundred.", at_least=0
+    )
+    margin: Literal["none", "football", "nfl", "nba"] = setting(
+        "none", "How the score difference multiplies a change: none, football, nfl or nba."
+    )
+    reversion: float = setting(
+        0.0,
+        "The share of the way back to the mean at each new season.",
+        at_least=0,
+        at_most=1,
+        search=(0, 0.9),
+    )
+    mean: float | None = setting(None, "What ratings revert to; none is the start.", needs="reversion")
+    performance_games: int = setting(
+        0, "For this many first games, a newcomer's rating is their performance so far.", at_least=0
+    )
+    k_decay: float = setting(0.0, "Divide K by (games played + k_offset) to this power.", at_least=0, at_most=2)
+    k_offset: float = setting(5.0, "See k_decay.", at_least=1e-6, needs="k_decay")
+    shootout_win: float = setting(0.5, "The score for winning a shoot-out.", at_least=0, at_most=1)
+    shootout_loss: float = setting(0.5, "The score for losing one.", at_least=0, at_most=1)
+    pool_weight: float | None = setting(
+        None,
+        "Keep an overall rating and one for each surface (or pool), and give the surface this weight in predictions.",
+        at_least=0,
+        at_most=1,
+    )
+    visible: bool = setting(False, "Rank by a forgiving visible number that never falls on an outright win.")
+    visible_margin: float = setting(
+        25.0,
+        "The visible number leaves a tier once the rating is this far below it.",
+        at_least=0,
+        needs="visible",
+    )
+    k_under_games: Mapping[int, float] = setting(
+        {}, "K while fewer than so many games are played, such as {10 = 48}.", at_least=0
+    )
+    k_from_rating: Mapping[int, float] = setting({}, "K from a rating upwards, such as {2400 = 10}.", at_least=0)
+    matches: tuple[Matches, ...] = setting(
+        (),
+        "K and protection by kind and stage of match. The first entry that fits wins, and goes before other Ks.",
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.floor is not None and self.floor > self.start:
+            raise RulesError(f"floor is {self.floor:g}, above the start of {self.start:g}. Lower it, or raise start.")
+
+    def target(self) -> float:
+        return self.start if self.mean is None else self.mean
+
+    def constants(self, games: Games) -> Constants:
+        return Constants(
+            k=self.k,
+            k_under_games=np.array(sorted(self.k_under_games.items()), float).reshape(-1, 2),
+            k_from_rating=np.array(sorted(self.k_from_rating.items(), reverse=True), float).reshape(-1, 2),
+            k_decay=self.k_decay,
+            k_offset=self.k_offset,
+            scale=self.scale,
+            home=self.home,
+            cap=math.inf if self.cap is None else self.cap,
+            margin=MARGINS.index(self.margin),
+            shootout_win=self.shootout_win,
+            shootout_loss=self.shootout_loss,
+            reversion=self.reversion,
+            mean=self.target(),
+            rounded=self.rounded,
+            floor=-math.inf if self.floor is None else self.floor,
+            earned_floor=math.inf if self.earned_floor is None else self.earned_floor,
+            performance_games=self.performance_games,
+            visible=self.visible,
+            visible_margin=self.visible_margin,
+            tiers=np.array(sorted(self.tiers.values())[:0:-1], float),
+        )
+
+    def facts(self, games: Games) -> Floats | None:
+        if not self.matches and not (self.reversion and "season" in games.labels):
+            return None
+        return np.column_stack([self._weights(games), label_keys(games, "season")])
+
+    def _weights(self, games: Games) -> Floats:
+        """Each game's K (NaN where no entry gives one) and whether it is protected."""
+        kinds, stages = (games.labels.get(name) or Labels.repeated("", len(games)) for name in ("kind", "stage"))
+        weights = np.tile([math.nan, 0.0], (len(games), 1))
+        for match in reversed(self.matches):
+            fits = _among(kinds, match.kinds)[kinds.codes] & _among(stages, match.stages)[stages.codes]
+            weights[fits] = (math.nan if match.k is None else match.k, match.protected)
+        return weights
+
+    def newcomer(self) -> Floats:
+        row = super().newcomer()
+        row[[OWN_K, OWN_FLOOR, SEASON, VISIBLE]] = math.nan, -math.inf, math.nan, self.start
+        return row
+
+    def seed(self, row: Floats, start: Start) -> None:
+        super().seed(row, start)
+        row[PERFORMANCE] = row[RATING] * row[GAMES]
+        if start.rating is not None:
+            row[[SEASON, VISIBLE]] = math.nan, start.rating  # It stands in place of the next reversion.
+
+    def check(self, games: Games) -> None:
+        super().check(games)
+        if not len(games):
+            return
+        for is_idle, message in (
+            (
+                self.home and (games.home is None or not games.home.any()),
+                "home does nothing: no side is at home.",
+            ),
+            (self.margin != "none" and games.score is None, "margin does nothing: the games have no scores."),
+            (
+                self.reversion and "season" not in games.labels,
+                "reversion does nothing: there is no season column.",
+            ),
+        ):
+            if is_idle:
+                warn(f"The setting {message}")
+        named = tuple(kind for match in self.matches for kind in match.kinds)
+        if named and "kind" not in games.labels:
+            warn(f"The games do not say what kind of match they are (--column kind=...), so K is {self.k:g}.")
+        elif named:
+            kinds = games.labels["kind"]
+            is_named = _among(kinds, named)
+            if unknown := [repr(kinds.values[code]) for code in kinds.used() if not is_named[code]]:
+                warn(f"The rules list no weight for {listing(unknown)}; such matches get the standard K.")
+
+    def uses_margin(self) -> bool:
+        return self.margin != "none"
+
+    def pool_label(self, games: Games) -> str:
+        return "surface" if self.pool_weight is not None and "pool" not in games.labels else "pool"
+
+    def pool_share(self) -> float | None:
+        return self.pool_weight
+
+    def measures(self, rows: Floats, now: float) -> dict[str, Floats]:
+        return {"visible": rows[:, VISIBLE]} if self.visible else {}
+
+    def ranked_by(self, rows: Floats) -> Floats:
+        return rows[:, VISIBLE if self.visible else RATING]
+
+    def provisional(self, rows: Floats, now: float) -> Flags:
+        on_performance = (rows[:, GAMES] < self.performance_games) & (rows[:, ESTABLISHED] == 0)
+        marked: Flags = super().provisional(rows, now) | on_performance
+        return marked
+
+    def in_words(self) -> list[str]:
+        return elo_in_words(self) + super().in_words()
+
+
+def _among(column: Labels, wanted: tuple[str, ...]) -> Flags:
+    """For each distinct label, whether it is wanted. Whole labels match, whatever their case and punctuation."""
+    keys = {_letters(text) for text in wanted}
+    return np.array([not wanted or _letters(value) in keys for value in column.values], bool)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", fold(text))
