@@ -1,4 +1,4 @@
-"""Decides whether to compile, and is the only module that imports numba."""
+"""Decides whether to compile, and with `shapes` is all that imports numba."""
 
 from __future__ import annotations
 

@@ -22,6 +22,7 @@ from elokit.systems.kernel import RATING, Flat, State
 from elokit.systems.terms import Terms
 
 _PERIODS_BETWEEN_REPORTS = 250_000
+_SEATS_FOR_OWN_LOOP = 400_000
 _FLAT_TYPES = (np.int32, np.int32, np.int32, np.int16, float, bool, bool, float, float)
 
 
@@ -138,6 +139,20 @@ class Cursor:
         """(c, g, s, bounds, trail) for interpreted kernels, sharing the arrays' memory."""
         return tuple(map(_viewed, self._arrays))
 
+    def _for_compiled(self) -> tuple[Any, ...]:
+        """Large jobs repay a loop compiled for their own shape; the rest share one that takes any."""
+        if len(self.replay.games.player) < _SEATS_FOR_OWN_LOOP:
+            return self._arrays
+        from elokit.engine.shapes import shaped, shaped_offsets
+
+        c, g, s, bounds, trail = self._arrays
+        duels = self.replay.games.all_duels
+        g = g._replace(
+            side_start=shaped_offsets(g.side_start, step=2 if duels else None),
+            seat_start=shaped_offsets(g.seat_start, step=1 if duels else None),
+        )
+        return shaped(c), shaped(g), s, shaped(bounds), shaped(trail)
+
     def advance(self, end: int, *, compiled: bool | None = None, terms: Terms | None = None) -> None:
         """Rate the periods before `end`."""
         replay, kernel = self.replay, self.replay.rules.kernel
@@ -146,7 +161,9 @@ class Cursor:
         elif compiled is None:
             compiled = worth_compiling(kernel, len(replay.games.player) * (end - self.position) // replay.period_count)
         loop = compiled_loop(kernel) if compiled else loop_for(kernel)
-        c, g, s, bounds, trail = self._arrays if compiled else self.views
+        c, g, s, bounds, trail = self._for_compiled() if compiled else self.views
+        if compiled:
+            progress.report("Rating (the first large job also compiles)", 0, 1)
         while self.position < end:
             stop = min(end, self.position + _PERIODS_BETWEEN_REPORTS, self.apply_starts(terms))
             loop(c, g, s, bounds, self.position, stop, trail, terms)

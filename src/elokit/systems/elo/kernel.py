@@ -317,4 +317,4 @@ def _record_k(c: Constants, g: Flat, s: State, game: int, i: int, player: int, k
             terms.add(player, "margin", extra, margin=abs(g.score[sides[0]] - g.score[sides[1]]), times=times)
 
 
-KERNEL = Kernel(enter, expect, step, work_columns=4, microseconds=9.0)
+KERNEL = Kernel(enter, expect, step, work_columns=4, microseconds=15.0)

@@ -1,0 +1,73 @@
+"""Columns that are known when compiling, so that the one loop becomes a tight one for regular games.
+
+Offsets that rise evenly unroll the loops over sides and seats, and an empty column takes its branches away.
+Importing this module imports numba.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import NativeValue, models, overload, register_model, typeof_impl, unbox
+
+from elokit.model.arrays import Ints
+
+_INLINED = {"forceinline": True, "_nrt": False}
+
+
+@dataclass(frozen=True)
+class Even:
+    """The column 0, step, 2 * step, ... With a step of 0 it stands for an empty column."""
+
+    step: int
+
+
+class EvenType(types.Dummy):  # type: ignore[misc]
+    def __init__(self, step: int) -> None:
+        self.step = step
+        super().__init__(f"Even({step})")
+
+
+def _length(column: Any) -> Callable[..., int] | None:
+    if not isinstance(column, EvenType):
+        return None
+    length = min(column.step, 1)  # Kernels ask only whether a column is empty.
+    return lambda column: length
+
+
+def _item(column: Any, index: Any) -> Callable[..., int] | None:
+    if not isinstance(column, EvenType):
+        return None
+    step = column.step
+    return (lambda column, index: index * step) if step else (lambda column, index: 0)
+
+
+def _set_item(column: Any, index: Any, value: Any) -> Callable[..., None] | None:
+    return (lambda column, index, value: None) if isinstance(column, EvenType) else None
+
+
+typeof_impl.register(Even)(lambda value, context: EvenType(value.step))
+register_model(EvenType)(models.OpaqueModel)
+unbox(EvenType)(lambda kind, value, context: NativeValue(context.context.get_dummy_value()))
+overload(len, jit_options=_INLINED, strict=False)(_length)
+overload(operator.getitem, jit_options=_INLINED, strict=False)(_item)
+overload(operator.setitem, jit_options=_INLINED, strict=False)(_set_item)
+
+
+def shaped(columns: Any) -> Any:
+    """A named tuple, or one column, with each empty array made known."""
+    if isinstance(columns, tuple):
+        return type(columns)(*map(shaped, columns)) if hasattr(columns, "_fields") else columns
+    return Even(0) if isinstance(columns, np.ndarray) and not len(columns) else columns
+
+
+def shaped_offsets(starts: Ints, *, step: int | None = None) -> Ints | Even:
+    """Offsets as `Even` if they are, which the caller may know already."""
+    if step is None and (np.diff(starts) == starts[1]).all():
+        step = int(starts[1])
+    return starts if step is None else Even(step)
