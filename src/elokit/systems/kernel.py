@@ -7,7 +7,7 @@ A kernel is three plain functions, which run both interpreted and compiled:
     step(c, g, s, first, end, terms)      rates games first..end-1: reads every player, then writes
 
 `c` is the system's constants, `g` the `Flat` games and `s` the `State`. So that both ways give the same
-bits: use arrays only by `len` and one element at a time, allocate nothing, write `x * x` and `sqrt`, and never let `exp`
+bits: use arrays only by `len` and by element, allocate nothing, write `x * x` and `sqrt`, and never let `exp`
 overflow or a divisor reach zero. `terms` is None unless an explanation is wanted; what stands under
 `if terms is not None:` is dropped before compiling, so it may be any Python.
 """

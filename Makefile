@@ -1,0 +1,34 @@
+# Needs only Python 3.11 or later, and make.
+PYTHON ?= python3
+FILE ?= examples/quiz.csv
+RULES ?= $(if $(filter examples/quiz.csv,$(FILE)),party,elo)
+BIN = .venv/bin
+
+.PHONY: run test lint benchmark
+
+run: .venv/.core
+	@$(BIN)/elokit rate "$(FILE)" --rules "$(RULES)"
+
+test: .venv/.dev
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: .venv/.dev
+	$(BIN)/pip install -q -r benchmarks/requirements.txt
+	$(BIN)/python benchmarks/run.py $(ONLY)
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/.core: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q --disable-pip-version-check -e .
+	@touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q --disable-pip-version-check -e '.[dev]'
+	@touch $@ .venv/.core
