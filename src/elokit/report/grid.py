@@ -1,0 +1,153 @@
+"""A table as a page shows it: headings in words, cells as text, and what each cell sorts by."""
+
+from __future__ import annotations
+
+import datetime
+import math
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from elokit.model.table import Columns
+from elokit.report.cells import cell_text, number_formats
+from elokit.report.chart import Drawing, interval_bars
+
+_HEADINGS = {"wins": "Won", "draws": "Drawn", "losses": "Lost", "k": "K"}
+_ON_A_PHONE = ("rank", "player", "rating", "change", "games")
+
+
+class Cell(NamedTuple):
+    text: str
+    key: Any = None  # What it sorts by, where the text would not do.
+    style: str = ""
+    address: str | None = None
+    note: str = ""
+    drawing: Drawing | None = None
+
+
+class Column(NamedTuple):
+    heading: str
+    style: str
+    values: Sequence[Any]
+    cell: Callable[[Any], Cell]
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: Sequence[Column]
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values) if self.columns else 0
+
+    def rows(self) -> Iterator[Iterator[tuple[Column, Cell]]]:
+        for row in range(len(self)):
+            yield ((column, column.cell(column.values[row])) for column in self.columns)
+
+
+def signed(change: float | None, decimals: int = 0) -> str:
+    return cell_text("change", change, {"change": f"+.{decimals}f"}).replace("-", "−")
+
+
+def trend(change: float | None) -> str:
+    return "" if change is None or not abs(change) > 1e-9 else "up" if change > 0 else "down"
+
+
+def heading_of(name: str) -> str:
+    return _HEADINGS.get(name) or (name[:1].upper() + name[1:]).replace("_", " ")
+
+
+def plain_grid(
+    table: Columns,
+    formats: Mapping[str, str],
+    *,
+    link: Callable[[str], str | None] | None = None,
+    names: Collection[str] = ("player", "opponent", "area"),
+    on_a_phone: Collection[str] | None = None,
+) -> Grid:
+    """Every column as it comes. Those of `names` are linked."""
+    return Grid([_column(n, v, formats, link if n in names else None, on_a_phone) for n, v in table.items()])
+
+
+def _column(
+    name: str,
+    values: Sequence[Any],
+    formats: Mapping[str, str],
+    link: Callable[[str], str | None] | None = None,
+    on_a_phone: Collection[str] | None = None,
+) -> Column:
+    first = next((value for value in values if value is not None), 0)
+    is_number = isinstance(first, int | float) and not isinstance(first, bool)
+
+    def cell(value: Any) -> Cell:
+        text = f"{value:%Y-%m-%d %H:%M}" if isinstance(value, datetime.datetime) else cell_text(name, value, formats)
+        key = f"{value:.9g}" if isinstance(value, float) and math.isfinite(value) else None
+        return Cell(text, key, address=link(value) if link and value else None)
+
+    styles = [
+        "rank n" if name == "rank" else "name" if link else "n" if is_number else "",
+        "day" if isinstance(first, datetime.date) else "",
+        "main" if name in ("rating", "points") else "",
+        "" if on_a_phone is None or name in on_a_phone else "wide",
+    ]
+    return Column(heading_of(name), " ".join(filter(None, styles)), values, cell)
+
+
+def as_shown(standings: Columns) -> Columns:
+    """Where the rules have a visible rank, it stands in for the rating, whose peak and movement would belie it."""
+    if "visible" not in standings:
+        return standings
+    blank = [None] * len(standings["visible"])
+    shown = standings | {"rating": standings["visible"], "peak": blank, "change": blank}
+    return {name: values for name, values in shown.items() if name != "visible"}
+
+
+def standings_grid(
+    standings: Columns,
+    decimals: int,
+    link: Callable[[str], str | None],
+    form: Mapping[str, Drawing | None] | None = None,
+) -> Grid:
+    """The leaderboard of any system. A column with nothing to say is left out."""
+    table, formats = as_shown(standings), number_formats(decimals)
+    players = table["player"]
+    blank = [None] * len(players)
+
+    def drawn(heading: str, cells: Sequence[Cell]) -> Column:
+        return Column(
+            heading,
+            "drawn wide" if any(cell.text for cell in cells) else "drawn wide unsorted",
+            cells,
+            lambda cell: cell,
+        )
+
+    def name_cell(row: int) -> Cell:
+        return Cell(players[row], players[row], address=link(players[row]), note=table.get("status", blank)[row] or "")
+
+    def tier_cell(row: int) -> Cell:
+        return Cell(table["tier"][row] or "", table["rating"][row], "tier")
+
+    def move_cell(change: float | None) -> Cell:
+        text = signed(change, decimals)
+        return Cell(text, change, trend(change) if text.strip("0.") else "")
+
+    special = {
+        "player": Column("Player", "name", range(len(players)), name_cell),
+        "tier": Column("Tier", "band", range(len(players)), tier_cell),
+        "change": Column("Move", "n", table.get("change", blank), move_cell),
+    }
+    if "lower" in table and "upper" in table:
+        spans = list(zip(table["lower"], table["rating"], table["upper"], strict=True))
+        cells = [
+            Cell(" – ".join(filter(None, (cell_text("rating", end, formats) for end in (low, high)))), low, drawing=bar)
+            for (low, _, high), bar in zip(spans, interval_bars(spans), strict=True)
+        ]
+        special["lower"] = drawn("95% interval", cells)
+    if form and any(form.get(player) for player in players):
+        special["form"] = drawn("Form", [Cell("", drawing=form.get(player)) for player in players])
+    left_out = {"status", "upper", "deviation", "volatility", "last_played", "pool"}
+    left_out |= set() if any(table.get("draws", ())) else {"draws"}
+    filled = [name for name, values in table.items() if any(value not in (None, "") for value in values)]
+    order = dict.fromkeys(["rank", "player", "tier", "rating", "change", "form", "lower", *filled])
+    wanted = {"rank", "player", "rating", *filled, *special.keys() & {"form"}} - left_out
+    on_a_phone = [name for name in _ON_A_PHONE if name != "games" or "tier" not in table]
+    return Grid([special.get(n) or _column(n, table[n], formats, None, on_a_phone) for n in order if n in wanted])
