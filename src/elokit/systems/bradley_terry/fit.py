@@ -1,0 +1,103 @@
+"""Maximum likelihood by Newton's method. Strengths are in log odds."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from elokit.model.arrays import Flags, Floats
+from elokit.model.errors import DataError
+from elokit.systems.bradley_terry.links import FEW_PLAYERS, Links, centred
+from elokit.systems.bradley_terry.pairs import Pairs, chance
+
+_MOST_STEPS = 200
+_CONVERGED = 1e-9
+_ROUNDING_NOISE = 1e-6  # With huge counts, steps can stop shrinking below this.
+_SAFE_MOVE = 0.5  # The curvature changes so little within this that a Newton step must be an improvement.
+_LONGEST_MOVE = 4.0
+_LEAST_VARIANCE = 1e-12  # Keeps a hopeless pairing from making the equations singular.
+
+
+def strengths(pairs: Pairs, links: Links, prior: float, guess: Floats | None = None) -> Floats:
+    """The core is fitted to its own games alone; the others are then fitted round it, with the prior."""
+    strength = np.zeros(pairs.size) if guess is None else guess
+    outside = pairs.touching(~links.core)
+    is_first = links.circle == np.arange(pairs.size)
+    strength = _maximised(pairs.where(~outside), strength, held=is_first | ~links.core)
+    centre = links.centre()
+    if outside.any():
+        leads_a_coreless_island = (links.island == np.arange(pairs.size)) & (centre > 0)
+        others = links.with_prior(pairs, prior).where(outside)
+        strength = centred(strength, links.island, centre)
+        strength = _maximised(others, strength, held=links.core | leads_a_coreless_island)
+    return centred(strength, links.island, centre)
+
+
+def game_variance(expected: Floats) -> Floats:
+    return np.maximum(expected * (1 - expected), _LEAST_VARIANCE)
+
+
+def _maximised(pairs: Pairs, strength: Floats, held: Flags) -> Floats:
+    """Only differences matter, so at least one player of each island is `held` where they are."""
+    if held.all():
+        return strength
+    games, points = pairs.weight * pairs.games, pairs.weight * pairs.points
+
+    def likelihood(lead: Floats) -> float:
+        return float((points * lead - games * np.logaddexp(0, lead)).sum())
+
+    last = math.inf
+    for _ in range(_MOST_STEPS):
+        lead = pairs.leads(strength)
+        expected = chance(lead)
+        surplus = points * chance(-lead) - (games - points) * expected  # In this form no digits cancel.
+        gradient = pairs.totals(surplus, -1)
+        step = solved(pairs, games * game_variance(expected), held, gradient[:, None])[:, 0]
+        move = pairs.leads(step)
+        longest = float(np.abs(move).max())
+        if longest < _CONVERGED or last <= longest < _ROUNDING_NOISE:
+            return strength + step
+        last = longest
+        share = min(1.0, _LONGEST_MOVE / longest)
+        while share * longest > _SAFE_MOVE and likelihood(lead + share * move) < likelihood(lead):
+            share /= 2
+        strength = strength + share * step
+    raise DataError(f"the Bradley-Terry fit did not settle in {_MOST_STEPS} steps. Check the counts, or raise prior.")
+
+
+def laplacian(pairs: Pairs, by_pair: Floats) -> Floats:
+    """The sum over pairs of value * x * x', where x is +1 at the first player and -1 at the second."""
+    matrix = np.diag(pairs.totals(by_pair))
+    matrix[pairs.first, pairs.second] = matrix[pairs.second, pairs.first] = -by_pair
+    return matrix
+
+
+def solved(pairs: Pairs, curvature: Floats, held: Flags, right: Floats, tolerance: float = 1e-4) -> Floats:
+    """X with laplacian * X = right for the players who are free, and 0 for those held."""
+    free, answer = ~held, np.zeros_like(right)
+    if pairs.size <= FEW_PLAYERS:
+        answer[free] = np.linalg.solve(laplacian(pairs, curvature)[free][:, free], right[free])
+        return answer
+
+    from scipy.sparse import csr_array
+
+    upper = csr_array((curvature, (pairs.first, pairs.second)), shape=(pairs.size, pairs.size))
+    neighbours = (upper + upper.T).tocsr()[free][:, free]
+    diagonal = pairs.totals(curvature)[free, None]
+    # Conjugate gradients, scaled by the diagonal. scipy's take one column at a time, which is several times slower.
+    residual = right[free]
+    found, direction = np.zeros_like(residual), residual / diagonal
+    size = first_size = (residual * direction).sum(axis=0)
+    for _ in range(2 * pairs.size):
+        if (size <= tolerance * tolerance * first_size).all():
+            break
+        pushed = diagonal * direction - neighbours @ direction
+        length = size / np.maximum((direction * pushed).sum(axis=0), 1e-300)
+        found += length * direction
+        residual -= length * pushed
+        scaled = residual / diagonal
+        size, last_size = (residual * scaled).sum(axis=0), size
+        direction = scaled + size / np.maximum(last_size, 1e-300) * direction
+    answer[free] = found
+    return answer
