@@ -1,0 +1,107 @@
+"""The league as one transaction sees it."""
+
+from __future__ import annotations
+
+import functools
+import json
+import math
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+import elokit
+from elokit.engine.job import rating_rules
+from elokit.league import schema
+from elokit.league.database import insert
+from elokit.systems.base import RatingRules
+from elokit.systems.loader import from_document
+from elokit.systems.rules import Rules
+
+SEVERAL: sa.BindParameter[Any] = sa.bindparam("several", expanding=True)  # What `Book.rows_for` fills in.
+_MOST_PARAMETERS = 5_000
+_HEAD = sa.select(schema.head)
+_LOCKED_HEAD = _HEAD.with_for_update()
+
+as_json = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, sort_keys=True, default=os.fspath).encode
+
+
+@dataclass
+class Head:
+    """The one row of the table `head`."""
+
+    id: int
+    entries: int
+    last_player: int
+    last_game: int
+    games: int
+    latest: float | None
+    rules: str
+    settings: str
+    engine: str
+    pool_label: str
+
+
+class Book:
+    def __init__(self, connection: sa.Connection, *, lock: bool = False, author: str = "") -> None:
+        self.connection, self.author = connection, author
+        self.head = Head(*connection.execute(_LOCKED_HEAD if lock else _HEAD).one())
+        self._as_found = tuple(vars(self.head).values())
+        self.player_ids: dict[str, int] = {}  # By name, for everyone whom this transaction has met.
+        self.player_names: dict[int, str] = {}  # The id of a merged player gives the name that they go by.
+
+    @property
+    def rules(self) -> RatingRules:
+        return rating_rules(rules_from(self.head.rules))
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"title": "", "private": False, "pool": ""} | dict(json.loads(self.head.settings))
+
+    @property
+    def now(self) -> float:
+        """Ratings are read as of the latest game, as they are from a file."""
+        return math.nan if self.head.latest is None else self.head.latest
+
+    @property
+    def engine(self) -> str:
+        """What the derived tables depend on, other than the facts."""
+        return " ".join([elokit.__version__, *self.rules.field_names(), *self.rules.pool_field_names()])
+
+    def run(self, statement: sa.Executable, **values: Any) -> sa.CursorResult[Any]:
+        return self.connection.execute(statement, values)
+
+    def rows(self, statement: sa.Executable, **values: Any) -> Sequence[Any]:
+        return self.connection.execute(statement, values).all()
+
+    def rows_for(self, statement: sa.Executable, several: Iterable[Any], **values: Any) -> list[Any]:
+        """Run a statement that holds `SEVERAL`, for any number of them."""
+        wanted, found = list(several), []
+        for first in range(0, len(wanted), _MOST_PARAMETERS):
+            result = self.run(statement, several=wanted[first : first + _MOST_PARAMETERS], **values)
+            found.extend(result.all() if result.returns_rows else ())
+        return found
+
+    def insert(self, table: sa.Table, rows: Sequence[Sequence[Any]], *, replace: bool = False) -> None:
+        insert(self.connection, table, rows, replace=replace)
+
+    def save(self) -> None:
+        if (row := tuple(vars(self.head).values())) != self._as_found:
+            self.insert(schema.head, [row], replace=True)
+
+
+def rules_document(rules: Rules) -> dict[str, Any]:
+    return {"name": rules.name, "rules": rules.document()}
+
+
+def rules_text(document: dict[str, Any]) -> str:
+    """Unlike `as_json` it keeps the order of keys, which a table of settings may depend on."""
+    return json.dumps(document, ensure_ascii=False, default=os.fspath)
+
+
+@functools.lru_cache(maxsize=64)
+def rules_from(text: str) -> Rules:
+    document = json.loads(text)
+    return from_document(document["rules"], document["name"])

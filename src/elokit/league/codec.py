@@ -1,0 +1,163 @@
+"""Games and starts as they are stored: JSON with players' ids in place of names.
+
+Whole columns are converted at once, since a `Game` object for each would make a long replay ten times slower.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import sqlalchemy as sa
+
+from elokit.league import people, schema
+from elokit.league.book import SEVERAL, Book, as_json
+from elokit.model.arrays import Labels, offsets
+from elokit.model.errors import DataError, UnknownError
+from elokit.model.games import Games
+from elokit.model.names import fold
+from elokit.model.start import Start
+
+ID_PATTERN = r"[A-Za-z0-9_:-][A-Za-z0-9._:-]{0,199}"  # A leading dot would not survive in a URL.
+is_id = re.compile(ID_PATTERN).fullmatch
+
+_games, _starts = schema.games.c, schema.starts.c
+STORED = (_games.at, _games.number, _games.id, _games.time, _games.body)
+_LIVE = sa.select(*STORED).where(~_games.void).order_by(_games.at, _games.number)
+_BY_ID = sa.select(*STORED, _games.fingerprint, _games.void).where(_games.id.in_(SEVERAL))
+_STARTS = sa.select(_starts.entry, _starts.player, _starts.body)
+_STARTS_OF = _STARTS.where(_starts.player.in_(SEVERAL))
+
+
+class Stored(NamedTuple):
+    """A row of the table `games`. These sort into the order of play."""
+
+    at: float
+    number: int
+    id: str
+    time: float | None
+    body: str
+
+
+def checked_id(id: object, what: str = "id") -> str:
+    if not isinstance(id, str) or not is_id(id):
+        raise DataError(f"the {what} is {id!r:.60}. Use up to 200 letters, digits and . _ : -, with no dot first.")
+    return id
+
+
+def documents(games: Games, players: Sequence[Any]) -> list[dict[str, Any]]:
+    """Each game without its id and date. `players` stands in for `games.names`."""
+    seats, seat_start = [players[code] for code in games.player.tolist()], games.seat_start.tolist()
+    sides: list[dict[str, Any]] = [
+        {"players": seats[first:end], "place": place}
+        for first, end, place in zip(seat_start, seat_start[1:], games.place.tolist(), strict=False)
+    ]
+    _add_columns(sides, {"score": games.score, "home": games.home, "shootout": games.shootout})
+    if games.listed is not None:
+        listed = [None if math.isnan(rating) else rating for rating in games.listed.tolist()]
+        for side, first, end in zip(sides, seat_start, seat_start[1:], strict=False):
+            if any(rating is not None for rating in listed[first:end]):
+                side["listed"] = listed[first:end]
+    side_start = games.side_start.tolist()
+    found: list[dict[str, Any]] = [{"sides": sides[a:b]} for a, b in zip(side_start, side_start[1:], strict=False)]
+    counts = None if games.count is None else np.where(games.count == 1, math.nan, games.count)
+    _add_columns(found, {"forfeit": games.forfeit, "count": counts})
+    for name, column in games.labels.items():
+        for document, code in zip(found, column.codes.tolist(), strict=True):
+            if name != "id" and column.values[code]:
+                document.setdefault("labels", {})[name] = column.values[code]
+    return found
+
+
+def _add_columns(rows: list[dict[str, Any]], columns: dict[str, Any]) -> None:
+    for name, column in columns.items():
+        if column is not None:
+            for row, value in zip(rows, column.tolist(), strict=True):
+                if value is not False and value == value:
+                    row[name] = value
+
+
+def times(games: Games) -> list[float | None]:
+    return [None] * len(games) if games.time is None else [t if t == t else None for t in games.time.tolist()]
+
+
+def fingerprints(games: Games) -> list[str]:
+    """Equal for games that say the same thing, however their names are spelled."""
+    contents = documents(games, [fold(name) for name in games.names])
+    return [fingerprint(content) for content in zip(times(games), contents, strict=True)]
+
+
+def fingerprint(content: object) -> str:
+    return hashlib.blake2b(as_json(content).encode(), digest_size=12).hexdigest()
+
+
+def decoded(book: Book, rows: Sequence[Any]) -> Games:
+    """Rows that begin as `Stored` does, in the order given."""
+    games = json.loads(f"[{','.join(row[4] for row in rows)}]")
+    sides = [side for game in games for side in game["sides"]]
+    names = Labels.of(people.names_of(book, [id for side in sides for id in side["players"]]))
+    labels = {"id": Labels(np.arange(len(rows), dtype=np.int32), [row[2] for row in rows])} if rows else {}
+    for name in dict.fromkeys(name for game in games for name in game.get("labels", ())):
+        labels[name] = Labels.of(game["labels"].get(name) if "labels" in game else None for game in games)
+    listed = None
+    if any("listed" in side for side in sides):
+        listed = np.array([r for side in sides for r in side.get("listed") or [None] * len(side["players"])], float)
+    return Games(
+        names=names.values,
+        side_start=offsets([len(game["sides"]) for game in games]),
+        seat_start=offsets([len(side["players"]) for side in sides]),
+        player=names.codes,
+        place=np.array([side["place"] for side in sides], np.int16),
+        score=_column(sides, "score", math.nan),
+        home=_column(sides, "home", False),
+        shootout=_column(sides, "shootout", False),
+        listed=listed,
+        time=np.array([row[3] for row in rows], float) if any(row[3] is not None for row in rows) else None,
+        forfeit=_column(games, "forfeit", False),
+        count=_column(games, "count", 1.0),
+        labels=labels,
+        number=np.array([row[1] for row in rows], np.int32),
+    )
+
+
+def _column(rows: list[dict[str, Any]], name: str, blank: float) -> Any:
+    if not any(name in row for row in rows):
+        return None
+    return np.array([row.get(name, blank) for row in rows], type(blank))
+
+
+def live_rows(book: Book) -> Sequence[Any]:
+    """Every game that is not void, in the order of play."""
+    return book.rows(_LIVE)
+
+
+def all_games(book: Book) -> Games:
+    return replace(decoded(book, live_rows(book)), entrants=stored_starts(book)[0])
+
+
+def rows_by_id(book: Book, ids: Iterable[str]) -> dict[str, Any]:
+    """`Stored`'s columns, with `fingerprint` and `void`."""
+    return {row.id: row for row in book.rows_for(_BY_ID, {id for id in ids if is_id(id)})}
+
+
+def row_of(book: Book, id: str) -> Any:
+    for row in rows_by_id(book, [str(id)]).values():
+        return row
+    raise UnknownError(f"there is no game {id!r:.60}. The league's log lists the ids.")
+
+
+def stored_starts(book: Book, players: Iterable[int] | None = None) -> tuple[list[Start], list[Start]]:
+    """What results files said of their entrants, and the league's own starting ratings."""
+    rows = sorted(book.rows(_STARTS) if players is None else book.rows_for(_STARTS_OF, players))
+    entrants: list[Start] = []
+    starts: list[Start] = []
+    for row, name in zip(rows, people.names_of(book, [row.player for row in rows]), strict=True):
+        document = json.loads(row.body)
+        (entrants if document.pop("entrant", False) else starts).append(Start(name, **document))
+    return entrants, starts

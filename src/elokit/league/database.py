@@ -1,0 +1,188 @@
+"""Connections, transactions and migrations: all that differs between SQLite and PostgreSQL."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from elokit.league import schema
+from elokit.league.errors import StorageError
+from elokit.model.errors import DataError, UsageError, require
+
+_WAIT_SECONDS = 120  # For another writer, who may be replaying the whole league.
+_MIGRATION_LOCK = 0x656C6F6B
+_FEWEST_ROWS_TO_COPY = 50
+_CONNECTIONS = 8
+
+
+class Database:
+    def __init__(self, address: str | os.PathLike[str], *, create: bool) -> None:
+        url = _url(address)
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self.path = Path(url.database or "") if self.is_sqlite else None
+        self.name = str(self.path or url.set(drivername="postgresql", query={}).render_as_string())  # No password.
+        if self.path and not create and not self.path.is_file():
+            raise self._missing()
+        self._writer = threading.Lock()  # Threads queue here, which is fairer than polling the database's lock.
+        # Transactions are begun by hand, since neither driver would begin the kind that we need.
+        self._engine = sa.create_engine(
+            url,
+            isolation_level="AUTOCOMMIT",
+            pool_size=_CONNECTIONS,
+            max_overflow=_CONNECTIONS,
+            pool_timeout=_WAIT_SECONDS,
+            pool_use_lifo=True,
+            connect_args={"timeout": _WAIT_SECONDS} if self.is_sqlite else {"client_encoding": "utf8"},
+        )
+        if self.is_sqlite:
+            sa.event.listen(self._engine, "connect", _make_durable)
+        try:
+            self._migrate(create)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def transaction(self, *, write: bool = False, commit: bool = True) -> Iterator[sa.Connection]:
+        """One consistent view. A reader waits for nobody; a writer must go on to lock the head."""
+        if self.is_sqlite:
+            begin = "BEGIN IMMEDIATE" if write else "BEGIN"
+        else:
+            begin = f"BEGIN ISOLATION LEVEL {'READ COMMITTED' if write else 'REPEATABLE READ READ ONLY'}"
+        with self._writer if write else nullcontext(), self.connection() as connection:
+            try:
+                connection.exec_driver_sql(begin)
+            except DBAPIError as error:
+                if not error.connection_invalidated:
+                    raise
+                connection.rollback()  # The server was restarted while this connection lay idle.
+                connection.exec_driver_sql(begin)
+            driver: Any = connection.connection.driver_connection
+            try:
+                yield connection
+                (driver.commit if commit else driver.rollback)()
+            except BaseException:
+                with suppress(self._driver_error):
+                    driver.rollback()
+                raise
+
+    def scrub(self) -> None:
+        """Leave no deleted text in a SQLite file or its write-ahead log."""
+        if self.is_sqlite:
+            with self._writer, self.connection() as connection:
+                connection.exec_driver_sql("VACUUM")
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    @property
+    def _driver_error(self) -> type[Exception]:
+        kind: type[Exception] = self._engine.dialect.loaded_dbapi.Error
+        return kind
+
+    @contextmanager
+    def connection(self) -> Iterator[sa.Connection]:
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except (DBAPIError, sa.exc.TimeoutError, self._driver_error) as error:
+            reason = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+            if "not a database" in reason:
+                raise self._foreign() from error
+            raise StorageError(f"cannot use the league {self.name}: {reason}.") from error
+
+    def _migrate(self, create: bool) -> None:
+        with self.transaction() as connection:
+            revision = self._revision(connection)
+        if revision == schema.REVISION:
+            return
+        if revision is None and not create:
+            raise self._missing()
+
+        from alembic import command
+        from alembic.config import Config
+        from alembic.script import ScriptDirectory
+
+        config = Config()
+        config.set_main_option("script_location", "elokit.league:migrations")
+        if revision not in (None, *(known.revision for known in ScriptDirectory.from_config(config).walk_revisions())):
+            raise DataError(f"{self.name} was written by a newer elokit (its format is {revision}). Upgrade elokit.")
+        if self.is_sqlite:
+            with self.connection() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")  # So that readers carry on during a write.
+        with _alembic, self.transaction(write=True) as connection:
+            if not self.is_sqlite:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+            config.attributes["connection"] = connection
+            command.upgrade(config, "head")
+
+    def _revision(self, connection: sa.Connection) -> str | None:
+        tables = set(sa.inspect(connection).get_table_names())
+        if schema.VERSION_TABLE in tables:
+            return str(connection.exec_driver_sql(f"SELECT version_num FROM {schema.VERSION_TABLE}").scalar())
+        if tables if self.is_sqlite else tables & set(schema.metadata.tables):
+            raise self._foreign()
+        return None
+
+    def _missing(self) -> DataError:
+        return DataError(f"there is no league at {self.name}. Check the name, or make one with `elokit league init`.")
+
+    def _foreign(self) -> DataError:
+        return DataError(
+            f"{self.name} holds something other than a league. Make one elsewhere with `elokit league init`, "
+            "and bring results into it with `elokit league import`."
+        )
+
+
+_alembic = threading.Lock()  # It keeps its context in a global.
+
+
+def _url(address: str | os.PathLike[str]) -> sa.URL:
+    text = os.fspath(address)
+    try:
+        url = sa.make_url(text) if "://" in text else sa.URL.create("sqlite", database=text)
+    except (ArgumentError, ValueError):
+        url = sa.URL.create("unknown")
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        require("psycopg", extra="postgres", purpose="A league in PostgreSQL")
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise UsageError("a league is a file, such as club.db, or a URL, such as postgresql://user@host/database.")
+    return url
+
+
+def _make_durable(connection: sqlite3.Connection, _: object) -> None:
+    connection.execute("PRAGMA synchronous = FULL")  # An acknowledged game survives a power cut.
+    connection.execute("PRAGMA journal_size_limit = 16777216")
+
+
+def insert(connection: sa.Connection, table: sa.Table, rows: Sequence[Sequence[Any]], *, replace: bool = False) -> None:
+    """Add rows, given in the order of the table's columns. With `replace`, they overwrite those with their keys."""
+    is_sqlite = connection.dialect.name == "sqlite"
+    if is_sqlite or replace or len(rows) < _FEWEST_ROWS_TO_COPY:
+        if rows:
+            connection.exec_driver_sql(_insertion(table, "?" if is_sqlite else "%s", replace), list(map(tuple, rows)))
+        return
+    driver: Any = connection.connection.driver_connection
+    with driver.cursor() as cursor, cursor.copy(f"COPY {table.name} ({', '.join(table.c.keys())}) FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row(row)
+
+
+@functools.cache
+def _insertion(table: sa.Table, mark: str, replace: bool) -> str:
+    """Plain SQL, since SQLAlchemy's work on each row would double the time of a long replay."""
+    names, keys = table.c.keys(), table.primary_key.columns.keys()
+    statement = f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({', '.join([mark] * len(names))})"
+    changes = ", ".join(f"{name} = excluded.{name}" for name in names if name not in keys)
+    return f"{statement} ON CONFLICT ({', '.join(keys)}) DO UPDATE SET {changes}" if replace else statement

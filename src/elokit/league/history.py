@@ -1,0 +1,88 @@
+"""Past games, read from the stored results: lists, each player's changes, and why."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from elokit.engine import explanation
+from elokit.engine.explanation import Explanation
+from elokit.engine.pool import Pool
+from elokit.league import codec, derived, people, standings
+from elokit.league.book import SEVERAL, Book
+from elokit.league.codec import STORED
+from elokit.league.derived import AFTER, BEFORE, DEVIATION, EXPECTED, known
+from elokit.league.receipt import Rows, difference
+from elokit.league.schema import games, pools, results, seats
+from elokit.model.times import day_of
+
+_of_game = (results.c.at == games.c.at) & (results.c.game == games.c.number)
+_RESULTS = (
+    sa.select(games.c.number, pools.c.pool, pools.c.name, results.c.period, results.c.pool_row, results.c.seat_rows)
+    .select_from(games.join(pools, sa.true()).join(results, (results.c.pool == pools.c.pool) & _of_game))
+    .where(games.c.number.in_(SEVERAL))
+)
+_PERIOD = (
+    sa.select(*STORED, results.c.seat_rows)
+    .join_from(results, games, games.c.number == results.c.game)
+    .where(results.c.period == sa.bindparam("first"), results.c.pool.concat("") == sa.bindparam("key"))
+)
+
+
+def latest_rows(book: Book, player: str | None, pool: str | None, limit: int | None, offset: int) -> Sequence[Any]:
+    """Stored games, the latest first."""
+    query = sa.select(*STORED).where(~games.c.void).order_by(games.c.at.desc(), games.c.number.desc())
+    if player is not None:
+        own = seats.c.player == people.id_of(book, player)
+        query = query.join_from(seats, games, games.c.number == seats.c.game).where(own)
+    if pool is not None:
+        query = query.where(sa.exists().where(results.c.pool == standings.pool_named(book, pool).pool, _of_game))
+    return book.rows(query.limit(limit).offset(offset))
+
+
+def seats_of(book: Book, rows: Sequence[Any], *, player: str | None = None, pool: str | None = None) -> Rows:
+    """A row for each player in each of these stored games, and in each pool that rates it."""
+    played = codec.decoded(book, rows)
+    index = {row[1]: game for game, row in enumerate(rows)}
+    only = None if player is None else book.player_names[people.id_of(book, player)]
+    key = None if pool is None else standings.pool_named(book, pool).pool
+    found = []
+    for result in sorted(book.rows_for(_RESULTS, index), key=lambda result: (index[result.number], result.name)):
+        if key not in (None, result.pool):
+            continue
+        game = index[result.number]
+        values = derived.seats_in(book.rules, [result.seat_rows]).tolist() if result.seat_rows else None
+        common = {"pool": result.name, "game": played.id_of(game), "date": day_of(played.time_of(game))}
+        for number, side in enumerate(played.sides(game), start=1):
+            score = math.nan if played.score is None else float(played.score[side])
+            for seat, name in zip(played.seats(side), played.team(side), strict=True):
+                if only in (None, name):
+                    facts = {"side": number, "player": name, "place": int(played.place[side]), "score": known(score)}
+                    found.append(common | facts | _change(values and values[seat - played.first_seats[game]]))
+    return found
+
+
+def _change(seat: Sequence[float] | None) -> dict[str, float | None]:
+    columns = {"before": BEFORE, "expected": EXPECTED, "after": AFTER, "deviation": DEVIATION}
+    values = {name: known(seat[column]) if seat else None for name, column in columns.items()}
+    return values | {"change": difference(values["before"], values["after"])}
+
+
+def explain(book: Book, player: str, game: str | None, pool: str | None) -> Explanation | None:
+    """Runs the game's period again from the stored rows. None where it takes the whole history to say."""
+    name = book.player_names[people.id_of(book, player)]
+    rows = latest_rows(book, player, pool, 1, 0) if game is None else [codec.row_of(book, game)]
+    key = None if pool is None else standings.pool_named(book, pool).pool
+    found = [r for r in book.rows_for(_RESULTS, [row.number for row in rows]) if key in (None, r.pool) and r.seat_rows]
+    if not found or name not in codec.decoded(book, rows).names:
+        return None
+    result = min(found, key=lambda result: result.name)
+    period, blobs = rows, [result.seat_rows]
+    if result.period is not None:
+        period = sorted(book.rows(_PERIOD, first=result.period, key=result.pool))
+        blobs = [row.seat_rows for row in period]
+    opening = derived.state_of(book, derived.rows_before(book.rules, blobs)[0], result.pool_row)
+    return explanation.explain(Pool(book.rules, codec.decoded(book, period), opening, result.name), name, rows[0].id)

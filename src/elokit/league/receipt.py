@@ -1,0 +1,81 @@
+"""What a write did."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+from elokit.league.derived import Move
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Rows = list[dict[str, Any]]
+
+SEAT_COLUMNS = {
+    "pool": str,
+    "game": str,
+    "date": "date",
+    "side": int,
+    "player": str,
+    "place": int,
+    "score": float,
+    "before": float,
+    "expected": float,
+    "after": float,
+    "deviation": float,
+    "change": float,
+}
+_MOVE_COLUMNS = {"pool": str, "player": str, "before": float, "after": float, "change": float}
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """`ids` names each game or activity that was sent, and `added` counts those that were not there already."""
+
+    ids: tuple[str, ...] = ()
+    added: int = 0
+    _moves: Sequence[Move] = field(default=(), repr=False)
+    _seats: Rows = field(default_factory=list, repr=False)
+
+    @property
+    def id(self) -> str | None:
+        return self.ids[0] if self.ids else None
+
+    @property
+    def changes(self) -> pl.DataFrame:
+        """What the recorded or amended games did to their own players, as rows of `League.history`."""
+        return frame(self._seats, SEAT_COLUMNS)
+
+    @property
+    def moved(self) -> pl.DataFrame:
+        """Everyone whose current rating is not what it was, the largest change first."""
+        return frame(moved_rows(self), _MOVE_COLUMNS)
+
+
+def changes_rows(receipt: Receipt) -> Rows:
+    return receipt._seats
+
+
+def moved_rows(receipt: Receipt) -> Rows:
+    rows = [move._asdict() | {"change": difference(move.before, move.after)} for move in receipt._moves]
+    return sorted(rows, key=lambda row: (-abs(row["change"] or 0), row["pool"], row["player"]))
+
+
+def difference(before: float | None, after: float | None) -> float | None:
+    return None if before is None or after is None else after - before
+
+
+def frame(rows: Rows, columns: dict[str, Any]) -> pl.DataFrame:
+    import polars as pl
+
+    kinds = {"date": pl.Date, "instant": pl.Datetime("us", "UTC")}
+    return pl.DataFrame(
+        [pl.Series(name, [row[name] for row in rows], kinds.get(kind, kind)) for name, kind in columns.items()]
+    )
+
+
+def instant_of(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)

@@ -1,0 +1,173 @@
+"""Recording, importing, amending and voiding games."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+
+from elokit.league import codec, ledger, people, rewind, schema
+from elokit.league.book import Book, as_json
+from elokit.league.codec import Stored
+from elokit.league.derived import Move
+from elokit.league.errors import ConflictError
+from elokit.league.history import seats_of
+from elokit.league.ledger import Entry
+from elokit.league.receipt import Receipt
+from elokit.model.arrays import Labels
+from elokit.model.errors import DataError, counted, listing, warn
+from elokit.model.game import Game
+from elokit.model.games import Games
+from elokit.model.times import from_seconds
+
+_BEFORE_ALL_DATES = -1e18
+_games = schema.games.c
+_LAST_PLACE = sa.select(_games.at).where(~_games.void).order_by(_games.at.desc()).limit(1)
+_EVERY_GAME = sa.select(*codec.STORED, _games.fingerprint, _games.void).order_by(_games.number)
+
+
+def record(book: Book, games: Games) -> Receipt:
+    """A game that comes again under its id is a retry. One without an id is always new."""
+    ids = [games.label("id", game) and codec.checked_id(games.label("id", game)) for game in range(len(games))]
+    prints, known = codec.fingerprints(games), codec.rows_by_id(book, ids)
+    first_sent, fresh = {id: row.fingerprint for id, row in known.items()}, []
+    for game, id in enumerate(ids):
+        if id not in first_sent:
+            fresh.append(game)
+            first_sent |= {id: prints[game]} if id else {}
+        elif first_sent[id] != prints[game]:
+            raise ConflictError(f"the id {id!r} is that of a different game. Use a new id, or amend that game.")
+    new, moved = _add(book, games, fresh, ids, prints)
+    rows = {id: row for id, row in known.items() if not row.void} | {row.id: row for row in new}
+    return Receipt(tuple(ids), len(new), moved, seats_of(book, [rows[id] for id in dict.fromkeys(ids) if id in rows]))
+
+
+def import_games(book: Book, games: Games) -> Receipt:
+    """Add the games that the league lacks. Each one that it has, as first sent or as corrected, accounts for one row."""
+    stored = book.rows(_EVERY_GAME)
+    by_id, by_print = {row.id: row for row in stored}, defaultdict(list)
+    current = codec.fingerprints(codec.decoded(book, stored))
+    for row, now in zip(stored[::-1], current[::-1], strict=True):
+        for either in {row.fingerprint, now}:
+            by_print[either].append(row.id)
+    prints, times = codec.fingerprints(games), codec.times(games)
+    own_ids = [games.label("id", game) for game in range(len(games))]
+    ids, matched = [""] * len(games), set()
+    for game, id in enumerate(own_ids):
+        if id not in matched and id in by_id and id in by_print.get(prints[game], ()):
+            ids[game] = id
+            matched.add(id)
+    for game, fingerprint in enumerate(prints):
+        candidates = by_print.get(fingerprint)
+        while candidates and not ids[game]:
+            if (id := candidates.pop()) not in matched:
+                ids[game] = id
+                matched.add(id)
+    fresh = [game for game, id in enumerate(ids) if not id]
+    advice = "differs from the league's game of that id and date. Amend it there to agree, or give it another id."
+    if edited := [g for g in fresh if own_ids[g] in by_id.keys() - matched and by_id[own_ids[g]].time == times[g]]:
+        raise ConflictError(*(games.problem(game, f"{own_ids[game]!r} {advice}") for game in edited))
+    taken = set(by_id)
+    for game in fresh:
+        if own_ids[game] not in taken and codec.is_id(own_ids[game]):
+            ids[game] = own_ids[game]
+            taken.add(own_ids[game])
+    _warn_of_edited_rows(stored, matched, {times[game] for game in fresh})
+    new, moved = _add(book, games, fresh, ids, prints)
+    return Receipt(tuple(ids), len(new), moved)
+
+
+def _warn_of_edited_rows(stored: Sequence[Any], matched: set[str], new_times: set[float | None]) -> None:
+    """A row without an id that was edited in the file looks like a new game, and leaves its old self behind."""
+    numbers = [row.number for row in stored if row.id in matched]
+    if len(numbers) * 2 < len(stored):  # This is not the league's own spreadsheet again.
+        return
+    if missing := [row.id for row in stored if row.id not in matched and not row.void and row.time in new_times]:
+        warn(
+            f"The league has {counted(len(missing), 'game')} that the file lacks, dated like its new rows: "
+            f"{listing(missing)}. If those rows were edited, the league now holds both versions: void the old."
+        )
+
+
+def _add(
+    book: Book, games: Games, fresh: list[int], ids: list[str], prints: Sequence[str]
+) -> tuple[list[Stored], list[Move]]:
+    """Append the `fresh` games, and fill in the `ids` that they lack."""
+    if not fresh:
+        return [], []
+    if len(games) > 1:
+        games = replace(games, number=None).take(np.array(fresh)).in_order().compacted()
+        fresh = (games.numbers() - 1).tolist()
+    book.rules.check(games)
+    numbers = range(book.head.last_game + 1, book.head.last_game + 1 + len(fresh))
+    _name_games(book, ids, {game: number for game, number in zip(fresh, numbers, strict=True) if not ids[game]})
+    times = codec.times(games)
+    last = book.run(_LAST_PLACE).scalar() if None in times else None
+    last = _BEFORE_ALL_DATES if last is None else last
+    entries, new = [], []
+    for game, number, time, document in zip(fresh, numbers, times, _documents(book, games), strict=True):
+        at = last if time is None else time  # An undated game follows every game that is already there.
+        last = max(last, at)
+        body = {"number": number, "at": at, "time": time, "game": document, "fingerprint": prints[game]}
+        entries.append(Entry("game", ids[game], body=body))
+        new.append(Stored(at, number, ids[game], time, as_json(document)))
+    was_now = book.now
+    ledger.append(book, entries)
+    return new, rewind.catch_up(book, [], sorted(new), was_now)
+
+
+def _name_games(book: Book, ids: list[str], numbers: dict[int, int]) -> None:
+    wanted = {game: f"game-{number}" for game, number in numbers.items()}
+    while wanted:
+        taken = {*codec.rows_by_id(book, wanted.values()), *ids}
+        for game, id in wanted.items():
+            ids[game] = id
+        wanted = {game: f"{id}.1" for game, id in wanted.items() if id in taken}
+
+
+def _documents(book: Book, games: Games, *, in_season: bool = True) -> list[dict[str, Any]]:
+    """The games with players' ids, and in the league's current pool if they name none."""
+    ids = people.enrol(book, games.names)
+    if in_season and (season := book.settings["pool"]):
+        column = games.labels.get("pool") or Labels.repeated("", len(games))
+        filled = Labels(column.codes, [name or season for name in column.values])
+        games = replace(games, labels={**games.labels, "pool": filled})
+    found = codec.documents(games, ids)
+    if len(set(ids)) < len(ids):
+        for game, document in enumerate(found):
+            seated = [player for side in document["sides"] for player in side["players"]]
+            if len(set(seated)) < len(seated):
+                name = book.player_names[max(seated, key=seated.count)]
+                raise DataError(games.problem(game, f"{name!r} is in it twice, under merged names. Correct one."))
+    return found
+
+
+def amend(book: Book, id: str, game: Game) -> Receipt:
+    row = codec.row_of(book, id)
+    if game.id not in (None, id):
+        raise DataError(f"the corrected game has the id {game.id!r}, but ids never change. Leave it out.")
+    was = codec.decoded(book, [row])
+    date, pool = game.date or from_seconds(was.time_of(0)), game.pool or was.label("pool", 0)
+    games = Games.of([replace(game, id=id, date=date, pool=pool)])
+    book.rules.check(games)
+    (document,), (time,) = _documents(book, games, in_season=False), codec.times(games)
+    new = Stored(row.at if time is None else time, row.number, id, time, as_json(document))
+    moved = []
+    if row.void or new != row[:5]:
+        moved = _correct(book, Entry("amend", id, body={"at": new.at, "time": time, "game": document}), row, [new])
+    return Receipt((id,), 0, moved, seats_of(book, [new]))
+
+
+def void(book: Book, id: str) -> Receipt:
+    row = codec.row_of(book, id)
+    return Receipt((id,), 0, [] if row.void else _correct(book, Entry("void", id), row, []))
+
+
+def _correct(book: Book, entry: Entry, row: Any, new: list[Stored]) -> list[Move]:
+    was_now = book.now
+    ledger.append(book, [entry])
+    return rewind.catch_up(book, [] if row.void else [Stored(*row[:5])], new, was_now)

@@ -1,0 +1,216 @@
+"""Brings ratings up to date with the facts: rewind to the earliest period touched, then replay.
+
+Today's game is the case where nothing is rewound. Whenever a short rewind cannot be shown to be exact,
+it goes further back: to the pool's beginning, or to the league's.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import sqlalchemy as sa
+
+from elokit.engine.job import Job
+from elokit.engine.pool import Pool, PoolState
+from elokit.league import codec, derived
+from elokit.league.book import Book
+from elokit.league.codec import STORED, Stored
+from elokit.league.derived import Move
+from elokit.league.schema import games, results, starts
+from elokit.model.games import Games
+from elokit.model.names import fold
+from elokit.model.start import Start
+from elokit.systems.base import RatingRules, SteppingRules
+
+Point = tuple[float, int]  # A place in the order of play: `at`, then `number`.
+_BEGINNING: Point = (-1e308, 0)
+
+_place = sa.tuple_(results.c.at, results.c.game)
+_point = sa.tuple_(sa.bindparam("from_at", type_=sa.Double), sa.bindparam("from_game", type_=sa.Integer))
+_in_pool = results.c.pool == sa.bindparam("key")
+_joined = results.join(games, games.c.number == results.c.game)
+_FROM_POINT = (
+    sa.select(*STORED, results.c.pool_row, results.c.seat_rows)
+    .select_from(_joined)
+    .where(_in_pool, _place >= _point)
+    .order_by(results.c.at, results.c.game)
+)
+_LAST_BEFORE = (
+    sa.select(games.c.time, results.c.period)
+    .select_from(_joined)
+    .where(_in_pool, _place < _point)
+    .order_by(results.c.at.desc(), results.c.game.desc())
+    .limit(1)
+)
+_LAST_RATED_BEFORE = _LAST_BEFORE.where(results.c.period.is_not(None))
+_PERIOD_START = sa.select(results.c.at, results.c.game).where(
+    _in_pool, results.c.period == sa.bindparam("first"), results.c.game == sa.bindparam("first")
+)
+_DROP_FROM_POINT = results.delete().where(_in_pool, _place >= _point)
+_DROP_ONE = results.delete().where(_in_pool, _place == _point)
+_START_BETWEEN = (
+    sa.select(starts.c.time).where(starts.c.time > sa.bindparam("low"), starts.c.time <= sa.bindparam("high")).limit(1)
+)
+
+
+def rebuild(book: Book) -> list[Move]:
+    """Replay the whole league."""
+    rows, (entrants, own_starts) = codec.live_rows(book), codec.stored_starts(book)
+    job = Job(replace(codec.decoded(book, rows), entrants=entrants), book.rules, own_starts)
+    at = {row[1]: row[0] for row in rows}
+    before = {key: (pool.name, derived.stored_rows(book, key)) for key, pool in derived.stored_pools(book).items()}
+    derived.clear(book)
+    moved = []
+    for name, pool in job.pools().items():
+        state, outcomes = derived.solved(book, pool, at)
+        book.insert(results, outcomes)
+        derived.store(book, name, state, {})
+        before.setdefault(fold(name), (name, {}))
+    for key, (name, was) in before.items():
+        now = derived.stored_rows(book, key)
+        moved += derived.moves(book, name, list(now | was), was, now)
+    book.head.engine, book.head.pool_label = book.engine, book.rules.pool_label(job.games)
+    return moved
+
+
+def catch_up(book: Book, old: Sequence[Stored], new: Sequence[Stored], was_now: float) -> list[Move]:
+    """The games in `old` have gone from the facts, and those in `new` have come. `was_now` is `book.now` before."""
+    rules, gone, come = book.rules, codec.decoded(book, old), codec.decoded(book, new)
+    if len(come):
+        rules.check(come)
+    if (
+        book.head.games <= len(new)
+        or any(len(part) and rules.pool_label(part) != book.head.pool_label for part in (gone, come))
+        or (was_now != book.now and _has_start_between(book, was_now, book.now))
+    ):
+        return rebuild(book)
+    pools, gone_from, come_to = derived.stored_pools(book), _by_pool(rules, gone), _by_pool(rules, come)
+    moved: list[Move] = []
+    for key in gone_from | come_to:
+        change = _Change(book, key, pools.get(key), old, new, gone_from.get(key), come_to.get(key))
+        found = change.replay() if isinstance(rules, SteppingRules) else change.refit()
+        if found is None:  # The pool is left empty, and only the engine can say which pools there now are.
+            return net([*moved, *rebuild(book)])
+        moved += found
+    return moved
+
+
+def _by_pool(rules: RatingRules, part: Games) -> dict[str, Pool]:
+    return {fold(name): pool for name, pool in Job(part, rules).pools().items()} if len(part) else {}
+
+
+def net(moves: Iterable[Move]) -> list[Move]:
+    found: dict[tuple[str, str], Move] = {}
+    for move in moves:
+        found[move[:2]] = found.get(move[:2], move)._replace(after=move.after)
+    return [move for move in found.values() if move.before != move.after]
+
+
+def _has_start_between(book: Book, one: float, other: float) -> bool:
+    """Whether a starting rating falls due between two times. Where either is unknown, any dated one may."""
+    low, high = (_BEGINNING[0], -_BEGINNING[0]) if math.isnan(one + other) else sorted((one, other))
+    return bool(book.rows(_START_BETWEEN, low=low, high=high))
+
+
+class _Change:
+    """What one write does to one pool."""
+
+    def __init__(
+        self,
+        book: Book,
+        key: str,
+        stored: Any,
+        old: Sequence[Stored],
+        new: Sequence[Stored],
+        gone: Pool | None,
+        come: Pool | None,
+    ) -> None:
+        self.book, self.key, self.stored, self.rules = book, key, stored, book.rules
+        self.old, self.new = _among(old, gone), _among(new, come)
+        self.loses_unrated_game = gone is not None and gone.unrated is not None
+
+    def replay(self) -> list[Move] | None:
+        moved = self._replay_from(point) if (point := self._latest_exact_point()) else None
+        return self._replay_from(_BEGINNING) if moved is None else moved
+
+    def refit(self) -> list[Move] | None:
+        """A fit has no order to rewind through, and leaves nothing by game but which pool it is in."""
+        for row in self.old:
+            self.book.run(_DROP_ONE, **self._from(row[:2]))
+        self.book.insert(results, [(self.key, row.at, row.number, None, None, None) for row in self.new])
+        rows = self.book.rows(_FROM_POINT, **self._from(_BEGINNING))
+        if not rows:
+            return None
+        pool = self._pool(codec.decoded(self.book, rows), PoolState.empty(self.rules, self._starts(None)), None)
+        return derived.store(self.book, pool.name, pool.solve(), derived.stored_rows(self.book, self.key))
+
+    def _latest_exact_point(self) -> Point | None:
+        book, point = self.book, min(row[:2] for row in (*self.old, *self.new))
+        is_rearranged = getattr(type(self.rules), "arranged", None) is not SteppingRules.arranged
+        if self.stored is None or is_rearranged or self.loses_unrated_game:
+            return None
+        if derived.has_long_periods(self.rules):  # The change may join the period before it.
+            for last in book.rows(_LAST_RATED_BEFORE, **self._from(point)):
+                point = tuple(book.run(_PERIOD_START, key=self.key, first=last.period).one())
+        for kept in book.rows(_LAST_BEFORE, **self._from(point)):
+            is_dated = kept.time is not None and all(row.time is not None for row in self.new)
+            return None if _has_start_between(book, kept.time if is_dated else math.nan, book.now) else point
+        return None
+
+    def _replay_from(self, point: Point) -> list[Move] | None:
+        book, is_whole = self.book, point == _BEGINNING
+        rewound = book.rows(_FROM_POINT, **self._from(point))
+        removed = {row.number for row in self.old}
+        rows = sorted([*(tuple(row[:5]) for row in rewound if row[1] not in removed), *self.new])
+        if is_whole and not rows:
+            return None
+        played = codec.decoded(book, rows)
+        if is_whole:
+            was, opening = derived.stored_rows(book, self.key), PoolState.empty(self.rules, self._starts(None))
+        else:
+            was, opening = self._opening([row for row in rewound if row[6] is not None], played)
+        pool = self._pool(played, opening, None if is_whole else self.stored.name)
+        if not is_whole and not self._suffices(pool, rewound):
+            return None
+        state, outcomes = derived.solved(book, pool, {row[1]: row[0] for row in rows})
+        if rewound:
+            book.run(_DROP_FROM_POINT, **self._from(point))
+        book.insert(results, outcomes)
+        return derived.store(book, pool.name, state, was, 0 if is_whole else self.stored.players - len(was))
+
+    def _opening(self, rated: Sequence[Any], played: Games) -> tuple[dict[int, bytes], PoolState]:
+        """The stored rows of everyone concerned, and the state that the rewound games found."""
+        book = self.book
+        restored, debuts = derived.rows_before(self.rules, [row[6] for row in rated]) if rated else ({}, set())
+        concerned = {*restored, *(book.player_ids[name] for name in played.names)}
+        was = derived.stored_rows(book, self.key, concerned)
+        rows = {player: row for player, row in (was | restored).items() if player not in debuts}
+        state = derived.state_of(book, rows, rated[0][5] if rated else self.stored.state)
+        return was, replace(state, starts=self._starts(concerned - rows.keys()))
+
+    def _suffices(self, pool: Pool, rewound: Sequence[Any]) -> bool:
+        """Whether every start is settled by the rewound games alone, and not by those before them."""
+        if any(fold(start.player) not in pool.codes for start in pool.opening.starts):
+            return False
+        return all(row[3] is not None for row in rewound) or not _has_start_between(self.book, math.nan, math.nan)
+
+    def _starts(self, players: Iterable[int] | None) -> list[Start]:
+        entrants, own = codec.stored_starts(self.book, players)
+        given = [*entrants, *own] if self.rules.uses_entrants else own
+        return [start for start in given if not start.pool or fold(start.pool) == self.key]
+
+    def _pool(self, played: Games, opening: PoolState, name: str | None) -> Pool:
+        if name is None:  # A pool is spelled as its first game spells it.
+            name = played.label(self.book.head.pool_label, 0) if self.key else ""
+        return Pool(self.rules, played, opening, name, self.book.now)
+
+    def _from(self, point: Point) -> dict[str, Any]:
+        return {"key": self.key, "from_at": point[0], "from_game": point[1]}
+
+
+def _among(rows: Sequence[Stored], pool: Pool | None) -> list[Stored]:
+    numbers = set() if pool is None else set(pool.entered.numbers().tolist())
+    return [row for row in rows if row.number in numbers]

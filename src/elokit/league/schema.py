@@ -1,0 +1,142 @@
+"""The tables. A change here needs a migration, and a new `REVISION`.
+
+The log and the players' names are the league. The current facts are the log, summed up and indexed.
+Results, ratings and pools come from the engine, and are rebuilt whenever it changes.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sqlalchemy import Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text, text
+
+REVISION = "1"
+VERSION_TABLE = "elokit_version"
+
+metadata = MetaData()
+
+
+def _key(name: str, kind: Any) -> Column[Any]:
+    return Column(name, kind, primary_key=True, autoincrement=False)
+
+
+def _needed(name: str, kind: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False)
+
+
+head = Table(  # One row. A writer locks it first.
+    "head",
+    metadata,
+    _key("id", Integer),
+    _needed("entries", Integer),
+    _needed("last_player", Integer),
+    _needed("last_game", Integer),
+    _needed("games", Integer),
+    Column("latest", Double),
+    _needed("rules", Text),
+    _needed("settings", Text),
+    _needed("engine", Text),
+    _needed("pool_label", Text),
+)
+log = Table(
+    "log",
+    metadata,
+    _key("number", Integer),
+    _needed("time", Double),
+    _needed("author", Text),
+    _needed("action", Text),
+    Column("subject", Text),
+    Column("player", Integer),
+    _needed("body", Text),
+)
+players = Table(
+    "players",
+    metadata,
+    _key("id", Integer),
+    Column("name", Text),
+    Column("folded", Text),
+    _needed("same_as", Integer),  # The player's own id, unless they were merged into another.
+    _needed("banned", Boolean),
+    Index("players_by_name", "folded", unique=True),
+)
+tokens = Table(
+    "tokens",
+    metadata,
+    _key("digest", Text),
+    _needed("name", Text),
+    _needed("role", Text),
+    _needed("created", Double),
+    Column("revoked", Double),
+)
+
+games = Table(
+    "games",
+    metadata,
+    _key("number", Integer),
+    _needed("id", Text),
+    _needed("at", Double),  # With `number`, the game's place in the order. It is `time`, if there is one.
+    Column("time", Double),
+    _needed("body", Text),
+    _needed("fingerprint", Text),  # Of the game as it was first sent.
+    _needed("void", Boolean),
+    Index("games_by_id", "id", unique=True),
+    Index("games_in_order", "at", "number"),
+)
+seats = Table("seats", metadata, _key("player", Integer), _key("game", Integer), sqlite_with_rowid=False)
+starts = Table(
+    "starts",
+    metadata,
+    _key("player", Integer),
+    _key("slot", Text),  # A later start with the same pool and date takes this one's place.
+    _needed("entry", Integer),
+    Column("time", Double),
+    _needed("body", Text),
+    Index("starts_by_time", "time"),
+)
+boards = Table("boards", metadata, _key("name", Text), _needed("rules", Text))
+activities = Table(
+    "activities",
+    metadata,
+    _key("entry", Integer),
+    _needed("id", Text),
+    _needed("board", Text),
+    Column("player", Integer),
+    _needed("body", Text),
+    _needed("fingerprint", Text),
+    _needed("struck", Boolean),
+    Index("activities_by_id", "id", unique=True),
+)
+
+results = Table(
+    "results",
+    metadata,
+    _key("pool", Text),
+    _key("at", Double),
+    _key("game", Integer),
+    Column("period", Integer),  # Its first game, where a period can hold several.
+    Column("pool_row", LargeBinary),
+    Column("seat_rows", LargeBinary),  # Null for a game that moved nobody.
+    Index(
+        "results_by_period",
+        "period",
+        sqlite_where=text("period IS NOT NULL"),
+        postgresql_where=text("period IS NOT NULL"),
+    ),
+)
+ratings = Table(
+    "ratings",
+    metadata,
+    _key("pool", Text),
+    _key("player", Integer),
+    _needed("merit", Double),  # What the standings are sorted by.
+    _needed("state", LargeBinary),
+    Index("ratings_by_merit", "pool", "merit"),
+)
+pools = Table(
+    "pools",
+    metadata,
+    _key("pool", Text),
+    _needed("name", Text),
+    _needed("players", Integer),
+    _needed("state", LargeBinary),
+)

@@ -1,0 +1,71 @@
+"""Who may do what, and how often. The API and the pages share this."""
+
+from __future__ import annotations
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from fastapi import HTTPException, Request
+
+from elokit.league.league import League, holder_of
+from elokit.league.tokens import Holder
+from elokit.server.limits import BODY_BYTES, WRITES_PER_SECOND
+
+
+class WriteLimit:
+    """A bucket for each token, holding a second's writes. It is the process's own, and losing it costs nothing."""
+
+    def __init__(self, per_second: float, clock: Callable[[], float] = time.monotonic) -> None:
+        self.per_second, self._clock = per_second, clock
+        self._buckets: dict[str, tuple[float, float]] = {}
+        self._lock = threading.Lock()
+
+    def wait(self, name: str) -> float:
+        """Take one write and give 0; or else give the seconds until there is one to take."""
+        with self._lock:
+            now, full = self._clock(), max(self.per_second, 1)
+            left, then = self._buckets.get(name, (full, now))
+            left = min(full, left + (now - then) * self.per_second)
+            self._buckets[name] = (left - 1 if left >= 1 else left, now)
+            return max(1 - left, 0) / self.per_second
+
+
+@dataclass(frozen=True)
+class Service:
+    league: League
+    write_limit: WriteLimit = field(default_factory=lambda: WriteLimit(WRITES_PER_SECOND))
+    body_limit: int = BODY_BYTES
+    clock: Callable[[], datetime] = lambda: datetime.now(UTC)
+
+    def holder(self, token: str | None) -> Holder | None:
+        return holder_of(self.league, token) if token else None
+
+    def require(self, token: str | None, role: str) -> Holder:
+        holder = self.holder(token)
+        if holder is None:
+            reason = "this token is unknown or revoked." if token else "this needs a token."
+            raise HTTPException(401, f"{reason} `elokit league token` makes one.", {"WWW-Authenticate": "Bearer"})
+        if not holder.may(role):
+            raise HTTPException(403, f"this needs the role {role}, and the token's is {holder.role}.")
+        return holder
+
+    def allow_read(self, token: str | None) -> None:
+        if self.league.summary().private:
+            self.require(token, "reader")
+
+    def allow_write(self, token: str | None, role: str = "reporter") -> Holder:
+        """The holder's name is the write's `by`."""
+        holder = self.require(token, role)
+        if wait := self.write_limit.wait(holder.name):
+            message = f"a token may write {self.write_limit.per_second:g} times a second. Wait, and send it again."
+            raise HTTPException(429, message, {"Retry-After": str(math.ceil(wait))})
+        return holder
+
+
+def service_of(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service

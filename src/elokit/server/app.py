@@ -1,0 +1,34 @@
+"""Puts the server together. It keeps nothing that matters outside the league's database."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+
+from fastapi import FastAPI
+
+import elokit
+from elokit.league.league import League
+from elokit.server import faults
+from elokit.server.access import Service, WriteLimit
+from elokit.server.limits import BODY_BYTES, WRITES_PER_SECOND
+
+
+def create_app(
+    league: League,
+    *,
+    write_limit: float = WRITES_PER_SECOND,
+    body_limit: int = BODY_BYTES,
+    clock: Callable[[], datetime] | None = None,
+) -> FastAPI:
+    # FastAPI's own documentation pages would load scripts from elsewhere, so only the description is served.
+    app = FastAPI(title="elokit", version=elokit.__version__, docs_url=None, redoc_url=None)
+    service = Service(league, WriteLimit(write_limit), body_limit)
+    app.state.service = service if clock is None else replace(service, clock=clock)
+    faults.install(app, body_limit)
+    if importlib.util.find_spec("elokit.server.pages"):
+        importlib.import_module("elokit.server.pages").install(app)
+    return app
