@@ -10,6 +10,7 @@ from elokit.cli.groups import with_groups
 from elokit.cli.options import Input, Kind, Neutral, Sources, sources_and_names
 from elokit.cli.output import Format, Output
 from elokit.model.table import row_count
+from elokit.report.cells import rating_formats
 
 Cluster = Annotated[
     str | None, typer.Option("--cluster", metavar="ADDRESS", help="Work on this Dask scheduler's cluster.")
@@ -45,9 +46,9 @@ def rate(
     if output.is_for_people and len(set(table.get("pool", ()))) > 1 and output.top is None and row_count(table) > 25:
         for pool in dict.fromkeys(table["pool"]):
             output.remark(f"\n{pool or 'No pool'}\n")
-            output.show(standings_of(ratings.pool(pool)), decimals=ratings.rules.decimals, hidden=hidden)
+            output.show(standings_of(ratings.pool(pool)), formats=rating_formats(ratings.rules), hidden=hidden)
     else:
-        output.show(table, decimals=ratings.rules.decimals, hidden=hidden)
+        output.show(table, formats=rating_formats(ratings.rules), hidden=hidden)
 
 
 @with_groups
@@ -70,7 +71,7 @@ def history(
         draw(ratings, plot, players=player or ())
         if output == Output():
             return
-    output.show(ratings.history(*player or ()), decimals=max(ratings.rules.decimals, 1))
+    output.show(ratings.history(*player or ()), formats=rating_formats(ratings.rules, max(ratings.rules.decimals, 1)))
 
 
 @with_groups
@@ -84,8 +85,13 @@ def explain(
     ] = None,
 ) -> None:
     """Why a player's rating moved."""
+    from elokit.boards.board import is_board
+    from elokit.cli.board import explain_total
     from elokit.engine.explanation import explanation_table
 
+    if is_board(sources, given.rules):
+        explain_total(sources, player, given, output)
+        return
     explanation = given.ratings(sources).explain(player, game=game)
     if output.is_for_people and output.format is Format.TABLE:
         output.remark(str(explanation))
@@ -110,6 +116,6 @@ def predict(
     sources, sides = sources_and_names(arguments)
     ratings = given.ratings(sources)
     table = prediction_of(ratings, sides, neutral=neutral, kind=kind)
-    output.show(table, decimals=ratings.rules.decimals, whole=True)
+    output.show(table, formats=rating_formats(ratings.rules), whole=True)
     if table["expected"] != prediction_of(ratings, sides, neutral=True, kind=kind)["expected"]:
         output.remark(f"\n{table['side'][0]} is taken to be at home. For neutral ground, add --neutral.")

@@ -100,7 +100,12 @@ def _of_next_period(
                     last_game[player] = game if at is None else at
     cursor.apply_starts(terms)
     before = {player: float(cursor.rows[player, RATING]) for player in sides}
+    base = int(games.seat_start[games.side_start[cursor.replay.games_of(cursor.position)[0]]])
     cursor.advance(cursor.position + 1, terms=terms)
+    for player, rating in before.items():
+        if math.isnan(rating):  # A rating from the event's own paperwork arrives with the period.
+            seat = next(seat for seat in games.seats(sides[player][0]) if games.player[seat] == player)
+            before[player] = float(cursor.before[seat - base])
     for player, game in last_game.items():
         name, own, after = games.names[player], terms.by_player[player], float(cursor.rows[player, RATING])
         change = after - before[player]

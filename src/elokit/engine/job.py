@@ -82,7 +82,7 @@ class Job:
         return dict(sorted(pools.items()))
 
     def _divided(self, games: Games) -> dict[str, tuple[str, Games]]:
-        column = games.labels.get(self.rules.pool_label(games))
+        column = self.rules.pools(games)
         if column is None:
             return {"": ("", games)} if len(games) else {}
         keys = Labels.of(map(fold, column.values))

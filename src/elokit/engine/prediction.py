@@ -28,11 +28,13 @@ def resolve_sides(state: PoolState, sides: Sequence[Team]) -> list[list[str]]:
     return [[state.names[state.code(name)] for name in team_names(team)] for team in teams]
 
 
-def fixture(teams: Sequence[Sequence[str]], now: float, *, neutral: bool, kind: str | None = None) -> Games:
+def fixture(
+    teams: Sequence[Sequence[str]], now: float, *, neutral: bool, kind: str | None = None, pool: str | None = None
+) -> Games:
     """The game as `Games`, won in the order listed. Of two sides the first is at home, as in a file."""
     hosts = len(teams) == 2 and not neutral
     sides = [Side(team, place=i, home=hosts and i == 0) for i, team in enumerate(teams)]
-    return Games.of([Game(sides, date=from_seconds(now if math.isnan(now) else math.floor(now)), kind=kind)])
+    return Games.of([Game(sides, date=from_seconds(now if math.isnan(now) else math.floor(now)), kind=kind, pool=pool)])
 
 
 def rows_for(rules: RatingRules, state: PoolState, game: Games) -> Floats:

@@ -195,7 +195,7 @@ def prediction_of(ratings: Ratings, sides: Sequence[Team], *, neutral: bool, kin
     )
     overall = pool if share is None else ratings._pools[""]
     teams = prediction.resolve_sides(overall.state, sides)
-    game = prediction.fixture(teams, pool.now, neutral=neutral, kind=kind)
+    game = prediction.fixture(teams, pool.now, neutral=neutral, kind=kind, pool=pool.name)
     if share is None or overall is pool:
         return prediction.predict(rules, pool.state, game)
     forecasts = [prediction.pairwise(rules, each.state, game) for each in (overall, pool)]

@@ -131,7 +131,8 @@ class Cursor:
         self.starts_applied = 0
         seats = replay.most_seats
         work = np.zeros((max(seats, len(self.rows)), replay.rules.kernel.work_columns))
-        state = State(self.rows, self.pool, work, np.zeros(seats), np.ones(seats, bool))
+        self.before = np.zeros(seats)
+        state = State(self.rows, self.pool, work, self.before, np.ones(seats, bool))
         self._arrays = (replay.constants, replay.flat, state, replay.bounds, trail or replay.new_trail())
 
     @cached_property

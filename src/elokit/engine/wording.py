@@ -66,7 +66,7 @@ def _deed(games: Games, sides: Sequence[int]) -> str:
     everyone = games.sides(int(games.side_start.searchsorted(games.side_start.dtype.type(side), "right")) - 1)
     if len(everyone) > 2:
         shared = sum(games.place[other] == games.place[side] for other in everyone) > 1
-        return f"{'shared' if shared else 'came'} {_ordinal(int(games.place[side]))} of {len(everyone)}"
+        return f"{'shared' if shared else 'came'} {ordinal(int(games.place[side]))} of {len(everyone)}"
     (other,) = set(everyone) - {side}
     result = "beat" if games.place[other] > 1 else "lost to" if games.place[side] > 1 else "drew with"
     scored = games.score is not None and not math.isnan(games.score[side] + games.score[other])
@@ -130,5 +130,5 @@ def _further_causes(by_kind: Mapping[str, Term]) -> list[str]:
     return causes
 
 
-def _ordinal(place: int) -> str:
+def ordinal(place: int) -> str:
     return f"{place}{'th' if 10 < place % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(place % 10, 'th')}"

@@ -93,7 +93,8 @@ def job_for(
         starts = [] if league is None else list(league.starts())
     if start is not None and earlier is None:
         options = chosen.read.updated(reading or {})
-        starts += read_starts(start, ReadOptions(alias=options.alias, dates=options.dates), players=games)
+        listed = read_starts(start, ReadOptions(alias=options.alias, dates=options.dates), players=games)
+        starts += map(chosen.own_start, listed)
     return Job(games, chosen, starts, earlier, as_of)
 
 

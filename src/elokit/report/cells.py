@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from elokit.systems.base import RatingRules
 
 # Format specifications by column name. Any other number shows up to two decimals.
 _SPECS = {
@@ -13,12 +16,19 @@ _SPECS = {
     **dict.fromkeys(("log_loss", "brier", "volatility"), ".4f"),
     "expected": ".2f",
 }
+_TRUNCATED = "truncated"
 _ON_THE_RATING_SCALE = ("rating", "before", "after", "peak", "deviation", "lower", "upper", "visible")
 
 
 def number_formats(decimals: int = 0) -> dict[str, str]:
     """The usual formats, with ratings to this many decimals."""
     return _SPECS | dict.fromkeys(_ON_THE_RATING_SCALE, f".{decimals}f") | {"change": f"+.{decimals}f"}
+
+
+def rating_formats(rules: RatingRules, decimals: int | None = None) -> dict[str, str]:
+    """The formats in which these rules' ratings are shown."""
+    cut = dict.fromkeys(("rating", "before", "after", "peak"), _TRUNCATED) if rules.truncated else {}
+    return number_formats(rules.decimals if decimals is None else decimals) | cut
 
 
 def cell_text(column: str, value: Any, formats: Mapping[str, str]) -> str:
@@ -28,6 +38,8 @@ def cell_text(column: str, value: Any, formats: Mapping[str, str]) -> str:
         return "yes" if value else "no"
     if not isinstance(value, float):
         return str(value)
+    if formats.get(column) == _TRUNCATED:
+        return str(math.trunc(value))
     value *= 1 + 1e-12  # Python would round an exact half to even.
     text = format(value, formats[column]) if column in formats else f"{value:.2f}".rstrip("0").rstrip(".")
     return text if text.strip("+-0.%") else text.lstrip("+-")

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from elokit.model.arrays import Flags, Floats, Ints, owners
+from elokit.model.arrays import Flags, Floats, Ints, Labels, owners
 from elokit.model.errors import DataError, counted, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
@@ -46,6 +46,7 @@ class RatingRules(Rules):
     duels_only: ClassVar[bool] = False
     uses_entrants: ClassVar[bool] = False  # Whether ratings printed in the results file are its own.
     decimals: ClassVar[int] = 0  # How ratings are shown to people.
+    truncated: ClassVar[bool] = False  # Whether they are cut down to that, and not rounded.
 
     start: float = setting(1500.0, "A newcomer's rating.")
     provisional_games: int = setting(10, "A rating is marked provisional below this many games.", at_least=0)
@@ -73,6 +74,10 @@ class RatingRules(Rules):
 
     def new_pool(self) -> Floats:
         return np.zeros(len(self.pool_field_names()))
+
+    def own_start(self, start: Start) -> Start:
+        """What these rules take from a row of a starting list, which may hold several kinds of rating."""
+        return start
 
     def seed(self, row: Floats, start: Start) -> None:
         """Write a starting rating into a player's row, which may already have a past."""
@@ -117,6 +122,10 @@ class RatingRules(Rules):
     def pool_label(self, games: Games) -> str:
         """The label whose values get separate ratings."""
         return "pool"
+
+    def pools(self, games: Games) -> Labels | None:
+        """Each game's pool; None if there is only one."""
+        return games.labels.get(self.pool_label(games))
 
     def pool_share(self) -> float | None:
         """If an overall rating is kept beside the pools, a pool's weight in a prediction."""
