@@ -1,0 +1,268 @@
+"""Rules side by side, judged by how well they predicted each game before learning from it."""
+
+from __future__ import annotations
+
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from elokit.analysis import scoring
+from elokit.analysis.cluster import sharing
+from elokit.analysis.forecast import Forecaster
+from elokit.analysis.scoring import Marked
+from elokit.analysis.suitability import rating_presets, unsuited
+from elokit.analysis.window import Edge, Window
+from elokit.engine import progress
+from elokit.engine.job import Job, rating_rules
+from elokit.formats.inputs import AnySource, job_for
+from elokit.model.arrays import Floats, owners
+from elokit.model.errors import DataError, ElokitError, ElokitWarning, UsageError, counted, listing, warn
+from elokit.model.table import as_frame
+from elokit.systems.base import RatingRules
+from elokit.systems.loader import RulesSource
+from elokit.systems.settings import meanings
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Backtest:
+    """`notes` says what was read, scored and left out."""
+
+    notes: tuple[str, ...]
+    _marks: list[Marked] = field(compare=False)
+
+    @cached_property
+    def scores(self) -> pl.DataFrame:
+        """A row for each set of rules. `difference` is its log loss less that of the best."""
+        return as_frame(scoring.scores(self._marks))
+
+    @cached_property
+    def calibration(self) -> pl.DataFrame:
+        """For each set of rules, favourites in bands of expected score, against what they scored."""
+        return as_frame(scoring.calibration(self._marks))
+
+    @cached_property
+    def predictions(self) -> pl.DataFrame:
+        """A row for each set of rules and each pair of sides that was scored."""
+        import polars as pl
+
+        return pl.concat([_predictions(marked) for marked in self._marks])
+
+    def __repr__(self) -> str:
+        return repr(self.scores)
+
+    def _repr_html_(self) -> str:
+        return self.scores._repr_html_()
+
+
+def backtest(
+    source: AnySource,
+    rules: RulesSource | Sequence[RulesSource] | None = None,
+    *,
+    start: Any = None,
+    from_: Edge = None,
+    until: Edge = None,
+    executor: Executor | None = None,
+    **reading: Any,
+) -> Backtest:
+    """Score one set of rules, several, or else every preset that suits the games.
+
+    Earlier games warm the ratings up, and those from `from_` to `until` are scored. Each end is a date, or a
+    game's number in order of play, and is included. Further keywords are the options of `read`.
+    """
+    named = [] if rules is None else list(rules) if isinstance(rules, list | tuple) else [rules]
+    return compared(jobs_for(source, named, start, {}, reading), not named, from_, until, executor)
+
+
+def jobs_for(
+    source: AnySource, named: Sequence[Any], start: Any, settings: Mapping[str, Any], reading: Mapping[str, Any]
+) -> list[Job]:
+    """A job for each set of rules, or each preset. The source is read once for each way of reading it."""
+    source = list(source) if isinstance(source, Iterator) else source
+    rivals = [rating_rules(each) for each in named]
+    first = job_for(source, rivals[0] if rivals else None, start=start, reading=reading)
+    if not rivals:
+        rivals = [replace(preset, read=first.rules.read) for preset in rating_presets()]
+        rivals += [] if first.rules in rivals else [first.rules]  # A league's own.
+    read, jobs = [first], []
+    for rival in _with_settings(rivals, settings):
+        alike = next((job for job in read if job.rules.read == rival.read), None)
+        if alike is None:
+            read.append(alike := job_for(source, rival, start=start, reading=reading))
+        jobs.append(replace(alike, rules=rival))
+    return jobs
+
+
+def compared(jobs: Sequence[Job], sift: bool, from_: Edge, until: Edge, executor: Executor | None) -> Backtest:
+    """With `sift`, rules that do not suit the games are left out, and the best come first."""
+    readings = {id(job.games): job.games for job in jobs}
+    windows = {key: Window.of(games.in_order(), from_, until) for key, games in readings.items()}
+    forecasters, left_out = {}, {}
+    for name, job in zip(_names([job.rules for job in jobs]), jobs, strict=True):
+        window = windows[id(job.games)]
+        job = replace(job, games=window.games)
+        if sift and (reason := _objection(job, window)):
+            left_out[name] = reason
+            continue
+        if not sift:
+            job.check()
+        forecasters[name] = Forecaster(job, window)
+    window = next(iter(windows.values()))
+    if window.lists_winner_at_home and not sift:
+        warn("The side listed first nearly always wins, so any home advantage here is unearned. Name it `winner`.")
+    marks = marked(forecasters, executor, left_out if sift else None)
+    notes = [*window.games.notes, *_left_out_in_words(left_out), *_coverage(marks[0])]
+    return Backtest(tuple(notes), sorted(marks, key=lambda each: each.log_loss) if sift else marks)
+
+
+def marked(
+    forecasters: Mapping[str, Forecaster], executor: Executor | None, left_out: dict[str, str] | None = None
+) -> list[Marked]:
+    """Each one's forecasts, for the pairs that all predict. Given `left_out`, those that fail go there."""
+    marks = []
+    with quiet(), sharing(forecasters, executor) as spread:
+        for done, (name, expected) in enumerate(zip(forecasters, spread(_forecast, forecasters), strict=True)):
+            progress.report("Predicting", done + 1, len(forecasters))
+            window = forecasters[name].window
+            if not isinstance(expected, ElokitError):
+                marks.append(Marked(name, window, window.scorable(expected), expected))
+            elif left_out is None:
+                raise expected
+            else:
+                left_out[name] = _first_sentence(expected)
+    if not marks:
+        raise DataError(f"no preset can rate these games. {' '.join(_left_out_in_words(left_out or {}))}")
+    if left_out is not None:
+        most = max(each.games for each in marks)
+        left_out |= {each.name: "no forecast for many of the games" for each in marks if each.games < 0.8 * most}
+        marks = [each for each in marks if each.name not in left_out]
+    return _on_common_pairs(marks)
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Warnings about a half-way state, or about rules that nobody chose, would only be noise."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ElokitWarning)
+        yield
+
+
+def _forecast(forecasters: Mapping[str, Forecaster], name: str) -> Floats | ElokitError:
+    try:
+        return replace(forecasters[name]).expected()  # A copy, so that its pools are let go.
+    except ElokitError as error:
+        return error
+
+
+def _on_common_pairs(marks: list[Marked]) -> list[Marked]:
+    if all(each.window is marks[0].window for each in marks):
+        chosen = [np.logical_and.reduce([each.chosen for each in marks])] * len(marks)
+    else:
+        keys = [_pair_keys(each.window) for each in marks]
+        seen = Counter(key for each, own in zip(marks, keys, strict=True) for key in own[each.chosen].tolist())
+        chosen = [np.array([seen[key] == len(marks) for key in own.tolist()], bool) for own in keys]
+        if any(not np.array_equal(own[c], keys[0][chosen[0]]) for own, c in zip(keys, chosen, strict=True)):
+            raise UsageError("these rules read the games in different orders. Back-test them one at a time.")
+    if not chosen[0].any():
+        silent = [each.name for each in marks if not each.chosen.any()]
+        who = f"{listing(silent)} predicted none of the games" if silent else "the rules have no game in common"
+        raise DataError(f"there is nothing to score: {who}. Forfeits and unrated players get no prediction.")
+    return [replace(each, chosen=own) for each, own in zip(marks, chosen, strict=True)]
+
+
+def _pair_keys(window: Window) -> Any:
+    """What names a pair however the file is read: where its game stands there, its size, and its turn."""
+    games, turns = window.games, Counter[Any]()
+    lines = (games.numbers() if games.line is None else games.line).tolist()
+    keys = []
+    for game in window.pair_game.tolist():
+        spot = (games.file[game] if games.file else "", lines[game], len(games.sides(game)))
+        turns[spot] += 1
+        keys.append(repr((spot, turns[spot])))
+    return np.array(keys, object)
+
+
+def _with_settings(rivals: list[RatingRules], settings: Mapping[str, Any]) -> list[RatingRules]:
+    """Each setting goes to the rules that have it. One that none has is an error."""
+    owned = [{key: settings[key] for key in settings if key.split(".")[0] in meanings(type(r))} for r in rivals]
+    rivals[0].changed({key: value for key, value in settings.items() if not any(key in own for own in owned)})
+    return [rival.changed(own) for rival, own in zip(rivals, owned, strict=True)]
+
+
+def _names(rivals: Sequence[RatingRules]) -> list[str]:
+    """Namesakes are told apart by the settings in which they differ, or else by number."""
+    names, taken = [], Counter[str]()
+    for rival in rivals:
+        name, own = rival.name or rival.system, rival.settings()
+        namesakes = [other.settings() for other in rivals if (other.name, other.system) == (rival.name, rival.system)]
+        differing = [key for key in own if any(other[key] != own[key] for other in namesakes)]
+        if len(differing) <= 3 and not any(isinstance(own[key], dict | list) for key in differing):
+            name = " ".join([name, *(f"{key}={own[key]}" for key in differing)])
+        taken[name] += 1
+        names.append(name if taken[name] == 1 else f"{name} ({taken[name]})")
+    return names
+
+
+def _objection(job: Job, window: Window) -> str | None:
+    games = window.on_neutral_ground().games if window.lists_winner_at_home else window.games
+    if reason := unsuited(job.rules, games):
+        return reason
+    try:
+        with quiet():
+            job.check()
+    except ElokitError as error:
+        return _first_sentence(error)
+    return None
+
+
+def _first_sentence(error: ElokitError) -> str:
+    return (error.problems[0].message if isinstance(error, DataError) else str(error)).split(". ")[0].rstrip(".")
+
+
+def _left_out_in_words(left_out: Mapping[str, str]) -> list[str]:
+    by_reason = defaultdict(list)
+    for name, reason in left_out.items():
+        by_reason[reason].append(name)
+    return [f"Left out {listing(names, 20)}: {reason}." for reason, names in by_reason.items()]
+
+
+def _coverage(marks: Marked) -> list[str]:
+    window = marks.window
+    missed = len(window) - len(np.unique(window.pair_game[marks.chosen]))
+    warm_up = f", after {window.first:,} to warm up" if window.first else ""
+    notes = [f"The window holds {window.in_words()}{warm_up}."]
+    if missed:
+        notes.append(f"{counted(missed, 'game')} went unscored: forfeits, and any that some rules do not predict.")
+    return notes
+
+
+def _predictions(marks: Marked) -> pl.DataFrame:
+    import polars as pl
+
+    games, game = marks.window.games, marks.window.pair_game[marks.chosen]
+    seats = pl.DataFrame({"side": owners(games.seat_start), "name": pl.Series(games.names).gather(games.player)})
+    sides = seats.group_by("side", maintain_order=True).agg(pl.col("name").str.join("+"))["name"]
+    ids = pl.Series(games.numbers()[game]).cast(pl.String)
+    if "id" in games.labels:
+        given = pl.Series(games.labels["id"].values).gather(games.labels["id"].codes[game])
+        ids = given.zip_with(given != "", ids)
+    times = np.full(len(game), np.nan) if games.time is None else games.time[game]
+    own, other = marks.window.pair_sides[:, marks.chosen]
+    columns = {
+        "game": ids,
+        "date": pl.Series(times // 86_400, nan_to_null=True).cast(pl.Int32).cast(pl.Date),
+        "side": sides.gather(own),
+        "opponent": sides.gather(other),
+        "expected": marks.expected,
+        "score": marks.results,
+    }
+    return pl.DataFrame(columns).select(pl.lit(marks.name).alias("rules"), pl.all())

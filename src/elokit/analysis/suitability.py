@@ -1,0 +1,44 @@
+"""Which presets are worth comparing on some games."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from elokit.model.games import Games
+from elokit.systems.base import FittingRules, RatingRules
+from elokit.systems.elo.rules import Elo
+from elokit.systems.loader import preset_names, rules
+
+_CHESS_FILES = (".pgn", ".trf")
+_MOST_PLAYERS_TO_REFIT = 1000
+
+
+def rating_presets() -> list[RatingRules]:
+    return [preset for preset in map(rules, preset_names()) if isinstance(preset, RatingRules)]
+
+
+def unsuited(preset: RatingRules, games: Games) -> str | None:
+    """Why a preset is not for these games, if it is not."""
+    if preset.uses_entrants and not _is_chess(games):
+        return "for chess files"
+    if preset.duels_only and not games.all_duels:
+        return "for one against one"
+    if isinstance(preset, FittingRules):
+        return "slow to refit for so many players" if len(games.names) > _MOST_PLAYERS_TO_REFIT else None
+    if games.count is not None and (games.count != 1).any():
+        return "for games in order, not counted results"
+    if not isinstance(preset, Elo):
+        return None
+    needs = (
+        (preset.margin != "none" and games.score is None, "scores"),
+        (preset.home and (games.home is None or not games.home.any()), "a home side"),
+        (preset.reversion and "season" not in games.labels, "seasons"),
+        (preset.matches and "kind" not in games.labels, "kinds of match"),
+        ((preset.home or preset.matches) and np.diff(games.side_start).max() > 2, "two sides"),
+    )
+    return next((f"for games with {need}" for is_lacking, need in needs if is_lacking), None)
+
+
+def _is_chess(games: Games) -> bool:
+    files = games.file.values if games.file else ()
+    return bool(games.entrants) or games.listed is not None or any(f.lower().endswith(_CHESS_FILES) for f in files)

@@ -1,0 +1,118 @@
+"""The games that are scored, with those before them that warm the ratings up, as pairs of sides."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Integral
+from typing import TypeAlias
+
+import numpy as np
+
+from elokit.model.arrays import Flags, Floats, Ints, offsets, owners
+from elokit.model.errors import DataError, UsageError, counted
+from elokit.model.games import Games
+from elokit.model.times import When, day_of, end_of, to_seconds
+
+Edge: TypeAlias = When | int | None  # A date, or a game's place in order of play, from 1.
+
+_FEWEST_TO_TELL = 10  # Decided games. A fair coin gives so many heads once in a thousand tries.
+_NEARLY_ALWAYS = 0.97  # A few rows typed the wrong way round do not make a home advantage.
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    """Games in order of play. Those from `first` on are scored, and there are none after the window."""
+
+    games: Games
+    first: int
+
+    @classmethod
+    def of(cls, games: Games, from_: Edge, until: Edge) -> Window:
+        """Of games in order, a window that takes in both of its ends."""
+        if not len(games):
+            raise DataError("there are no games to score.")
+        first = 0 if from_ is None else _position(games, from_, "--from")
+        end = len(games) if until is None else _position(games, until, "--until")
+        if first >= end:
+            asked = " ".join(f"{word} {edge}" for word, edge in (("from", from_), ("until", until)) if edge is not None)
+            raise UsageError(f"there are no games {asked}. The file has {cls(games, 0).in_words()}.")
+        return cls(games, first).cut(end)
+
+    def cut(self, end: int) -> Window:
+        return self if end >= len(self.games) else Window(self.games.take(np.arange(end)).compacted(), self.first)
+
+    def __len__(self) -> int:
+        return len(self.games) - self.first
+
+    def in_words(self) -> str:
+        """'400 games, 2020-01-05 to 2024-05-19'."""
+        ends = [day_of(self.games.time_of(game)) for game in (self.first, len(self.games) - 1)]
+        span = f"{ends[0]} to {ends[1]}" if all(ends) else f"numbers {self.first + 1} to {len(self.games)}"
+        return f"{counted(len(self), 'game')}, {span}"
+
+    @cached_property
+    def pair_start(self) -> Ints:
+        sides = np.diff(self.games.side_start)
+        return offsets(sides * (sides - 1) // 2)
+
+    @cached_property
+    def pair_game(self) -> Ints:
+        return owners(self.pair_start)
+
+    @cached_property
+    def pair_sides(self) -> Ints:
+        """[2, pair]: every side of a game against each later one, in the order that a replay predicts them."""
+        sizes = np.diff(self.games.side_start)
+        sides = np.empty((2, self.pair_start[-1]), np.int32)
+        for size in np.unique(sizes).tolist():
+            games, within = np.flatnonzero(sizes == size), np.array(np.triu_indices(size, 1))
+            pairs = self.pair_start[games, None] + np.arange(within.shape[1])
+            sides[:, pairs] = self.games.side_start[games, None] + within[:, None, :]
+        return sides
+
+    @cached_property
+    def results(self) -> Floats:
+        """Each pair's 1, 0.5 or 0. A shoot-out leaves a draw."""
+        own, other = self.games.place[self.pair_sides]
+        results: Floats = 0.5 + 0.5 * np.sign(other - own).astype(float)
+        return results
+
+    @cached_property
+    def weights(self) -> Floats:
+        """The pairs of a room share the weight of one game."""
+        counts = np.ones(len(self.games)) if self.games.count is None else self.games.count
+        return (counts / np.diff(self.pair_start))[self.pair_game]
+
+    def scorable(self, expected: Floats) -> Flags:
+        return (self.pair_game >= self.first) & ~np.isnan(expected)
+
+    @cached_property
+    def lists_winner_at_home(self) -> bool:
+        """Whether "at home" only means listed first, in a file that lists the winner first."""
+        if self.games.home is None:
+            return False
+        own, other = self.games.home[self.pair_sides]
+        is_decided = (own != other) & (self.results != 0.5)
+        home_won = (self.results == own)[is_decided]
+        return len(home_won) >= _FEWEST_TO_TELL and bool(home_won.mean() >= _NEARLY_ALWAYS)
+
+    def on_neutral_ground(self) -> Window:
+        return Window(replace(self.games, home=None), self.first)
+
+
+def _position(games: Games, edge: When | int, option: str) -> int:
+    """How many games come before the window (--from), or before its end (--until)."""
+    is_start = option == "--from"
+    if isinstance(edge, Integral | int):
+        if int(edge) < 1:
+            raise UsageError(f"{option} is {edge}. Give a date, or a game's number from 1.")
+        return min(int(edge) - is_start, len(games))
+    if games.time is None or math.isnan(games.latest):
+        raise UsageError(f"the games have no dates, so {option} {edge} means nothing. Give a game's number instead.")
+    try:
+        is_past = games.time >= to_seconds(edge) if is_start else games.time > end_of(edge)
+    except DataError as error:
+        raise UsageError(str(error)) from None
+    return int(is_past.argmax()) if is_past.any() else len(games)

@@ -1,0 +1,134 @@
+"""Kalman's settings and words."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from elokit.model.arrays import Floats
+from elokit.model.games import Games
+from elokit.model.start import Start
+from elokit.systems.base import SteppingRules, label_keys
+from elokit.systems.kalman.kernel import FIELDS, KERNEL, PLACED, POOL_FIELDS, SEASON, YEAR, Constants
+from elokit.systems.kernel import DEVIATION, LAST_PLAYED
+from elokit.systems.settings import setting
+from elokit.systems.terms import Term
+
+_PHRASES = {
+    "scored": "{result} {side} ({own:.0f} against {rating:.0f}): a margin of {margin:g} shows a lead of "
+    "{played:+.0f} points, where {lead:+.0f} was expected",
+    "deviation": "The less sure a rating, the further it moves: the deviation went from {before:.0f} to {after:.0f}",
+    "newcomer": "A newcomer to this pool starts at {rating:.0f}",
+    "home": "{side} at home: {bonus:+.0f} points, in the expectation only",
+    "team": "The team plays at its members' mean rating, {mean:.0f}",
+    "early": "Only the result counts: the pool has seen too few scores to judge a margin",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kalman(SteppingRules):
+    system = "kalman"
+    kernel = KERNEL
+    fields = FIELDS
+    pool_fields = POOL_FIELDS
+    phrases = _PHRASES
+    start_columns = ("rating", "games", "peak", "deviation")
+
+    deviation: float = setting(200.0, "A newcomer's deviation.", at_least=0, search=(10, 1000))
+    # The default is the standard deviation of Elo's own logistic curve.
+    noise: float = setting(315.0, "The luck in one game, as a deviation in points.", at_least=1, search=(100, 1000))
+    drift: float = setting(60.0, "How far a strength wanders in a year, as a deviation.", at_least=0, search=(0, 500))
+    game_drift: float = setting(8.0, "How far it wanders from one game to the next.", at_least=0, search=(0, 100))
+    season_drift: float = setting(50.0, "How far it jumps between seasons.", at_least=0, search=(0, 400))
+    reversion: float = setting(
+        0.2, "The share of the way back to the start at each new season.", at_least=0, at_most=1, search=(0, 0.9)
+    )
+    newcomer_gap: float = setting(0.0, "How far below the start a late newcomer begins.", search=(-1000, 1000))
+    newcomer_games: int = setting(1000, "The gap opens evenly over the pool's first so many games.", at_least=1)
+    home: float = setting(0.0, "The home advantage in points, before any is learned.", search=(-100, 300))
+    home_deviation: float = setting(50.0, "How unsure that is. With 0 it is learned only at home_rate.", at_least=0)
+    home_rate: float = setting(
+        0.0005,
+        "The share of each surprise that goes into the home advantage, so that it can change over the years.",
+        at_least=0,
+        at_most=0.1,
+        search=(0, 0.02),
+    )
+    margin_power: float | None = setting(
+        0.75,
+        "A score difference counts to this power, so that a rout is damped; none ignores the scores.",
+        above=0,
+        at_most=2,
+        search=(0.1, 1.5),
+    )
+    margin_scale: float | None = setting(
+        None, "The luck in one game, as a damped score difference; none learns it from earlier games.", at_least=1e-6
+    )
+
+    def constants(self, games: Games) -> Constants:
+        return Constants(
+            start=self.start,
+            noise_variance=self.noise * self.noise,
+            yearly_variance=self.drift * self.drift,
+            game_variance=self.game_drift * self.game_drift,
+            season_variance=self.season_drift * self.season_drift,
+            reversion=self.reversion,
+            newcomer_gap=self.newcomer_gap,
+            newcomer_games=float(self.newcomer_games),
+            home=self.home,
+            home_variance=self.home_deviation * self.home_deviation,
+            home_rate=self.home_rate,
+            margin_power=math.nan if self.margin_power is None else self.margin_power,
+            margin_scale=math.nan if self.margin_scale is None else self.margin_scale,
+        )
+
+    def facts(self, games: Games) -> Floats | None:
+        return label_keys(games, "season")[:, None] if "season" in games.labels else None
+
+    def newcomer(self) -> Floats:
+        row = super().newcomer()
+        row[[DEVIATION, SEASON]] = self.deviation, math.nan
+        return row
+
+    def seed(self, row: Floats, start: Start) -> None:
+        super().seed(row, start)
+        if start.rating is not None:
+            row[[SEASON, PLACED]] = math.nan, 1  # It stands in place of a newcomer's gap, or of the next reversion.
+
+    def uses_margin(self) -> bool:
+        return self.margin_power is not None
+
+    def deviations(self, rows: Floats, now: float) -> Floats:
+        years = np.fmax(now - rows[:, LAST_PLAYED], 0) / YEAR
+        grown: Floats = np.sqrt(rows[:, DEVIATION] ** 2 + self.drift**2 * years)
+        return grown
+
+    def opening(self, player: str, change: float, terms: Sequence[Term]) -> str | None:
+        """A winner can lose points here, so a game with a score is told by its margin."""
+        meetings = [term for term in terms if term.kind in ("scored", "opponent")]
+        if len(meetings) != 1 or meetings[0].kind != "scored":
+            return None
+        game = meetings[0].values
+        deed = {1.0: f"won by {game['margin']:g}", 0.0: f"lost by {game['margin']:g}"}.get(game["score"], "drew")
+        moved = f"{'gained' if change > 0 else 'lost'} {abs(change):.1f} points" if change else "stayed put"
+        verdict = "better than" if game["played"] > game["lead"] else "worse than"
+        verdict = "just what" if game["played"] == game["lead"] else verdict
+        season = any(term.kind == "reversion" for term in terms)
+        further = f"; this includes the new season's pull towards {self.start:g}" if season else ""
+        return f"{player} {deed} and {moved}: that score is {verdict} the ratings predicted{further}."
+
+    def in_words(self) -> list[str]:
+        sentences: list[tuple[object, str]] = [
+            (True, f"Everyone starts at {self.start:g}, give or take {self.deviation:g}."),
+            (self.newcomer_gap, f"A late newcomer starts at {self.start - self.newcomer_gap:g}."),
+            (True, "A rating moves by how much better or worse a game went than expected, and further while unsure."),
+            (self.uses_margin(), "The margin counts, so a favourite who only just wins can lose points."),
+            (True, "Games make a rating surer, and time without them makes it less sure."),
+            (self.home_deviation or self.home_rate, "The home advantage is learned from the games."),
+            (self.reversion, f"Each new season takes a rating {self.reversion:.0%} of the way back to {self.start:g}."),
+            (True, "With three or more sides, each is compared with every other. A team plays at its mean rating."),
+        ]
+        return [sentence for applies, sentence in sentences if applies] + super().in_words()
