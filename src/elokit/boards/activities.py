@@ -1,0 +1,168 @@
+"""Activities from files, frames and leagues, and the check of a single one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from typing import Any
+
+import polars as pl
+
+from elokit.boards.columns import VOCABULARIES
+from elokit.boards.counting.tally import Facts
+from elokit.boards.days import instant_of
+from elokit.boards.effort import Effort
+from elokit.boards.rows import NEVER, Rows
+from elokit.boards.rules import BoardRules
+from elokit.formats.aliases import read_aliases
+from elokit.formats.cells.words import folded
+from elokit.formats.tables.reading import read_table
+from elokit.formats.tables.table import Column, TextTable
+from elokit.model import limits
+from elokit.model.arrays import Labels, offsets
+from elokit.model.errors import DataError, Problem, UsageError, listing
+from elokit.model.names import fold
+from elokit.model.numbers import usable_number
+from elokit.model.reading import ReadOptions
+from elokit.model.times import parse_when
+from elokit.model.validation import report_or_skip
+from elokit.systems.rules import Rules
+
+FIELDS = {
+    "points": ("time", "player", "item", "correct", "seconds", "points"),
+    "effort": ("time", "player", "action", "item", "amount"),
+    "scorecard": ("area", "opened", "closed"),
+}
+_TELLING = {"points": ("correct", "points"), "effort": ("action",), "scorecard": ("area",)}  # Whose row it is.
+_TIMES = ("time", "opened", "closed")
+_NUMBERS = ("seconds", "points", "amount")
+
+
+def read_facts(rules: BoardRules, source: Any, options: ReadOptions) -> Facts:
+    """One or several files or frames. The faults of all of them are reported together."""
+    if isinstance(source, pl.DataFrame) and {"id", "struck"} <= set(source.columns) and not options.given():
+        source = _own_rows(rules, source)  # As a league gives them, the rows of all its boards together.
+    sources = list(source) if isinstance(source, list | tuple) else [source]
+    if not sources:
+        raise UsageError("there is nothing to read. Give a file or a data frame.")
+    aliases, vocabulary = read_aliases(options), VOCABULARIES[rules.system]
+    tables = [read_table(one, options, vocabulary=vocabulary) for one in sources]
+    parts = []
+    for table in tables:
+        rows = Rows(rules, table, vocabulary.match(table, options.column), aliases, options.dates)
+        frame = _frame(rows).with_columns(line=table.line_numbers())
+        parts.append(Facts(frame if table.bad is None else frame.filter(table.sound()), rows.labels, table.notes))
+    report_or_skip([problem for table in tables for problem in table.problems], skip_bad=options.skip_bad)
+    return parts[0] if len(parts) == 1 else _joined(parts, [table.name for table in tables])
+
+
+def league_facts(rules: BoardRules, activities: pl.DataFrame) -> Facts:
+    """A league's rows of this board's kind. One recorded under other rules may be unfit for these."""
+    mine = _own_rows(rules, activities)
+    header = [*FIELDS[rules.system], "struck"]
+    columns: list[Column] = [
+        mine[name] if name in mine and mine[name].dtype != pl.Null else Labels.repeated("", mine.height)
+        for name in header
+    ]
+    table = TextTable("the league", header, columns, range(1, mine.height + 1))
+    rows = Rows(rules, table, {name: column for column, name in enumerate(header)})
+    frame = _frame(rows).with_columns(id=mine["id"], unfit=~table.sound())
+    unused = [
+        name for name in ("item", "correct", *_NUMBERS) if name in frame and not (name in mine and mine[name].count())
+    ]
+    return Facts(frame.drop(unused), rows.labels)
+
+
+def checked_activity(rules: Rules, document: Mapping[str, Any]) -> dict[str, Any]:
+    """One activity as plain JSON data, checked as a file's row would be. A field that is null counts as absent."""
+    if not isinstance(rules, BoardRules) or rules.system not in FIELDS:
+        raise DataError(f"{rules.name or rules.system} counts games, not activities. Record a game instead.")
+    header = list(FIELDS[rules.system])
+    given = {name: value for name, value in document.items() if value is not None}
+    for name in given:
+        if name not in header:
+            raise DataError(f"{name!r:.60} is not a field of this activity. Its fields are {listing(header, 9)}.")
+    if rules.system == "points" and not given.keys() & {"correct", "points"}:
+        raise DataError("an answer needs 'correct' (true or false) or ready-made 'points'. Give one of them.")
+    if isinstance(rules, Effort) and len(rules.actions) == 1:
+        given.setdefault("action", next(iter(rules.actions)))
+    cells: list[Column] = [Labels.of([_cell(name, given[name]) if name in given else ""]) for name in header]
+    table = TextTable("", header, cells, range(1))
+    rows = Rows(rules, table, {name: column for column, name in enumerate(header)})
+    if table.problems:
+        raise DataError(*(Problem(problem.message) for problem in table.problems))
+    values = {name: _plain(rows, "time" if name == "opened" else name) for name in header if name in given}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def board_for(boards: Iterable[Rules], document: Mapping[str, Any]) -> Rules:
+    """The first of a league's boards that takes this kind of activity."""
+    given = {name for name, value in document.items() if value is not None}
+    takers = [rules for rules in boards if rules.system in FIELDS]
+    fitting = [rules for rules in takers if given & set(_TELLING[rules.system])]
+    if not fitting and "amount" in given:
+        efforts = [rules for rules in takers if isinstance(rules, Effort) and len(rules.actions) == 1]
+        fitting = [rules for rules in efforts if any(action.per_amount for action in rules.actions.values())]
+    if not fitting:
+        wanted = dict.fromkeys(name for rules in takers for name in _TELLING[rules.system])
+        remedy = f"Give it one of: {', '.join(wanted)}." if wanted else "Add a board that counts activities."
+        raise DataError(f"no board of this league takes such an activity. {remedy}")
+    action = fold(str(document.get("action")))
+    return next((r for r in fitting if isinstance(r, Effort) and action in map(fold, r.actions)), fitting[0])
+
+
+def _own_rows(rules: BoardRules, activities: pl.DataFrame) -> pl.DataFrame:
+    telling = [pl.col(name).is_not_null() for name in _TELLING[rules.system] if name in activities]
+    mine = activities.filter(pl.any_horizontal(telling)) if telling else activities.clear()
+    if isinstance(rules, Effort) and mine.height:
+        known = {fold(name) for name in rules.actions}
+        return mine.filter(pl.col("action").is_in([name for name in mine["action"].unique() if fold(name) in known]))
+    return mine
+
+
+def _frame(rows: Rows) -> pl.DataFrame:
+    frame = pl.DataFrame(rows.values, nan_to_null=True)
+    absent = {"item": -1, "closed": NEVER}
+    return frame.with_columns(
+        pl.when(pl.col(name) != mark).then(name) for name, mark in absent.items() if name in frame
+    )
+
+
+def _joined(parts: Sequence[Facts], files: Sequence[str]) -> Facts:
+    frames = [part.rows.with_columns(file=pl.lit(number, pl.Int32)) for number, part in enumerate(parts)]
+    labels = {"file": pl.Series(files)}
+    for name in {name for part in parts for name in part.labels}:
+        own = [part.labels[name].to_list() if name in part.labels else [] for part in parts]
+        merged = folded(Labels.of(text for texts in own for text in texts))
+        labels[name] = pl.Series(merged.values, dtype=pl.String)
+        firsts = offsets([len(texts) for texts in own])
+        frames = [
+            frame.with_columns(pl.Series(name, merged.codes[first:]).gather(frame[name])) if name in frame else frame
+            for frame, first in zip(frames, firsts, strict=False)
+        ]
+    return Facts(pl.concat(frames, how="diagonal"), labels, [note for part in parts for note in part.notes])
+
+
+def _cell(name: str, value: Any) -> str:
+    if name in _NUMBERS:
+        return repr(usable_number(value, name))
+    if name in _TIMES and isinstance(value, str | date):
+        return parse_when(value).isoformat() if value else ""
+    if name == "correct" and isinstance(value, int):
+        return str(value)
+    is_text = isinstance(value, str) or (name == "item" and type(value) is int and abs(value) < 2**128)
+    if name != "correct" and is_text and len(str(value)) <= limits.CELL_LENGTH:
+        return str(value)
+    wanted = (
+        "true or false" if name == "correct" else "a time such as 2026-03-01T19:30Z" if name in _TIMES else "short text"
+    )
+    raise DataError(f"{name} is {value!r:.60}. Give {wanted}.")
+
+
+def _plain(rows: Rows, name: str) -> Any:
+    value = rows.values[name][0].item()
+    if name in rows.labels:
+        return rows.labels[name][value] if value >= 0 else None
+    if name in _TIMES:
+        return None if value == NEVER else instant_of(value).isoformat()
+    return value

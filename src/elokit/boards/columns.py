@@ -1,0 +1,149 @@
+"""The columns of a table of activities: which is which, and what their cells mean."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+
+from elokit.boards.days import SECOND, Calendar
+from elokit.formats.cells import words
+from elokit.formats.cells.dates import dates, moment, time_of_day
+from elokit.formats.tables.table import TextTable, quoted
+from elokit.formats.vocabulary import Vocabulary, phrases
+from elokit.model.arrays import Flags, Floats, Ints, Labels
+from elokit.model.names import fold, name_fault
+from elokit.model.times import DAY
+
+_WHEN = {
+    "time": "time, timestamp, datetime, date time, when, at, answered at, submitted at, created at, created",
+    "date": "date, day",
+}
+_PLAYER = "player, user, username, name, player name, participant, member, citizen, person, who, player id, user id"
+_STRUCK = "struck, struck out"
+HEADERS = {
+    "points": {
+        **_WHEN,
+        "player": f"{_PLAYER}, student, team",
+        "item": "item, item id, question id, question, puzzle id, puzzle, problem, challenge, task, quiz",
+        "correct": "correct, is correct, right",
+        "seconds": "seconds, secs, time taken, duration, elapsed, response time",
+        "points": "points, pts",
+        "struck": _STRUCK,
+    },
+    "effort": {
+        **_WHEN,
+        "player": f"{_PLAYER}, volunteer, reader",
+        "action": "action, activity, type, kind, event",
+        "item": "item, item id, issue id, issue, report id, case id, case, ticket, task, book",
+        "amount": "amount, quantity, steps, pages, distance, km, miles, minutes, hours",
+        "struck": _STRUCK,
+    },
+    "scorecard": {
+        "area": "area, ward, district, borough, neighbourhood, neighborhood, region, place, group, team, department",
+        "opened": "opened, opened at, opened on, open date, date opened, reported at, reported, created at, "
+        "created date, created",
+        "closed": "closed, closed at, closed on, closed date, close date, date closed, resolved at, resolved date, "
+        "resolved, fixed",
+        "struck": _STRUCK,
+    },
+}
+VOCABULARIES = {
+    system: Vocabulary({role: phrases(headers) for role, headers in roles.items()}) for system, roles in HEADERS.items()
+}
+
+_VERDICTS = dict.fromkeys(("correct", "right", "✓", "✔"), True) | dict.fromkeys(("incorrect", "wrong", "✗", "✘"), False)
+_HAS_CLOCK = re.compile(r"\d[:ht]\d|\d ?[ap]\.? ?m\b|\d{9}|\de", re.IGNORECASE)
+
+
+def require(table: TextTable, column: int, missing: Flags, remedy: str = "Fill it in, or remove the row.") -> None:
+    """Complain of empty cells, in rows with no other fault."""
+    if missing.any():
+        rows = np.flatnonzero(missing & table.sound())
+        table.complain(rows, lambda _: f"there is nothing under {table.title(column)}. {remedy}")
+
+
+def name_cells(table: TextTable, column: int, aliases: Mapping[str, str] | None = None) -> tuple[Ints, pl.Series]:
+    """A code for each row, -1 if it is blank, and each code's name. Spellings of one name share a code."""
+    cells = words.folded(words.names(table, column, aliases))
+    codes = cells.codes.astype(np.int32)
+    faults = {code: fault for code, name in enumerate(cells.values) if name and (fault := name_fault(name))}
+    if faults:
+        table.complain(np.flatnonzero(np.isin(codes, list(faults))), lambda row: faults[codes[row]])
+    if "" in cells.values:
+        codes[codes == cells.values.index("")] = -1
+    names = ["" if code in faults else name for code, name in enumerate(cells.values)] if faults else cells.values
+    return codes, pl.Series(names, dtype=pl.String)
+
+
+def verdicts(table: TextTable, column: int) -> Flags:
+    """Whether each answer was right. One left blank was not."""
+    cells = table.texts(column)
+    meanings = [_VERDICTS.get(fold(text), words.flag(text.strip().removesuffix(".0"))) for text in cells.values]
+    if None in meanings:
+        table.complain(
+            np.flatnonzero(np.array([meaning is None for meaning in meanings])[cells.codes]),
+            lambda row: (
+                f"{quoted(cells[row])} under {table.title(column)} is neither right nor wrong. "
+                "Write true or false, or 1 or 0."
+            ),
+        )
+    return np.array(meanings, bool)[cells.codes]
+
+
+def instants(
+    table: TextTable, column: int, calendar: Calendar, order: str | None, clock: int | None = None
+) -> tuple[Ints, Flags, Flags]:
+    """Each row's instant, whether it has none, and whether it was a bare day: that begins at the board's midnight.
+
+    `clock` is a column of times of day that goes with a column of dates.
+    """
+    cells = table.columns[column]
+    seconds = dates(table, column, order)
+    missing = np.isnan(seconds)
+    bare = _bare_days(table, column, cells, seconds)
+    if clock is not None:
+        of_day = _times_of_day(table, clock)
+        seconds = seconds + np.where(bare, np.nan_to_num(of_day), 0)
+        bare &= np.isnan(of_day)
+    micros = np.rint((np.nan_to_num(seconds) if missing.any() else seconds) * SECOND).astype(np.int64)
+    micros[bare] = calendar.midnights((seconds[bare] / DAY).astype(np.int64))
+    return micros, missing, bare
+
+
+def time_columns(table: TextTable, roles: Mapping[str, int]) -> tuple[int, int | None]:
+    """The column of dates, and that of times of day if the two stand apart."""
+    if "date" not in roles or "time" not in roles:
+        return roles.get("date", roles.get("time", 0)), None
+    sample = table.sample(roles["time"])[:20]
+    if any(time_of_day(text) is not None for text in sample):
+        return roles["date"], roles["time"]
+    if any(moment(text) is not None for text in sample):
+        return roles["time"], None
+    table.note(f"{table.title(roles['time'])} holds no times of day, so it is left out.")
+    return roles["date"], None
+
+
+def _times_of_day(table: TextTable, column: int) -> Floats:
+    cells = table.texts(column)
+    seconds = np.array([time_of_day(text) for text in cells.values], np.float64)[cells.codes]
+    table.complain(
+        np.flatnonzero(np.isnan(seconds) & table.test(column, bool)),
+        lambda row: f"{quoted(cells[row])} under {table.title(column)} is not a time of day. Write it as 19:30.",
+    )
+    return seconds
+
+
+def _bare_days(table: TextTable, column: int, cells: Labels | pl.Series, seconds: Floats) -> Flags:
+    days = seconds / DAY
+    at_midnight: Flags = days == np.floor(days)
+    if isinstance(cells, pl.Series) and isinstance(cells.dtype, pl.Datetime):
+        # pandas has no type for days: there, a column of nothing but midnights is one.
+        are_days = cells.dtype.time_zone is None and (at_midnight | np.isnan(seconds)).all()
+        return at_midnight & are_days
+    if at_midnight.any():
+        only = TextTable(table.name, [""], [cells], table.lines).take(at_midnight)
+        at_midnight[at_midnight.copy()] = ~only.test(0, _HAS_CLOCK.search)
+    return at_midnight

@@ -1,0 +1,113 @@
+"""Counts an effort board, with every guard against farming."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from elokit.boards.counting.runs import Groups
+from elokit.boards.counting.tally import DECIMALS, ActivityTally, step_reached
+from elokit.boards.effort import Action, Badge, Effort
+from elokit.boards.rules import figure
+from elokit.model.arrays import Floats, Ints
+
+
+class Actions(ActivityTally[Effort]):
+    shown = ("time", "action", "item", "amount", "points")
+
+    def judge(self) -> None:
+        self._players, self._items = self.column("player"), self.item_codes()
+        codes = self.column("action")
+        self._rows_of = {name: np.flatnonzero(codes == code) for code, name in enumerate(self.rules.actions)}
+        self._amounts = self.rows["amount"].fill_null(0).to_numpy(writable=True) if "amount" in self.rows else None
+        self._points = np.zeros(self.rows.height)
+        claims = {name: self._refuse_repeats(name, action) for name, action in self.rules.actions.items()}
+        for name, action in self.rules.actions.items():
+            if action.not_own is not None:
+                self._refuse_own(name, action.not_own, claims[action.not_own])
+            self._refuse_floods(name, action)
+            self._pay(name, action)
+        self.rows = self.rows.with_columns(points=self._points)
+
+    def _counting(self, name: str) -> Ints:
+        rows = self._rows_of[name]
+        return rows[self.counts[rows]]
+
+    def _refuse_repeats(self, name: str, action: Action) -> Ints:
+        """Returns the rows by which items became their players' own.
+
+        A struck action frees the item for others, but still used its player's turn: striking out must not pay.
+        """
+        every = self._rows_of[name]
+        set_aside = every[~self.counts[every]]
+        if action.once_per_item or action.first_only:
+            again = Groups(self._players[every], self._items[every]).beyond(1)
+            self.refuse(every[again], f"a repeat: {name!r} counts once for an item")
+        if action.first_only:
+            rows = self._counting(name)
+            self.refuse(rows[Groups(self._items[rows]).beyond(1)], f"someone else was first to {name!r} this item")
+        return np.concatenate([self._counting(name), set_aside])
+
+    def _refuse_own(self, name: str, other: str, claims: Ints) -> None:
+        rows = self._counting(name)
+        stride = int(self._items.max(initial=0)) + 1
+        mine, claimed = (pl.Series(self._players[r].astype(np.int64) * stride + self._items[r]) for r in (rows, claims))
+        self.refuse(rows[mine.is_in(claimed.implode()).to_numpy()], f"the item is the player's own {other!r}")
+
+    def _refuse_floods(self, name: str, action: Action) -> None:
+        days = self.column("day")
+        if (limit := self.rules.limit_of(action)) is not None:
+            rows = self._counting(name)
+            late = Groups(self._players[rows], days[rows]).beyond(limit)
+            self.refuse(rows[late], f"over the limit of {limit:,} a day for {name!r}")
+        if action.daily_amount is not None and self._amounts is not None:
+            rows = self._counting(name)
+            used = Groups(self._players[rows], days[rows]).sum_before(self._amounts[rows])
+            room = (action.daily_amount - used).round(DECIMALS)
+            most = f"the amount of {figure(action.daily_amount)} a day for {name!r}"
+            self.remark(rows[(room > 0) & (room < self._amounts[rows])], f"counted only up to {most}")
+            self.refuse(rows[room <= 0], f"over {most}")
+            self._amounts[rows] = np.minimum(self._amounts[rows], room)
+
+    def _pay(self, name: str, action: Action) -> None:
+        rows = self._counting(name)
+        self._points[rows] = action.points
+        if action.per_amount and self._amounts is not None:
+            self._points[rows] += action.per_amount * self._amounts[rows]
+
+    def standings(self, first_day: int | None, previous: int | None) -> pl.DataFrame:
+        table = self.totals(first_day, previous, actions=pl.len().cast(pl.Int64))
+        return self.ranked(self.with_lifetime(table), pl.col("points"))
+
+    @cached_property
+    def lifetime(self) -> pl.DataFrame:
+        streaks = super().lifetime
+        self._longest = streaks["longest_streak"].to_numpy()
+        self._measured: dict[tuple[str, str | None], Floats] = {}
+        earned = [pl.when(pl.Series(self._has(badge))).then(pl.lit(name)) for name, badge in self.rules.badges.items()]
+        return streaks.select(
+            step_reached(pl.lit(pl.Series(self._measure("points", None))), self.rules.levels).alias("level"),
+            (pl.concat_str(earned, separator=", ", ignore_nulls=True) if earned else pl.lit("")).alias("badges"),
+            pl.all(),
+        )
+
+    def _has(self, badge: Badge) -> np.ndarray:
+        met = [self._measure(what, badge.action) >= least for what, least in badge.conditions().items()]
+        return np.logical_and.reduce(met)  # type: ignore[no-any-return]
+
+    def _measure(self, what: str, action: str | None) -> Floats:
+        """Each player's all-time count, points, amount or longest streak, in one action or in all."""
+        if (what, action) not in self._measured:
+            rows = self.counts if action is None else self._counting(action)
+            if what == "streak":
+                values = self._longest if action is None else self.streaks(rows)[1]
+            elif what == "amount" and self._amounts is None:
+                values = np.zeros(len(self._longest))
+            else:
+                weights = {"count": None, "points": self._points, "amount": self._amounts}[what]
+                chosen = None if weights is None else weights[rows]
+                values = np.bincount(self._players[rows], chosen, len(self._longest))
+            self._measured[what, action] = values.astype(np.float64).round(DECIMALS)
+        return self._measured[what, action]
