@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from elokit.model.start import Start
 from elokit.model.times import to_seconds
 from elokit.systems.glicko_kernel import AGED_TO
 from elokit.systems.kernel import DEVIATION
-from elokit.systems.periods import Period, period_numbers
+from elokit.systems.periods import period_numbers
 from elokit.systems.settings import setting
 from elokit.systems.uncertain import PHRASES as COMMON_PHRASES
 from elokit.systems.uncertain import UncertainRules
@@ -74,7 +75,7 @@ class AgeingRules(UncertainRules):
 class PeriodRules(AgeingRules):
     phrases = PHRASES
 
-    period: Period = setting(
+    period: Literal["game", "day", "week", "month"] = setting(
         "week", "Games are rated together by game, day, week (from Monday) or month. An undated game stands alone."
     )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -180,8 +181,13 @@ class Lichess(VolatileRules):
     variant_home: Mapping[str, float] = setting({"crazyhouse": 20.30966}, "White's advantage by variant; else none.")
     gain: Mapping[str, float] = setting(
         {
-            "ultrabullet": 1.013, "bullet": 1.01, "blitz": 1.005, "rapid": 1.015, "classical": 1.01,
-            "atomic": 1.02, "antichess": 1.02,
+            "ultrabullet": 1.013,
+            "bullet": 1.01,
+            "blitz": 1.005,
+            "rapid": 1.015,
+            "classical": 1.01,
+            "atomic": 1.02,
+            "antichess": 1.02,
         },
         "What a gain is multiplied by in each pool; else 1.",
         above=0,
@@ -189,6 +195,8 @@ class Lichess(VolatileRules):
     )
 
     def __post_init__(self) -> None:
+        if isinstance(given := vars(self)["home_from"], datetime.date):  # TOML reads a date without quotes as one.
+            vars(self)["home_from"] = given.isoformat()
         super().__post_init__()
         try:
             to_seconds(self.home_from)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -11,13 +10,11 @@ from elokit.model.arrays import Floats
 from elokit.model.times import DAY
 from elokit.systems.kernel import State, jitable
 
-Period: TypeAlias = Literal["game", "day", "week", "month"]
-
 _DAYS_SINCE_MONDAY = 3  # 1 January 1970 was a Thursday.
 _UNDATED = math.inf  # In place of a last period, for a player who has had only undated games.
 
 
-def period_numbers(period: Period, times: Floats) -> Floats:
+def period_numbers(period: str, times: Floats) -> Floats:
     """Each time's period, counted from 1970 in UTC. NaN, for a game that is its own period, equals no other."""
     if period == "game":
         return np.full(len(times), math.nan)
