@@ -1,0 +1,311 @@
+"""One player's norm: which games count, whether they are enough, and what is still to do."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import accumulate, islice
+from typing import TYPE_CHECKING, Any
+
+from elokit.chess import titles
+from elokit.chess.event import Entry, Event, Meeting, chess_job, rated_event
+from elokit.chess.norm_result import Norm
+from elokit.chess.performance import average, whole_rating
+from elokit.chess.titles import BY_RATING, GAMES_FOR_A_NORM, TITLES, Candidate, Opponent, Requirement, all_met
+from elokit.formats.chess.sheet import UNFINISHED
+from elokit.model.errors import UsageError, listing
+from elokit.systems.fide.rules import Fide
+from elokit.systems.loader import RulesSource
+
+if TYPE_CHECKING:
+    from elokit.formats.inputs import AnySource
+
+EXEMPTIONS = ("national", "national-team", "zonal", "big-swiss")
+_FOR_THE_HOSTS = ("national", "national-team")
+_MOST_ROUNDS = 99
+
+
+def chess_norm(
+    source: AnySource,
+    player: str,
+    rules: RulesSource | None = None,
+    *,
+    title: str | None = None,
+    exemption: str | None = None,
+    minimum_games: int = GAMES_FOR_A_NORM,
+    rounds: int | None = None,
+    against: Sequence[float] = (),
+    earlier_games: int = 0,
+    event: str | None = None,
+    start: Any = None,
+    **reading: Any,
+) -> Norm:
+    """Check a player's result against the numerical requirements for a GM, IM, WGM or WIM norm.
+
+    Without a `title`, it is the highest that they meet, or else the next one up. In an unfinished event of
+    `rounds` rounds, `against` gives the ratings of the opponents to come. `earlier_games` is what their
+    earlier norms were credited with.
+    """
+    rated = rated_event(chess_job(source, rules, start, reading), event)
+    checker = Checker(rated, exemption, minimum_games)
+    return checker.norm(rated.entry(player), title, rounds=rounds, against=against, earlier_games=earlier_games)
+
+
+@dataclass(frozen=True)
+class Checker:
+    event: Event
+    exemption: str | None = None
+    minimum_games: int = GAMES_FOR_A_NORM
+
+    def __post_init__(self) -> None:
+        if self.exemption not in (None, *EXEMPTIONS):
+            raise UsageError(f"the exemption is {self.exemption!r}. Choose one of: {', '.join(EXEMPTIONS)}.")
+        if self.minimum_games not in (7, 8, 9):
+            raise UsageError(
+                f"the minimum is {self.minimum_games!r} games. Give 9; 8 for a World Cup; or 7 for a world or "
+                "continental team championship."
+            )
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why these games can give no norm at all."""
+        if not isinstance(self.event.rules, Fide) or self.event.rules.speed != "standard":
+            return "norms are made in standard chess, on FIDE's ratings. Use --rules fide."
+        if len(self.event.names) > 1:
+            return f"a norm is made in one event. Choose with --event: {listing(map(repr, self.event.names))}."
+        return None
+
+    def made(self, entry: Entry) -> dict[str, bool | None]:
+        """The titles still open to the player whose requirements they do not fail."""
+        verdicts = {title: all_met(self._best(entry, title)[2]) for title in _open_titles(entry)}
+        return {title: verdict for title, verdict in verdicts.items() if verdict is not False}
+
+    def norm(
+        self,
+        entry: Entry,
+        title: str | None = None,
+        *,
+        rounds: int | None = None,
+        against: Sequence[float] = (),
+        earlier_games: int = 0,
+    ) -> Norm:
+        if self.obstacle:
+            raise UsageError(self.obstacle)
+        if not isinstance(earlier_games, int) or earlier_games < 0:
+            raise UsageError(f"the earlier games are {earlier_games!r}. Give a whole number, 0 or more.")
+        made = self.made(entry)
+        title = title.upper() if title else next(iter(made or _open_titles(entry)[::-1]), "GM")
+        if title not in TITLES:
+            raise UsageError(f"there is no {title!r} norm. Choose GM, IM, WGM or WIM; the other titles go by rating.")
+        if title.startswith("W") and entry.row.sex == "m":
+            raise UsageError(f"{title} is a women's title, and the file has {entry.row.name!r} as a man.")
+        candidate, games, requirements = self._best(entry, title)
+        met, every_game = all_met(requirements), self._games(entry)
+        credited = 0 if met is False else candidate.credited_games(games)
+        to_come = self._to_come(entry, rounds, against)
+        if len(every_game) + len(to_come) == 8 and self._has_bye(entry, self.event.rounds + len(to_come)):
+            candidate = replace(candidate, minimum_games=min(8, self.minimum_games))
+        highest = _highest_rating(entry)
+        return Norm(
+            player=entry.row.name,
+            title=title,
+            met=met,
+            requirements=tuple(requirements),
+            score=sum(game.half_points for game in games) / 2,
+            rounds=tuple(game.round for game in games),
+            left_out=tuple(game.round for game in every_game if game not in games),
+            also=tuple(other for other, verdict in made.items() if verdict and other != title),
+            credited_games=credited,
+            title_games=earlier_games + credited,
+            highest_rating=highest,
+            by_rating=_by_rating(entry, highest),
+            remaining=len(to_come),
+            **(_outlook(candidate, every_game, to_come) if to_come and met is False else {}),
+            notes=tuple(self._notes(entry, candidate, met)),
+        )
+
+    def _best(self, entry: Entry, title: str) -> tuple[Candidate, list[Opponent], list[Requirement]]:
+        """The longest choice of games that passes, or else all the games."""
+        games, rounds = self._games(entry), self.event.rounds
+        has_bye = len(games) == 8 and self._has_bye(entry, max(rounds, self._planned_rounds or 0))
+        candidate = Candidate(
+            title=title,
+            federation=entry.row.federation,
+            minimum_games=min(8, self.minimum_games) if has_bye else self.minimum_games,
+            is_exempt=self._exemption_for(entry) is not None,
+            edition=self.event.edition,
+        )
+        last = [_opponent(win)._replace(half_points=0) for win in entry.forfeit_wins if win.round == rounds]
+        if len(games) + len(last) == candidate.minimum_games and candidate.verdict([*games, *last]):
+            games += last  # 1.4.2: a last-round forfeit counts if the player could have lost that game.
+        if not self._is_round_robin:
+            games = next(candidate.passing_sets(games), games)
+        requirements = candidate.requirements(games)
+        if self._is_round_robin and len(games) >= (players := len(self.event.entries)):
+            requirements.append(Requirement("players", players, "at least 6", players >= 6, "1.4.5"))
+        return candidate, games, requirements
+
+    def _games(self, entry: Entry) -> list[Opponent]:
+        """1.4.2: in a round robin, unrated players who scored nothing against rated ones do not count."""
+        return [
+            _opponent(meeting)
+            for meeting in entry.played
+            if not self._is_round_robin
+            or meeting.rating
+            or any(theirs.rating and theirs.half_points for theirs in meeting.opponent.played)
+        ]
+
+    def _has_bye(self, entry: Entry, rounds: int) -> bool:
+        """1.4.1: a forfeit win or an allocated bye in nine rounds leaves eight games that are enough."""
+        return rounds == 9 and bool(entry.forfeit_wins or any(cell.result in ("U", "+") for cell in entry.row.cells))
+
+    @property
+    def _planned_rounds(self) -> int | None:
+        return self.event.sheet.planned_rounds if self.event.sheet else None
+
+    @cached_property
+    def _is_round_robin(self) -> bool:
+        entries = self.event.entries
+        pairs = {frozenset((e, m.opponent)) for e in entries for m in (*e.played, *e.forfeit_wins)}
+        return bool(self.event.sheet and self.event.sheet.round_robin) or len(pairs) == math.comb(len(entries), 2)
+
+    def _exemption_for(self, entry: Entry) -> str | None:
+        host = self.event.sheet.host if self.event.sheet else None
+        is_guest = self.exemption in _FOR_THE_HOSTS and host and entry.row.federation not in (host, None)
+        return (None if is_guest else self.exemption) or ("big-swiss" if self._is_big_swiss else None)
+
+    @cached_property
+    def _is_big_swiss(self) -> bool:
+        """1.4.3d: in every round 20 rated foreigners of 3 federations, 10 of them GM, IM, WGM or WIM."""
+        host, rounds = self.event.sheet.host if self.event.sheet else None, range(1, self.event.rounds + 1)
+        if not host or self._is_round_robin or not rounds:
+            return False
+        foreigners = [e for e in self.event.entries if e.row.rating and e.row.federation not in (None, host)]
+        present = {entry: _rounds_present(entry) for entry in foreigners}
+        for round_ in rounds:
+            rows = [e.row for e in foreigners if round_ in present[e] and len(present[e]) >= len(rounds) - 1]
+            federations = {row.federation for row in rows} - {titles.NO_FEDERATION}
+            if len(rows) < 20 or len(federations) < 3 or sum(row.title in TITLES for row in rows) < 10:
+                return False
+        return True
+
+    def _to_come(self, entry: Entry, rounds: int | None, against: Sequence[float]) -> list[Opponent]:
+        """A game for each round that is left, with its opponent where that is known."""
+        rows = {each.row.number: each.row for each in self.event.entries}
+        cells = dict(enumerate(entry.row.cells, start=1))
+        paired = {
+            r: rows[c.opponent]
+            for r, c in cells.items()
+            if c.opponent and c.opponent in rows and c.result in UNFINISHED
+        }
+        known = [
+            Opponent(r, int(row.rating or titles.UNRATED), row.title, row.federation, 0) for r, row in paired.items()
+        ]
+        done = max([self.event.rounds, *paired])
+        total = rounds or self._planned_rounds or done + len(against)
+        if not done <= total <= _MOST_ROUNDS and rounds:
+            raise UsageError(
+                f"the rounds are {rounds}, but the event has reached round {done}. Give them all, up to 99."
+            )
+        left = [r for r in range(done + 1, min(total, _MOST_ROUNDS) + 1) if r not in cells or not cells[r].result]
+        if len(against) > len(left):
+            raise UsageError(f"{len(against)} opponents are given for the {len(left)} rounds that are not yet paired.")
+        ratings = [*map(whole_rating, against), *[None] * len(left)]
+        return [*known, *(Opponent(r, rating, None, None, 0) for r, rating in zip(left, ratings, strict=False))]
+
+    def _notes(self, entry: Entry, candidate: Candidate, met: bool | None) -> list[str]:
+        exemption, games = self._exemption_for(entry), self._games(entry)
+        tries = islice(titles.choices(games, candidate.minimum_games), titles.MOST_TRIES, None)
+        is_cut_short = met is False and not self._is_round_robin and next(tries, None) is not None
+        notes = [
+            (exemption, f"The rules on federations are waived ({exemption}). One norm of a title must do without."),
+            (self.exemption and exemption != self.exemption, "That exemption is for the host federation's players."),
+            (met is None, "Not every federation is known. Give them with --start, as FIDE's list does."),
+            (
+                candidate.minimum_games == 8 < self.minimum_games,
+                "With a bye or forfeit win, 8 games count as 9, in one norm of a title.",
+            ),
+            (is_cut_short, f"Only the {titles.MOST_TRIES:,} longest choices of games were tried."),
+            (
+                any(t.kind == "unrated" and "1.1" in t.values["why"] for t in entry.terms),
+                "The time control is too short for a norm, unless FIDE approved it.",
+            ),
+        ]
+        return [note for applies, note in notes if applies]
+
+
+def _opponent(meeting: Meeting) -> Opponent:
+    row = meeting.opponent.row
+    return Opponent(meeting.round, meeting.rating, row.title, row.federation, meeting.half_points)
+
+
+def _rounds_present(entry: Entry) -> set[int]:
+    byes = {round_ for round_, cell in enumerate(entry.row.cells, start=1) if cell.result in ("U", "+")}
+    return byes | {meeting.round for meeting in entry.played}
+
+
+def _is_woman(entry: Entry) -> bool:
+    return entry.row.sex == "w" or (entry.row.title or "").startswith("W")
+
+
+def _open_titles(entry: Entry) -> list[str]:
+    """Highest first. An IM may still want the title of WGM."""
+    held = entry.row.title
+    return [
+        name
+        for name, title in TITLES.items()
+        if (held not in title.opponents or (name, held) == ("WGM", "IM")) and (_is_woman(entry) or name[0] != "W")
+    ]
+
+
+def _highest_rating(entry: Entry) -> int | None:
+    """1.5.3: a rating reached in the middle of a tournament counts."""
+    if entry.row.rating is None:
+        return None if entry.peak is None else int(entry.peak)
+    live = accumulate((term.points or 0 for term in entry.terms if "side" in term.values), initial=entry.row.rating)
+    return math.floor(max(*live, entry.peak or 0) + 0.5 + 1e-9)
+
+
+def _by_rating(entry: Entry, highest: int | None) -> tuple[str, ...]:
+    """The best open title and the best women's title that the rating gives, above any that is held."""
+    held = entry.row.title or ""
+    held_rating = TITLES[held].rating if held in TITLES else BY_RATING.get(held, 0)
+    reached = [name for name, needed in BY_RATING.items() if needed <= (highest or 0)]
+    best_open = [name for name in reached if name[0] != "W" and (held[:1] == "W" or BY_RATING[name] > held_rating)]
+    best_women = [name for name in reached if name[0] == "W" and _is_woman(entry) and BY_RATING[name] > held_rating]
+    return (*best_open[:1], *best_women[:1])
+
+
+def _outlook(candidate: Candidate, games: list[Opponent], to_come: list[Opponent]) -> dict[str, Any]:
+    """What the remaining rounds must bring. Unknown opponents are taken to be like those met so far."""
+    scored, unknown = sum(game.half_points for game in games), sum(game.rating is None for game in to_come)
+
+    def with_opponents_at(rating: int) -> list[Opponent]:
+        return [*games, *(game._replace(rating=game.rating or rating) for game in to_come)]
+
+    def is_enough(rating: int, extra: int) -> bool:
+        return bool(all_met(candidate.strength(candidate.ratings(with_opponents_at(rating)), scored + extra)))
+
+    assumed = average(candidate.ratings(games)) if games else TITLES[candidate.title].performance
+    extras, ratings = range(2 * len(to_come) + 1), range(titles.UNRATED, 2901)
+    lowest = {extra: bisect_left(ratings, True, key=partial(is_enough, extra=extra)) for extra in extras}
+    mix = {each.name: each for each in candidate.requirements(with_opponents_at(assumed))}
+    lacking = {
+        name: int(mix[name].needed.split()[-1]) - int(mix[name].figure or 0)
+        for name in ("games", "title_holders", "required_titles")
+        if not mix[name].met
+    }
+    is_open = "games" not in lacking and all(
+        count <= sum(not g.federation and not g.title for g in to_come) for count in lacking.values()
+    )
+    return {
+        "needed_score": next((extra / 2 for extra in extras if is_open and is_enough(assumed, extra)), None),
+        "assumed_rating": assumed if unknown else None,
+        "needed_averages": {
+            e / 2: ratings[at] for e, at in lowest.items() if is_open and unknown and at < len(ratings)
+        },
+        "lacking": lacking,
+    }

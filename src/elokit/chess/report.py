@@ -1,0 +1,139 @@
+"""The final standings of an event, with each player's change of rating, performance and norms."""
+
+from __future__ import annotations
+
+import math
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from elokit.chess.event import Entry, Event, chess_job, rated_event
+from elokit.chess.norm import Checker
+from elokit.chess.performance import figures_of
+from elokit.chess.titles import GAMES_FOR_A_NORM
+from elokit.engine.standings import tiers
+from elokit.model.errors import counted, listing, warn
+from elokit.model.table import Columns, as_frame
+from elokit.systems.fide.rules import Fide
+from elokit.systems.loader import RulesSource
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from elokit.formats.inputs import AnySource
+
+_COLUMNS = (
+    *("rank", "player", "title", "federation", "points", "rating", "k", "games", "score", "rated_games"),
+    *("rated_score", "expected", "change", "new_rating", "average", "performance", "norm", "k_guessed", "remark"),
+)
+
+
+def chess_report(
+    source: AnySource,
+    rules: RulesSource | None = None,
+    *,
+    event: str | None = None,
+    unrated: float | None = None,
+    exemption: str | None = None,
+    minimum_games: int = GAMES_FOR_A_NORM,
+    start: Any = None,
+    **reading: Any,
+) -> pl.DataFrame:
+    """An event's standings. `points` include byes and forfeits; `games` and `score` are those at the board.
+
+    `expected` and `change`, which is not rounded, belong to `rated_games` and `rated_score`. `unrated` is as for
+    `chess_performance`; `exemption` and `minimum_games` are as for `chess_norm`.
+    """
+    rated = rated_event(chess_job(source, rules, start, reading), event)
+    return as_frame(report(Checker(rated, exemption, minimum_games), unrated))
+
+
+def report(checker: Checker, unrated: float | None = None) -> Columns:
+    event = checker.event
+    if len(event.names) > 1:
+        warn(f"This adds up {len(event.names)} events: {listing(map(repr, event.names), 3)}. --event chooses one.")
+    rows = [
+        {"rank": rank, "norm": _norms(checker, entry)} | _row(event, entry, unrated) for rank, entry in _ranked(event)
+    ]
+    if guessed := sum(bool(row["k_guessed"]) for row in rows):
+        warn(
+            f"K is guessed for {counted(guessed, 'player')}, as the file does not hold it. "
+            "FIDE's rating list does: give it with --start, or a file of player,rating,k."
+        )
+    columns: Columns = {name: [row[name] for row in rows] for name in _COLUMNS}
+    if event.rules.tiers:
+        columns["tier"] = tiers(event.rules, np.floor(np.array(columns["new_rating"], float) + 0.5))
+    return columns
+
+
+def _ranked(event: Event) -> list[tuple[int, Entry]]:
+    """The file's own ranks, which hold its tie-breaks, if they fit the points. Otherwise equal points share one."""
+    entries = sorted(event.entries, key=lambda e: (-e.points, e.row.rank or 0, -(e.row.rating or 0), e.row.name))
+    printed = [entry.row.rank or 0 for entry in entries]
+    if (
+        all(printed)
+        and all(a.row.rank != b.row.rank or a.points == b.points for a, b in pairwise(entries))
+        and printed == sorted(printed)
+    ):
+        return list(zip(printed, entries, strict=True))
+    first_with: dict[float, int] = {}
+    return [(first_with.setdefault(entry.points, place), entry) for place, entry in enumerate(entries, start=1)]
+
+
+def _row(event: Event, entry: Entry, unrated: float | None) -> dict[str, Any]:
+    row, is_fide = entry.row, isinstance(event.rules, Fide)
+    rated = [
+        term
+        for term in entry.terms
+        if {"side", "score"} <= term.values.keys() and term.kind not in ("unrated", "pooled")
+    ]
+    expected = [term.values["expected"] for term in rated if "expected" in term.values]
+    ks = [term.values for term in entry.terms if "k" in term.values]
+    change = round(math.fsum(term.points or 0 for term in rated), 9) + 0.0 if is_fide and rated else entry.change
+    performance = figures_of(event, entry, unrated, only_fide=True)
+    return {
+        "player": row.name,
+        "title": row.title,
+        "federation": row.federation,
+        "points": entry.points,
+        "rating": _plain(row.rating),
+        "k": _plain(ks[-1]["k"]) if ks else None,
+        "games": len(entry.played),
+        "score": entry.score,
+        "rated_games": len(rated),
+        "rated_score": float(sum(term.values["score"] for term in rated)),
+        "expected": round(math.fsum(expected), 9) if expected else None,
+        "change": 0.0 if change is None and row.rating and not entry.played else change,
+        "new_rating": _plain(entry.new_rating),
+        "average": performance["average"],
+        "performance": performance["performance"],
+        "k_guessed": any(k.get("guessed") for k in ks),
+        "remark": _remark(entry),
+    }
+
+
+def _plain(number: float | None) -> float | None:
+    return int(number) if number is not None and number % 1 == 0 else number
+
+
+def _remark(entry: Entry) -> str | None:
+    last = {term.kind: term.values for term in entry.terms}
+    remarks = {
+        "below_floor": "falls to {rating:.0f}, below {floor}: unrated",
+        "first_too_low": "a first rating needs {floor}",
+        "first": "first rating, if these are their first games",
+        "first_of_old": "first rating, if these are their first games",
+        "too_few": "{games} of {needed} games for a first rating",
+        "k_cut": "K cut from {was:g}",
+        **dict.fromkeys(("given_floor", "earned_floor", "master_floor", "absolute_floor"), "floor of {floor:g}"),
+        "bonus": "bonus",
+    }
+    return next((text.format_map(last[kind]) for kind, text in remarks.items() if kind in last), None)
+
+
+def _norms(checker: Checker, entry: Entry) -> str | None:
+    """The best open norm and the best women's. A question mark is for unknown federations."""
+    made = {} if checker.obstacle else checker.made(entry)
+    best = {title.startswith("W"): title + ("" if met else "?") for title, met in reversed(made.items())}
+    return ", ".join(best[is_womens] for is_womens in sorted(best)) or None

@@ -1,0 +1,197 @@
+"""chess report, norm, performance and pair."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from elokit.cli import parsing
+from elokit.cli.console import say
+from elokit.cli.groups import with_groups
+from elokit.cli.options import RulesName, Settings, Sources, StartFile
+from elokit.cli.output import Output
+from elokit.cli.reading_options import Reading
+from elokit.model.errors import UsageError
+
+if TYPE_CHECKING:
+    from elokit.chess.event import Event
+    from elokit.chess.norm import Checker
+
+command = typer.Typer(help="Standings, norms, performances and pairings for a chess event.", no_args_is_help=True)
+
+Unrated = Annotated[
+    float | None,
+    typer.Option(
+        metavar="RATING", help="What unrated opponents count as in a performance; otherwise they are left out."
+    ),
+]
+Rounds = Annotated[int | None, typer.Option(metavar="N", min=1, help="How many rounds the event has in all.")]
+_WHOLE = dict.fromkeys(("new_rating", "rule_of_400", "exact", "harkness", "white_rating", "black_rating"), ".0f")
+_HALVES = dict.fromkeys(("points", "score", "rated_score", "white_points", "black_points"), ".1f")
+
+
+@dataclass(frozen=True, kw_only=True)
+class EventInput:
+    rules: RulesName = None
+    settings: Settings = None
+    start: StartFile = None
+    event: Annotated[
+        str | None, typer.Option("--event", metavar="NAME", help="One event of several. All of them are rated.")
+    ] = None
+    reading: Reading
+
+    def rated(self, sources: Sequence[str]) -> Event:
+        from elokit.chess.event import chess_job, rated_event
+
+        job = chess_job(list(sources), self.rules, self.start, self.reading.given(), parsing.settings(self.settings))
+        for note in job.games.notes:
+            say(f"Note: {note}")
+        return rated_event(job, self.event)
+
+
+@dataclass(frozen=True)
+class NormRules:
+    exemption: Annotated[
+        str | None,
+        typer.Option(
+            "--exemption",
+            metavar="KIND",
+            help="Waives a norm's rules on federations: national, national-team, zonal or big-swiss.",
+        ),
+    ] = None
+    minimum_games: Annotated[
+        int,
+        typer.Option(
+            "--minimum-games",
+            metavar="N",
+            help="For a norm: 8 in a World Cup, 7 in a world or continental team championship.",
+        ),
+    ] = 9
+
+    def checker(self, event: Event) -> Checker:
+        from elokit.chess.norm import Checker
+
+        return Checker(event, self.exemption, self.minimum_games)
+
+
+@command.command()
+@with_groups
+def report(sources: Sources, given: EventInput, norms: NormRules, output: Output, unrated: Unrated = None) -> None:
+    """Final standings, with changes of rating, performances and norms."""
+    from elokit.chess.report import report
+
+    event = given.rated(sources)
+    table = report(norms.checker(event), unrated)
+    repeats = {"points": "score", "rated_games": "games", "rated_score": "score"}
+    hidden = ["k_guessed", *(name for name, other in repeats.items() if table[name] == table[other])]
+    if output.is_for_people:
+        marks = zip(table["k"], table["k_guessed"], strict=True)
+        table["k"] = [None if k is None else f"{k:.3g}{'?' * guessed}" for k, guessed in marks]
+    output.show(table, formats=_WHOLE | _HALVES | {"change": "+.1f"}, hidden=hidden, whole=True)
+    edition = f", edition {event.edition.name}" if event.rules.system == "fide" else ""
+    legend = [
+        (True, f"\nAn estimate, by the rules {event.rules.name}{edition}."),
+        (any(table["k_guessed"]) and output.is_for_people, "A K with a question mark is a guess."),
+        (any(table["norm"]), "A norm here meets the numerical requirements; `elokit chess norm` shows them."),
+        (any("?" in (norm or "") for norm in table["norm"]), "One with a question mark turns on unknown federations."),
+    ]
+    output.remark(" ".join(text for applies, text in legend if applies))
+
+
+@command.command()
+@with_groups
+def norm(
+    sources: Sources,
+    player: Annotated[
+        str, typer.Argument(metavar="PLAYER", help="A name or part of one, a FIDE id, or a starting number.")
+    ],
+    given: EventInput,
+    norms: NormRules,
+    output: Output,
+    title: Annotated[
+        str | None, typer.Option(metavar="GM|IM|WGM|WIM", help="Otherwise the highest that is met, or the next one up.")
+    ] = None,
+    rounds: Rounds = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="2450,2510", help="Ratings of the opponents still to come.")
+    ] = None,
+    earlier_games: Annotated[int, typer.Option(metavar="N", min=0, help="Games credited to earlier norms.")] = 0,
+) -> None:
+    """Check one player's result against each numerical requirement for a norm."""
+    from elokit.chess.norm_result import details_of, requirement_columns, verdict_of
+
+    to_come, event = parsing.numbers(against, "--against") or (), given.rated(sources)
+    found = norms.checker(event).norm(
+        event.entry(player), title, rounds=rounds, against=to_come, earlier_games=earlier_games
+    )
+    output.remark(f"{verdict_of(found)}\n")
+    output.show(requirement_columns(found), hidden=("player", "title"), whole=True)
+    output.remark("\n".join(["", *details_of(found)]))
+
+
+@command.command()
+@with_groups
+def performance(
+    sources: Annotated[
+        list[str],
+        typer.Argument(metavar="SOURCE... | RATING...", help="An event, or with --score the opponents' ratings."),
+    ],
+    given: EventInput,
+    output: Output,
+    score: Annotated[float | None, typer.Option(metavar="POINTS", help="The score against the typed ratings.")] = None,
+    games: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=10_000, help="The number of games, if the one rating is their average."),
+    ] = None,
+    rating: Annotated[
+        float | None, typer.Option("--rating", metavar="RATING", help="The player's own, for the edition pre2009.")
+    ] = None,
+    unrated: Unrated = None,
+) -> None:
+    """Performance ratings: FIDE's table, perfect (PTP), rule of 400, exact and Harkness."""
+    from elokit.chess.performance import performances, typed_performance
+    from elokit.engine.job import rating_rules
+
+    if score is None:
+        if games is not None or rating is not None or all(text.replace(",", "").isdecimal() for text in sources):
+            raise UsageError("typed ratings need the score against them, such as: 1800 1950 2010 --score 2")
+        table = performances(given.rated(sources), unrated)
+    else:
+        opponents = parsing.numbers(",".join(text.strip(",") for text in sources), "the list of ratings") or []
+        if games is not None and len(opponents) not in (1, games):
+            raise UsageError(
+                f"--games is {games}, but there are {len(opponents)} ratings. Give each, or their average."
+            )
+        rules = rating_rules(given.rules or "fide").changed(parsing.settings(given.settings))
+        table = typed_performance(opponents * (games or 1) if len(opponents) == 1 else opponents, score, rules, rating)
+    output.show(table, formats=_WHOLE | _HALVES, whole=True)
+
+
+@command.command()
+@with_groups
+def pair(
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="The event so far, or a file of player,rating.")],
+    reading: Reading,
+    output: Output,
+    show: Annotated[
+        str, typer.Option(metavar="round|seeds|boards", help="The next Swiss round, the seeding, or team boards.")
+    ] = "round",
+    rounds: Rounds = None,
+    absent: Annotated[
+        list[str] | None, typer.Option(metavar="PLAYER", help="Leave this player out. Repeatable.")
+    ] = None,
+    team: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=A+B", help="A team and its players, if the file has none. Repeatable."),
+    ] = None,
+    start: StartFile = None,
+) -> None:
+    """Pair the next Swiss round, or put players in rating order."""
+    from elokit.chess.pair import pairing
+
+    teams = {name: text.split("+") for name, text in parsing.pairs(team, "--team", "Rooks=Ann+Bob").items()}
+    table = pairing([source], show, rounds, absent or (), teams, start, reading.given())
+    output.show(table, formats=_WHOLE | _HALVES, whole=True)

@@ -1,0 +1,305 @@
+"""One rating period: every game is rated from the list in force, and then the next list is published."""
+
+from __future__ import annotations
+
+import math
+import zlib
+from collections import defaultdict
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from elokit.model.arrays import Floats
+from elokit.systems.fide import regulation
+from elokit.systems.fide.editions import LIFT_OF_2024, Edition
+from elokit.systems.fide.lists import Calendar, Timing, first_day, month_of
+from elokit.systems.fide.record import GIVEN, PRINTED, WORKED_OUT, K, Listing, Record, in_force, listings_in
+from elokit.systems.fide.regulation import POOL_MONTHS, TOP_RATING, Tally
+from elokit.systems.fide.tables import expected_hundredths
+from elokit.systems.kernel import POOL_OWN, RATING, Flat, Kernel, State, outcome, round_half_away
+from elokit.systems.terms import Terms
+
+LAST_LIST = POOL_OWN
+_LIFT_MONTH = month_of(LIFT_OF_2024)
+
+
+class Conditions(NamedTuple):
+    """How a game was played, as far as that decides whether it is rated."""
+
+    unfit: str | None  # Why it belongs on no list of this kind.
+    minutes: float | None
+    is_match: bool
+
+
+@dataclass(frozen=True)
+class Constants:
+    """Every game is a duel, so game n has seats (and sides) 2n and 2n + 1, and seat ^ 1 is the opponent."""
+
+    calendar: Calendar
+    timings: list[Timing]
+    conditions: list[Conditions]
+    tournaments: dict[tuple[str, int, int], list[int]]  # Seats, by event, list and player.
+    start: float | None
+
+
+class Pairing(NamedTuple):
+    own: int | None
+    opponent: int | None
+    unrated: str | None = None  # Why the game does not count.
+
+
+@dataclass
+class Period:
+    """One player's period, as it is added up."""
+
+    record: Record
+    player: int
+    month: int
+    terms: Terms | None
+    rated: list[tuple[int, Pairing]] = field(default_factory=list)  # With its seat.
+
+    def note(self, kind: str, points: float | None = None, **values: object) -> None:
+        if self.terms is not None:
+            self.terms.add(self.player, kind, points, **values)
+
+
+def enter(c: Constants, g: Flat, s: State, game: int, player: int, terms: Terms | None) -> None:
+    """Take in the rating that the event's file prints, unless one was given for the same list."""
+    timing, row = c.timings[game], _row(s, player)
+    printed = _printed(g, 2 * game + (g.player[2 * game] != player))
+    listings = listings_in(row.tolist())
+    listing, was = in_force(listings, timing.rated_from), row[RATING]
+    is_known = listing.source == PRINTED and listing.since == timing.rated_from
+    is_news = printed and not _overrules(listing, timing) and not is_known
+    is_newcomer = not listings and not printed and c.start is not None
+    if is_news or is_newcomer:
+        record, rating = Record.of(row), printed or round_half_away(c.start or 0)
+        earlier = in_force(listings, timing.rated_from - 1)
+        peak = float(np.fmax(earlier.peak, rating))
+        record.enter(listing._replace(since=timing.rated_from, rating=rating, source=PRINTED, peak=peak))
+        if is_newcomer:
+            record.knows_peak = record.knows_games = True
+        elif math.isnan(listing.rating):
+            record.knows_peak = record.knows_games = False
+        record.save(row)
+        if terms is not None and not math.isnan(was) and row[RATING] != was:
+            terms.add(player, "printed", row[RATING] - was, rating=rating, was=was)
+    if timing.rated_on > _LIFT_MONTH and _misses_lift(c, listings_in(row.tolist())):
+        period = Period(Record.of(row), player, _LIFT_MONTH, terms)
+        period.record.enter(_lifted(period, period.record.latest))
+        period.record.save(row)
+
+
+def expect(c: Constants, g: Flat, s: State, game: int, side: int, other: int) -> float:
+    pairing = _pairing(c, g, s, side)
+    if pairing.own is None or pairing.opponent is None:
+        return math.nan
+    return expected_hundredths(pairing.own - _counted_opponent(c, g, s, side, pairing)) / 100
+
+
+def step(c: Constants, g: Flat, s: State, first: int, end: int, terms: Terms | None) -> None:
+    month = int(max(c.timings[first].rated_on, s.pool[LAST_LIST] + 1))
+    seats_of = defaultdict(list)
+    for seat in range(2 * first, 2 * end):
+        seats_of[g.player[seat]].append(seat)
+    periods = []
+    for player, seats in seats_of.items():
+        period = Period(Record.of(_row(s, player)), player, month, terms)
+        for seat in seats:
+            s.counted[seat - 2 * first] = _take_game(c, g, period, seat, _pairing(c, g, s, seat))
+        if math.isnan(period.record.latest.rating):
+            _publish_first_rating(c, period, c.timings[seats[-1] // 2].edition)
+        elif period.rated:
+            _publish_change(c, period, _change(c, g, s, period))
+        periods.append(period)
+    for period in periods:  # Only now, for everybody was rated from the old list.
+        look_ahead(c.calendar, period.record, month)
+        period.record.save(_row(s, period.player))
+    s.pool[LAST_LIST] = month
+
+
+def look_ahead(calendar: Calendar, record: Record, month: int) -> None:
+    """The K that the standings show: that of the player's next tournament."""
+    k = record.k(calendar.edition(first_day(month)), record.latest, month // 12)
+    is_rated = not math.isnan(record.latest.rating)
+    record.next_k, record.k_guessed = (k.value, k.is_guess) if is_rated else (math.nan, False)
+
+
+def _row(s: State, player: int) -> Floats:
+    row: Floats = s.players.obj[player]
+    return row
+
+
+def _printed(g: Flat, seat: int) -> float | None:
+    return round_half_away(g.listed[seat]) if len(g.listed) and g.listed[seat] > 0 else None
+
+
+def _overrules(listing: Listing, timing: Timing) -> bool:
+    """A starting rating goes before the file's, if it has no date or is that of the list in force."""
+    return listing.source == GIVEN and not 0 <= listing.since < timing.rated_from
+
+
+def _list_for(c: Constants, s: State, game: int) -> float:
+    """A game that comes after its own list, as a prediction does, is rated from the latest."""
+    timing = c.timings[game]
+    return timing.rated_from if timing.rated_on > s.pool[LAST_LIST] else math.inf
+
+
+def _rating(c: Constants, g: Flat, s: State, seat: int) -> int | None:
+    listing = in_force(listings_in(_row(s, g.player[seat]).tolist()), _list_for(c, s, seat // 2))
+    printed = None if _overrules(listing, c.timings[seat // 2]) else _printed(g, seat)
+    rating = printed or listing.rating
+    return None if math.isnan(rating) else int(rating)
+
+
+def _pairing(c: Constants, g: Flat, s: State, seat: int) -> Pairing:
+    """The two ratings, and whether the game counts for the player in this seat."""
+    own, opponent = _rating(c, g, s, seat), _rating(c, g, s, seat ^ 1)
+    edition, conditions = c.timings[seat // 2].edition, c.conditions[seat // 2]
+    if own is None and not math.isnan(since_then := s.players[g.player[seat], RATING]):
+        own = int(since_then)  # 8.2.4: a first rating came during the event. It counts for its owner alone.
+    needed = regulation.minutes_needed(max(own or 0, opponent or 0)) if edition.minutes_by_rating else 0
+    if conditions.unfit:
+        return Pairing(own, opponent, conditions.unfit)
+    if conditions.minutes is not None and conditions.minutes < needed:
+        return Pairing(own, opponent, f"players of this strength need {needed} minutes for 60 moves (1.1)")
+    if opponent is None:
+        return Pairing(own, opponent, "the opponent has no rating (8.3.1)")
+    if own is None and conditions.is_match:
+        return Pairing(own, opponent, "a match with an unrated player does not count (6.1)")
+    if own is not None and regulation.is_too_uneven(edition, own, opponent):
+        return Pairing(own, opponent, "the gap is 600 or more, and one player is above 2600")
+    return Pairing(own, opponent)
+
+
+def _counted_opponent(c: Constants, g: Flat, s: State, seat: int, pairing: Pairing) -> int:
+    assert pairing.own is not None and pairing.opponent is not None
+    timing, others = c.timings[seat // 2], {}
+    if timing.edition.cap_once and abs(pairing.own - pairing.opponent) > timing.edition.cap:
+        seats = c.tournaments[timing.event, timing.rated_on, g.player[seat]]
+        pairings = {other: _pairing(c, g, s, other) for other in seats}
+        others = {other: each.opponent for other, each in pairings.items() if each.opponent and not each.unrated}
+    opponents = others | {seat: pairing.opponent}
+    counted = regulation.counted_opponents(timing.edition, pairing.own, list(opponents.values()))
+    return counted[list(opponents).index(seat)]
+
+
+def _take_game(c: Constants, g: Flat, period: Period, seat: int, pairing: Pairing) -> bool:
+    """Put a game towards the change or towards a first rating, and say whether it counts."""
+    score = outcome(g, seat, seat ^ 1)
+    if pairing.unrated or pairing.opponent is None:
+        period.note("unrated", side=seat ^ 1, score=score, why=pairing.unrated, own=pairing.own)
+        return False
+    if not math.isnan(period.record.latest.rating):
+        period.rated.append((seat, pairing))
+        return True
+    period.note("pooled", side=seat ^ 1, score=score, rating=pairing.opponent)
+    record, tally = period.record, Tally(1, int(2 * score), pairing.opponent)
+    event = 1 + zlib.crc32(c.timings[seat // 2].event.encode())
+    if not record.debut or (event == record.debut and record.debut_tally.games):
+        record.debut, record.debut_tally = event, record.debut_tally.plus(tally)
+        if not record.debut_tally.half_points:  # 8.2.1: a first event without a point is dropped.
+            return True
+        tally, record.debut_tally = record.debut_tally, Tally()
+    record.pool[period.month] = record.pool.get(period.month, Tally()).plus(tally)
+    return True
+
+
+def _change(c: Constants, g: Flat, s: State, period: Period) -> Fraction:
+    """8.3.1 to 8.3.3: K times the sum of score less expectation."""
+    record, hundredths = period.record, defaultdict[float, int](int)
+    ks: dict[K, float] = {}
+    for seat, pairing in period.rated:
+        assert pairing.own is not None and pairing.opponent is not None
+        timing = c.timings[seat // 2]
+        listing = in_force(record.listings, _list_for(c, s, seat // 2))
+        listing = record.latest if math.isnan(listing.rating) else listing
+        own_k = record.k(timing.edition, listing, timing.rated_from // 12)
+        k = ks[own_k] = regulation.k_for_period(timing.edition, own_k.value, len(period.rated))
+        counted = _counted_opponent(c, g, s, seat, pairing)
+        expected, score = expected_hundredths(pairing.own - counted), outcome(g, seat, seat ^ 1)
+        delta = int(100 * score) - expected
+        hundredths[k] += delta
+        if period.terms is not None:
+            gap, ratings = abs(pairing.own - pairing.opponent), {"own": pairing.own, "rating": pairing.opponent}
+            kind = "capped" if counted != pairing.opponent else "uncapped" if gap > timing.edition.cap else "game"
+            values = {"side": seat ^ 1, "score": score, "expected": expected / 100, "cap": timing.edition.cap}
+            period.note(kind, k * delta / 100, **values, **ratings)
+    for own_k, k in ks.items():
+        mark = " (guessed)" if own_k.is_guess else ""
+        period.note(f"k_{own_k.reason}", k=own_k.value, mark=mark, guessed=own_k.is_guess)
+        if k != own_k.value:
+            period.note("k_cut", k=k, was=own_k.value, games=len(period.rated))
+    return sum((Fraction(str(k)) * total / 100 for k, total in hundredths.items()), Fraction())
+
+
+def _publish_change(c: Constants, period: Period, change: Fraction) -> None:
+    record, timing = period.record, c.timings[period.rated[-1][0] // 2]
+    whole = regulation.whole_change(change, halves_away=c.calendar.rounds_halves_away(period.month))
+    record.unrounded = float(change)
+    period.note(
+        "rounding",
+        float(whole - change),
+        exact=float(change),
+        rounded=whole,
+        edition=timing.edition.name,
+        list=f"the list of {first_day(period.month):%B %Y}" if timing.is_dated else "the next list",
+    )
+    old = record.latest
+    if not math.isnan(old.k):
+        old = record.learn_from_k(timing.edition, timing.rated_from // 12)
+    new = old._replace(rating=old.rating + whole, games=old.games + len(period.rated))
+    _publish(c, period, new._replace(k=math.nan) if old.peak < TOP_RATING <= new.rating else new)
+
+
+def _publish_first_rating(c: Constants, period: Period, edition: Edition) -> None:
+    record, tally = period.record, Tally()
+    record.pool = {month: each for month, each in record.pool.items() if period.month - month < POOL_MONTHS}
+    for each in record.pool.values():
+        tally = tally.plus(each)
+    if record.debut_tally.games:
+        period.note("scoreless", games=record.debut_tally.games)
+    rating = regulation.first_rating(edition, tally)
+    if rating is None:
+        period.note("too_few", games=tally.games, needed=edition.first_games)
+        return
+    figures = {"games": tally.games, "total": tally.half_points / 2, "average": tally.ratings / tally.games}
+    period.note("first" if edition.per_half_point is None else "first_of_old", rating=rating, **figures)
+    if rating < edition.floor:
+        period.note("first_too_low", floor=edition.floor)
+        return
+    if not record.listings:
+        record.enter(record.latest)
+    record.knows_peak = record.knows_games = True
+    record.pool, record.debut_tally = {}, Tally()
+    _publish(c, period, record.latest._replace(rating=rating, games=tally.games, k=math.nan))
+
+
+def _publish(c: Constants, period: Period, listing: Listing) -> None:
+    listing = listing._replace(since=period.month, source=WORKED_OUT)
+    if period.month == _LIFT_MONTH and not c.calendar.pinned:
+        listing = _lifted(period, listing)
+    listing = listing._replace(peak=float(np.fmax(listing.peak, listing.rating)))
+    floor = c.calendar.edition(first_day(period.month)).floor
+    if listing.rating < floor:  # 7.2.1: the player starts again.
+        period.note("below_floor", rating=listing.rating, floor=floor)
+        listing, period.record.debut = listing._replace(rating=math.nan), 0
+    period.record.listings = [each for each in period.record.listings if each.since < listing.since]
+    period.record.enter(listing)
+
+
+def _misses_lift(c: Constants, listings: list[Listing]) -> bool:
+    is_older = bool(listings) and 0 <= listings[0].since < _LIFT_MONTH
+    return is_older and listings[0].rating < 2000 and not c.calendar.pinned
+
+
+def _lifted(period: Period, listing: Listing) -> Listing:
+    rating = regulation.lifted_in_2024(int(listing.rating))
+    if rating != listing.rating:
+        period.note("lift", rating - listing.rating)
+    return listing._replace(since=_LIFT_MONTH, rating=rating, source=WORKED_OUT)
+
+
+KERNEL = Kernel(enter, expect, step)
