@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import pkgutil
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
@@ -45,10 +46,24 @@ def is_league(source: object) -> bool:
     try:
         if not Path(source).is_file():  # Reading a pipe would take its first bytes away.
             return False
+        if "sqlite3" in sys.modules and _opens_in_sqlite(Path(source)):
+            return True
         with Path(source).open("rb") as file:
             return file.read(16) == b"SQLite format 3\0"
     except (OSError, ValueError):
         return False
+
+
+def _opens_in_sqlite(path: Path) -> bool:
+    """Closing a file drops all of this process's locks on it, unless SQLite does the closing."""
+    import sqlite3
+
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&immutable=1", uri=True)) as database:
+            database.execute("PRAGMA schema_version")
+    except sqlite3.Error:
+        return False
+    return path.stat().st_size >= 512  # SQLite takes a shorter file for an empty database.
 
 
 @contextmanager
@@ -60,7 +75,7 @@ def ledger_in(source: object) -> Iterator[Any]:
         source = source[0]
     if is_league(source):
         require("sqlalchemy", extra="server", purpose="A league")
-        with pkgutil.resolve_name("elokit.league.league:League").open(source) as league:
+        with pkgutil.resolve_name("elokit.league.league:League").open(source, create=False) as league:
             yield league
     else:
         yield source if hasattr(type(source), "starts") and isinstance(source, Ledger) else None
