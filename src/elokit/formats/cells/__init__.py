@@ -1,0 +1,1 @@
+"""What the cells of a column mean. Each distinct text is parsed once."""

@@ -1,0 +1,61 @@
+"""Columns of names, labels and yes-or-no."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from elokit.formats.cells.numbers import is_blank
+from elokit.formats.tables.table import TEAM_JOINER, TextTable, quoted, recoded
+from elokit.formats.vocabulary import is_word
+from elokit.model.arrays import Flags, Labels
+from elokit.model.names import fold, tidy
+
+_GUARDED = ("'=", "'+", "'-", "'@")
+
+
+def unguarded(text: str) -> str:
+    """Without the apostrophe that our CSV puts before text that a spreadsheet would take for a formula."""
+    return text[1:] if text.startswith("'") and f"'{text.lstrip(chr(39))[:1]}" in _GUARDED else text
+
+
+def names(table: TextTable, column: int, aliases: Mapping[str, str] | None = None) -> Labels:
+    """Tidied text; a blank cell is "". `aliases` maps folded names to the names that replace them."""
+    cells = table.texts(column)
+    every = "\n".join(cells.values)
+    if TEAM_JOINER in every:
+        texts = [TEAM_JOINER.join(map(tidy, text.split(TEAM_JOINER))) for text in cells.values]
+    elif every.isascii() and every.split() == cells.values:
+        texts = list(cells.values)
+    else:
+        texts = list(map(tidy, cells.values))
+    if table.separator and "'" in every:
+        texts = list(map(unguarded, texts))
+    if aliases:
+        texts = [aliases.get(fold(text), text) for text in texts]
+    return recoded(cells, texts)
+
+
+def folded(cells: Labels) -> Labels:
+    """One code for all spellings of a text, shown as the first of them."""
+    first: dict[str, str] = {}
+    return recoded(cells, [first.setdefault(fold(text), text) for text in cells.values])
+
+
+def flag(text: str) -> bool | None:
+    if is_word("yes", text):
+        return True
+    return False if is_word("no", text) or is_blank(text) else None
+
+
+def flags(table: TextTable, column: int) -> Flags:
+    """Yes or no; blank is no. Anything else is recorded as a problem."""
+    table.complain(
+        np.flatnonzero(table.test(column, lambda text: flag(text) is None)),
+        lambda row: (
+            f"{quoted(table.cell(column, row))} under {table.title(column)} is neither yes nor no. "
+            "Write true or false, or 1 or 0."
+        ),
+    )
+    return table.test(column, flag)

@@ -1,0 +1,210 @@
+"""A row a player, or a team: rows with the same game, or the same date and venue, met each other."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from elokit.formats.cells.numbers import is_blank, number, spread
+from elokit.formats.cells.words import flag, flags, folded, names
+from elokit.formats.layouts.seats import Seats, assembled, first_of, marks, without_lone_players
+from elokit.formats.layouts.sheet import Facts, Sheet
+from elokit.formats.tables.table import quoted
+from elokit.formats.vocabulary import is_word, sided
+from elokit.model.arrays import Flags, Floats, Ints, Labels
+from elokit.model.errors import counted
+from elokit.model.games import Games
+from elokit.model.times import DAY
+
+TITLE = "a row a player"
+
+_OCCASIONS = ("event", "venue", "season", "kind", "stage", "pool")
+
+
+def claim(sheet: Sheet) -> bool:
+    if sheet.find("player") is None:
+        return False
+    told = {role for role in ("score", "place", "result", "winner") if sheet.given.get(role)}
+
+    def has_figures(column: int) -> bool:
+        return sheet.mostly(column, lambda text: any(map(str.isdigit, text)) or number(text) is not None)
+
+    if not told or "place" in told:
+        sheet.find("place", has_figures)
+    if not told or "score" in told:
+        sheet.find("score", has_figures)
+    if not told or told & {"result", "winner"}:
+        if "winner" in told or (not told and not sheet.candidates("result")):
+            sheet.given["result"] = sheet.given.pop("winner", None) or sheet.candidates("winner")[:1]
+        if told or "place" not in sheet.roles:
+            sheet.find("result", lambda column: "score" not in sheet.roles or _is_outcome(sheet, column))
+    if not sheet.roles.keys() & {"score", "place", "result"}:
+        sheet.find("score") or sheet.find("place")
+    if not sheet.roles.keys() & {"score", "place", "result"}:
+        return False
+    for role in ("side", "status", "shootout", "neutral"):
+        sheet.find(role)
+    sheet.find("home", lambda column: sheet.mostly(column, lambda text: _is_home(text) is not None))
+    sheet.find("venue")
+    sheet.is_votes = is_word("voted", sheet.table.header[sheet.roles["player"][0]])
+    return True
+
+
+def _is_outcome(sheet: Sheet, column: int) -> bool:
+    return sheet.mostly(column, lambda text: _outcome_place(text) is not None)
+
+
+def _outcome_place(text: str) -> float | None:
+    if (value := number(text)) is not None:
+        return {1: 1.0, 0.5: 2.0, 0: 3.0}.get(value)
+    return next((rank + 1.0 for rank, kind in enumerate(("won", "draw", "lost")) if is_word(kind, text)), None)
+
+
+def _is_home(text: str) -> bool | None:
+    return is_word("at_home", text) or (False if is_word("away", text) else flag(text))
+
+
+def read(sheet: Sheet, _: bool) -> Games:
+    table, facts = sheet.table, sheet.facts()
+    players = sheet.names(sheet.roles["player"][0])
+    seats = Seats(row=np.arange(len(table)), game=_games(sheet, facts, folded(players)), names=players)
+    absent = _add_results(sheet, seats)
+    _add_sides(sheet, seats)
+    if (column := sheet.column("home")) is not None:
+        seats.home = table.test(column, _is_home)
+        if (neutral := sheet.column("neutral")) is not None:
+            seats.home &= ~flags(table, neutral)
+    if (column := sheet.column("shootout")) is not None:
+        seats.shootout = flags(table, column)
+    if absent.any():
+        table.note_rows(f"left out {counted(absent.sum(), 'entry', 'entries')} that did not start", seats.row[absent])
+        seats = without_lone_players(sheet, seats.take(~absent))
+    if facts.time is None and not seats.game.any() and (day := sheet.date_in_file_name()) is not None:
+        facts.time = np.full(len(table), day)
+    return assembled(sheet, seats, facts)
+
+
+def _add_results(sheet: Sheet, seats: Seats) -> Flags:
+    """Fills in places and scores, and gives the rows of those who never started."""
+    table = sheet.table
+    absent = np.zeros(len(table), bool)
+    for role in ("score", "place"):
+        if (column := sheet.column(role)) is not None:
+            found = marks(sheet, column, are_places=role == "place")
+            setattr(seats, role, found.values)
+            absent |= found.absent
+    if (column := sheet.column("result")) is not None:
+        seats.place = _outcome_places(sheet, column, seats)
+    if (column := sheet.column("status")) is not None:
+        absent |= table.test(column, lambda text: is_word("did_not_start", text))
+    if seats.place is not None and seats.score is None and sheet.options.lower_wins:
+        table.note("the places decide, so --lower-wins does nothing here.")
+    return absent
+
+
+def _outcome_places(sheet: Sheet, column: int, seats: Seats) -> Floats:
+    """From won, drew and lost; from a mark on the winners alone; or from the winner's name."""
+    table, cells = sheet.table, sheet.names(column)
+    only_marks = all(flag(text) or is_word("won", text) for text in table.sample(column))
+    meanings = [math.nan if is_blank(t) else 1.0 if only_marks else _outcome_place(t) for t in cells.values]
+    ranks, faulty = spread(meanings, cells)
+    if only_marks:
+        ranks[np.isnan(ranks)] = 3.0
+        ranks[seats.in_game(ranks == 1) == 0] = np.nan
+    elif len(faulty):
+        both = folded(Labels.joined([cells, seats.names])).codes
+        is_winner = both[: len(table)] == both[len(table) :]
+        named = faulty[seats.in_game(is_winner)[faulty] > 0]
+        ranks[named] = np.where(is_winner[named], 1.0, 3.0)
+        title = table.header[column]
+        table.complain(
+            np.setdiff1d(faulty, named),
+            lambda row: (
+                f"{quoted(cells[row])} under {title!r} is not win, draw or loss. Correct it; or, if the "
+                f"column holds scores or places, give --column 'score={title}' or --column 'place={title}'."
+            ),
+        )
+    return ranks
+
+
+def _add_sides(sheet: Sheet, seats: Seats) -> None:
+    if (column := sheet.column("side")) is None:
+        return
+    table, cells = sheet.table, folded(names(sheet.table, column))
+    alone = table.test(column, is_blank)
+    side = np.where(alone, len(cells.values) + seats.row, cells.codes)
+    lead = first_of(seats.game, side)
+    result = np.nan_to_num(seats.score if seats.place is None else seats.place)
+    differing = int((result != result[lead]).sum())
+    is_told = "side" in sheet.given or table.header[column].lower() == "side"
+    if not is_told and 2 * differing > (lead != seats.row).sum():
+        title = table.header[column]
+        table.note(f"each player is rated alone, as those with the same {title!r} have results of their own.")
+        del sheet.roles["side"]
+    else:
+        seats.side = side
+
+
+def _games(sheet: Sheet, facts: Facts, players: Labels) -> Ints:
+    """For each row, the first row of its game: the finest grouping that leaves nobody alone."""
+    table = sheet.table
+    occasions = [_filled_down(sheet, sheet.roles[role][0]) for role in _OCCASIONS if role in sheet.roles]
+    game = [_filled_down(sheet, column) for column in sheet.roles.get("game", [])]
+    instants = days = []
+    if facts.time is not None and len(table):
+        time = facts.time
+        if game:  # A date on one row of a game holds for all its rows.
+            run = np.cumsum(np.diff(game[0], prepend=-1) != 0) - 1
+            time = np.where(np.isnan(time), np.fmax.reduceat(time, np.flatnonzero(np.diff(run, prepend=-1)))[run], time)
+        elif table.test(sheet.roles["date"][0], bool)[0]:
+            time = time[_last_filled(sheet, sheet.roles["date"][0])]
+        facts.time = time
+        instants, days = ([np.unique(values, return_inverse=True)[1]] for values in (time, time // DAY))
+    everyone = [np.zeros(len(table), np.int64)]
+    choices = [game + days + occasions, game + days, game] if game else [instants + occasions, days + occasions]
+    best, fewest = everyone[0], math.inf
+    for keys in choices:
+        first = first_of(*everyone, *keys)
+        faults = (np.bincount(first) == 1).sum() + (first_of(first, players.codes) != np.arange(len(table))).sum()
+        if faults < fewest:
+            best, fewest = first, faults
+        if not faults:
+            break
+    if not game:
+        _check_grouping(sheet, best, players)
+    return best
+
+
+def _check_grouping(sheet: Sheet, first: Ints, players: Labels) -> None:
+    table = sheet.table
+    again = np.flatnonzero((first_of(first, players.codes) != np.arange(len(table))) & table.sound())
+    by = [table.title(sheet.roles[role][0]) for role in ("date", *_OCCASIONS) if role in sheet.roles]
+    if len(again) and (not sheet.options.skip_bad or not by):
+        raise table.error(
+            f"{quoted(players[again[0]])} appears again{f' with the same {by[0]}' if by else ''}, and no column "
+            "tells the games apart. Name one with --column game=HEADER, or correct the name.",
+            int(again[0]),
+        )
+    if not by and len(table):
+        rounds = [title for title in table.header if title.isdigit() or (sided(title) is None and title[-1:].isdigit())]
+        result = table.title(next(sheet.roles[role][0] for role in ("place", "result", "score") if role in sheet.roles))
+        nights = f" If each is a game, give --column 'score={rounds[0]}..{rounds[-1]}'." if len(rounds) > 1 else ""
+        table.note(
+            f"read the whole file as one game, ranked by {result}.{nights and ' Numbered columns are its rounds.'}{nights}"
+        )
+
+
+def _filled_down(sheet: Sheet, column: int) -> Ints:
+    """A column's codes, each blank standing for the value above it if the column is kept that way."""
+    codes = folded(names(sheet.table, column)).codes
+    filled = sheet.table.test(column, bool)
+    repeats = (filled[1:] & (codes[1:] == codes[:-1])).any()
+    return codes if repeats or not filled[:1].any() else codes[_last_filled(sheet, column)]
+
+
+def _last_filled(sheet: Sheet, column: int) -> Ints:
+    table = sheet.table
+    filled = table.test(column, bool)
+    table.note_rows(f"took an empty {table.title(column)} from the row above", np.flatnonzero(~filled))
+    return np.maximum.accumulate(np.where(filled, np.arange(len(table)), 0))

@@ -1,0 +1,171 @@
+"""The one cell that says how a two-sided game ended: a name, a word, 1/0.5/0 or a score such as 3-1."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from elokit.formats.cells.numbers import is_blank, number
+from elokit.formats.layouts.sheet import Sheet
+from elokit.formats.layouts.sides import Group
+from elokit.formats.tables.table import TEAM_JOINER, quoted
+from elokit.formats.vocabulary import header_key, is_word, marker_words, sided
+from elokit.model.arrays import Ints, Labels
+from elokit.model.errors import did_you_mean
+from elokit.model.names import fold
+
+FIRST, DRAW, SECOND, UNPLAYED, UNKNOWN = 1, 0, -1, 2, 3
+
+_FIGURE = r"(?:1/2|\d{1,9}(?:[.,]\d\d?(?![\d\s]*[-–—−:]))?½?|\d{1,9}[.,]5|½)"
+_PAIR = re.compile(rf"({_FIGURE}) ?(?:[-–—−:]|to|x) ?({_FIGURE})")
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_PENALTIES = re.compile(r"\b(?:pens?|penalties|p|pso|so|i\.? ?e|n\.? ?e|t\.?a\.?b)\b")
+_EXTRA_TIME = re.compile(r"\b(?:a\.?e\.?t|\d?ot|so|et|n\.? ?v|a\.?p|ft|ht|w|l|d|t)\b|[\s,;./|*]")
+_FORFEITS = {"+-": FIRST, "-+": SECOND, "1f0f": FIRST, "0f1f": SECOND, "10f": FIRST, "01f": SECOND}
+_JOINED = re.compile(rf"[/+&;,|{TEAM_JOINER}]| and ")
+
+
+class Said(NamedTuple):
+    outcome: int
+    first: float = math.nan
+    second: float = math.nan
+    shootout: int = DRAW
+    forfeit: bool = False
+    both_bad: bool = False
+
+
+@dataclass(eq=False)
+class Outcomes:
+    """A column's meaning: `said` for each distinct cell, and `outcome` for each row."""
+
+    cells: Labels
+    said: list[Said]
+    outcome: NDArray[np.int8]
+
+    def by_row(self, part: str) -> Any:
+        """That part of `Said` for each row, or None if no cell says anything of it."""
+        values = np.array([getattr(said, part) for said in self.said])
+        return values[self.cells.codes] if np.any(~np.isnan(values) if values.dtype == float else values) else None
+
+
+def read_outcomes(sheet: Sheet, role: str, group: Group, teams: list[list[Labels]]) -> Outcomes:
+    cells = sheet.names(sheet.roles[role][0])
+    meanings = _side_words(sheet, group) | _figures(role, cells, sheet.table.header[sheet.roles[role][0]])
+    said = [_said(text, meanings, sheet.options.lower_wins) for text in cells.values]
+    scored = [one for one in said if not math.isnan(one.first)]
+    if all(one.first + one.second == 1 for one in scored) and (
+        group.family == "chess" or any(one.first == 0.5 for one in scored)
+    ):
+        said = [one._replace(first=math.nan, second=math.nan) for one in said]  # 1-0 is an outcome.
+    outcome = np.array([one.outcome for one in said], np.int8)[cells.codes]
+    if role != "result" or any(one.outcome == UNKNOWN for one in said):
+        _by_name(cells, teams, outcome)
+    return Outcomes(cells, said, outcome)
+
+
+def unknown_outcome(sheet: Sheet, role: str, row: int, teams: list[list[Labels]]) -> str:
+    column = sheet.roles[role][0]
+    text = sheet.table.cell(column, row).strip()
+    sides = ["+".join(filter(None, (member[row] for member in team))) for team in teams]
+    where = f"{quoted(text)} under {sheet.table.title(column)}"
+    if role == "result" and (number(text) is not None or text.lower() == "nan" or any(map(str.isdigit, text))):
+        return f"{where} is not a result. Write 1, 0.5 or 0 for {quoted(sides[0])}, or both scores, as in 3-1."
+    if text in ("0", "1"):
+        return f"{where} could mean either side. If 1 means that the first won, give --column result={sheet.table.header[column]}."
+    hint = did_you_mean(text[:100], [side[:100] for side in sides])
+    remedy = "Correct it, or join the spellings with --alias." if hint else "Name one of them, or write draw."
+    return f"{where} is neither {quoted(sides[0])} nor {quoted(sides[1])}.{hint} {remedy}"
+
+
+def _side_words(sheet: Sheet, group: Group) -> dict[str, int]:
+    """The cells that point at a side: its header, its marker, or the marker's initial."""
+    meanings = {"a": FIRST, "b": SECOND, "first": FIRST, "second": SECOND}
+    for outcome, columns in zip((FIRST, SECOND), group.sides, strict=True):
+        title = sheet.table.header[columns[0]]
+        spellings = [header_key(title)]
+        if header := sided(title):
+            markers = marker_words(header.family, header.side) or [str(header.side + 1)]
+            stems = ("team", "player", "p", "model", "side", *header.stem)
+            spellings += [f"{stem}{marker}" for marker in markers for stem in stems]
+            if header.family not in ("number", "duel"):
+                spellings += markers
+            if header.family in ("venue", "chess", "hand", "corner"):
+                spellings += [markers[0][0], title[0].lower()]
+        for spelling in filter(None, spellings):
+            meanings |= {f"{spelling}{verb}": outcome for verb in ("", "win", "wins", "won", "isbetter")}
+    return meanings
+
+
+def _figures(role: str, cells: Labels, title: str) -> dict[str, int]:
+    """What lone figures mean. 1 and 2 are sides under "winner", or beside an X; otherwise they are points."""
+    seen = {text.lower() if (value := number(text)) is None else f"{value:g}" for text in cells.values[:50]}
+    if role != "result" or ("x" in seen and "0.5" not in seen):
+        if "0" in seen and not seen & {"2", "0.5"}:
+            return {}
+        if "0.5" not in seen:
+            return {"#1": FIRST, "#2": SECOND, "#0": DRAW}
+    if "-1" in seen and "0.5" not in seen and header_key(title) != "score":
+        return {"#1": FIRST, "#0": DRAW, "#-1": SECOND}
+    return {"#1": FIRST, "#0.5": DRAW, "#0": SECOND}
+
+
+def _said(text: str, meanings: dict[str, int], lower_wins: bool) -> Said:
+    if is_blank(text) or is_word("unplayed", text):
+        return Said(UNPLAYED)
+    if len(text) > 100:
+        return Said(UNKNOWN)
+    if (value := number(text)) is not None and ":" not in text:
+        return Said(meanings.get(f"#{value + 0:g}", UNKNOWN))
+    if (key := header_key(text)) in meanings and not text[0].isdigit():
+        return Said(meanings[key])
+    for kind, outcome in (("draw", DRAW), ("won", FIRST), ("lost", SECOND)):
+        if is_word(kind, text):
+            return Said(outcome)
+    if is_word("both_bad", text):
+        return Said(DRAW, both_bad=True)
+    if is_word("forfeit", text):
+        return Said(UNKNOWN, forfeit=True)
+    bare = re.sub(r"[\s:/]|(?<=[\df])-(?=\d)", "", text.lower()).replace("--", "-")
+    return Said(_FORFEITS[bare], forfeit=True) if bare in _FORFEITS else _score(text.lower(), lower_wins)
+
+
+def _score(text: str, lower_wins: bool) -> Said:
+    """3-1; 2-1 (1-0); 1-1 (4-3 pens); or sets, such as 6-4 3-6 7-6(5), which count one each."""
+    text = text.removeprefix("'")
+    main = _ASIDE.sub(" ", text)
+    pairs = [(number(one) or 0.0, number(other) or 0.0) for one, other in _PAIR.findall(main)]
+    if not pairs or _EXTRA_TIME.sub("", _PENALTIES.sub("", _PAIR.sub(" ", main))):
+        return Said(UNKNOWN)
+    first, second = pairs[0]
+    if _PENALTIES.search(text) and len(every := _PAIR.findall(text)) > 1:
+        kicks = [(number(one) or 0) - (number(other) or 0) for one, other in every]
+        if first != second or not any(kicks):
+            return Said(UNKNOWN)
+        return Said(DRAW, first, second, FIRST if kicks[-1] > 0 else SECOND)
+    if len(pairs) > 1:
+        first, second = sum(one > other for one, other in pairs), sum(other > one for one, other in pairs)
+    return Said(((first > second) - (first < second)) * (-1 if lower_wins else 1), float(first), float(second))
+
+
+def _by_name(cells: Labels, teams: list[list[Labels]], outcome: NDArray[np.int8]) -> None:
+    """A cell that names a side, or one of its players, means that side, whatever else the word can mean."""
+    keys: dict[str, int] = {}
+
+    def folded(column: Labels) -> Ints:
+        return np.array([keys.setdefault(fold(text), len(keys)) for text in column.values], np.int32)[column.codes]
+
+    named = folded(cells)
+    for value, team in zip((FIRST, SECOND), teams, strict=True):
+        for member in team:
+            outcome[(folded(member) == named) & (named != keys.get("", -1))] = value
+    for row in np.flatnonzero(outcome == UNKNOWN).tolist():
+        parts = set(map(fold, _JOINED.split(cells[row])))
+        fits = [parts <= {fold(part) for member in team for part in _JOINED.split(member[row])} for team in teams]
+        is_team = any(len(team) > 1 or re.search(f"[/+&;|{TEAM_JOINER}]", team[0][row]) for team in teams)
+        if is_team and fits[0] != fits[1]:
+            outcome[row] = FIRST if fits[0] else SECOND

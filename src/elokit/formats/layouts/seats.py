@@ -1,0 +1,185 @@
+"""For games of any size: from a list of seats, each with its game and result, to `Games`."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from elokit.formats.cells.numbers import is_blank, not_a_number, number_cells, place, spread
+from elokit.formats.layouts.sheet import Facts, Sheet
+from elokit.formats.tables.table import quoted
+from elokit.formats.vocabulary import is_word
+from elokit.model.arrays import Flags, Floats, Ints, Labels, owners, places
+from elokit.model.errors import counted
+from elokit.model.games import Games
+
+
+@dataclass(eq=False)
+class Marks:
+    """One column of scores or places. Where there is no number, the flags may say why."""
+
+    values: Floats
+    unfinished: Flags
+    absent: Flags
+
+    @classmethod
+    def stacked(cls, parts: list[Marks]) -> Marks:
+        """Row by row: the first row of each part, then the second."""
+        return cls(*(np.column_stack([vars(part)[name] for part in parts]).ravel() for name in vars(parts[0])))
+
+
+def marks(sheet: Sheet, column: int, *, are_places: bool = False) -> Marks:
+    table = sheet.table
+    if are_places:
+        cells = table.texts(column)
+        values, faulty = spread([math.nan if is_blank(text) else place(text) for text in cells.values], cells)
+    else:
+        values, faulty = number_cells(table, column)
+    unfinished = absent = np.zeros(len(table), bool)
+    if len(faulty):
+        unfinished = table.test(column, lambda text: is_word("did_not_finish", text))
+        absent = table.test(column, lambda text: is_word("did_not_start", text))
+        table.complain(faulty[~(unfinished | absent)[faulty]], lambda row: not_a_number(table, column, row))
+    return Marks(values, unfinished, absent)
+
+
+@dataclass(eq=False, kw_only=True)
+class Seats:
+    """Parallel arrays. Games are numbered in the order in which they are to be listed."""
+
+    row: Ints
+    game: Ints
+    names: Labels
+    side: Ints | None = None  # Seats of one game with the same number are team mates.
+    score: Floats | None = None
+    place: Floats | None = None
+    unfinished: Flags | None = None
+    home: Flags | None = None
+    shootout: Flags | None = None
+
+    def take(self, chosen: Ints | Flags) -> Seats:
+        columns = {name: cells[chosen] for name, cells in vars(self).items() if isinstance(cells, np.ndarray)}
+        return Seats(names=self.names.take(chosen), **columns)
+
+    def in_game(self, holds: Flags) -> Ints:
+        """For each seat, how many seats of its game `holds` is true of."""
+        return np.bincount(self.game, holds).astype(np.int32)[self.game] if len(holds) else self.game
+
+
+def assembled(sheet: Sheet, seats: Seats, facts: Facts) -> Games:
+    """Rank each game by its places, or else by its scores."""
+    sound = sheet.table.sound()[seats.row]
+    # What is left of a game with a bad row may be no game.
+    seats = _with_results(sheet, seats.take(sound & ((seats.in_game(sound) > 1) | (seats.in_game(~sound) == 0))))
+    side = first_of(seats.game, np.arange(len(seats.row)) if seats.side is None else seats.side)
+    order = np.lexsort((side, seats.game))
+    seats, side = seats.take(order), side[order]
+    leads = np.flatnonzero(np.diff(side, prepend=-1))
+    seat_start = np.append(leads, len(side)).astype(np.int32)
+    opening = np.flatnonzero(np.diff(seats.game[leads], prepend=-1))
+    side_start = np.append(opening, len(leads)).astype(np.int32)
+    keys = _keys(sheet, seats)
+    sheet.table.complain(
+        seats.row[keys != keys[leads][owners(seat_start)]],
+        lambda _: "this result differs from a team mate's. Give a side one result, or give --column side=none.",
+    )
+    place = places(keys[leads], side_start)
+    rows = seats.row[leads[opening]]
+    return Games(
+        names=seats.names.values,
+        side_start=side_start,
+        seat_start=seat_start,
+        player=seats.names.codes.astype(np.int32),
+        place=place,
+        score=_side_scores(seats, seat_start, side_start, place),
+        home=_any_of(seats.home, leads),
+        shootout=_any_of(seats.shootout, leads),
+        **facts.of(rows),
+    ).compacted()
+
+
+def _with_results(sheet: Sheet, seats: Seats) -> Seats:
+    """Without games yet to be played, and with those who did not finish as --dnf says."""
+    table = sheet.table
+    has = [~np.isnan(values) for values in (seats.place, seats.score) if values is not None]
+    has_any = np.any(has, axis=0)
+    unplayed = seats.in_game(has_any) == 0
+    sheet.note_unplayed(seats.row[unplayed][np.unique(seats.game[unplayed], return_index=True)[1]])
+    lacking = ~unplayed & ~np.where(_by_place(seats), has[0], has[-1])
+    if seats.unfinished is not None:
+        lacking |= ~unplayed & seats.unfinished
+    seats.unfinished = lacking
+    if sheet.options.dnf == "last" or not lacking.any():
+        return seats.take(~unplayed)
+    if sheet.options.dnf is None:
+        who = dict(zip(seats.row[lacking].tolist(), seats.names.codes[lacking].tolist(), strict=True))
+        rows = np.array(list(who))
+        more = {rows[2]: f" (so too in {counted(len(rows) - 3, 'more row')})"} if len(rows) > 3 else {}
+        table.complain(
+            rows if sheet.options.skip_bad else rows[:3],
+            lambda row: (
+                f"{quoted(seats.names.values[who[row]])} has no result, though others in the game do"
+                f"{more.get(row, '')}. "
+                "Give --dnf last to place such players last, or --dnf skip to leave them out."
+            ),
+        )
+    seats = seats.take(~unplayed & ~lacking)
+    return without_lone_players(sheet, seats)
+
+
+def without_lone_players(sheet: Sheet, seats: Seats) -> Seats:
+    alone = seats.in_game(np.ones(len(seats.row), bool)) == 1
+    sheet.table.note_rows(f"skipped {counted(alone.sum(), 'game')} with only one player", seats.row[alone])
+    return seats.take(~alone)
+
+
+def _by_place(seats: Seats) -> Flags:
+    """Places rank a game, unless it has scores and at most one place."""
+    if seats.place is None or seats.score is None:
+        return np.full(len(seats.row), seats.score is None)
+    placed = seats.in_game(~np.isnan(seats.place))
+    return (placed > 1) | (placed >= seats.in_game(~np.isnan(seats.score)))
+
+
+def _keys(sheet: Sheet, seats: Seats) -> Floats:
+    keys = np.zeros(len(seats.row)) if seats.place is None else seats.place.copy()
+    if seats.score is not None:
+        keys = np.where(_by_place(seats), keys, seats.score if sheet.options.lower_wins else -seats.score)
+    keys[np.isnan(keys) if seats.unfinished is None else seats.unfinished] = np.inf
+    return keys
+
+
+def _side_scores(seats: Seats, seat_start: Ints, side_start: Ints, place: Ints) -> Floats | None:
+    """Scores are kept for the games in which every side has one, unless they only repeat the outcome."""
+    if seats.score is None or not len(place):
+        return None
+    score = seats.score[seat_start[:-1]]
+    lacking = np.isnan(score) | np.logical_or.reduceat(seats.score != score[owners(seat_start)], seat_start[:-1])
+    game, firsts = owners(side_start), side_start[:-1]
+    is_outcome = (
+        np.isin(score, (0, 0.5, 1)) & ((np.diff(side_start) == 2) & (np.add.reduceat(score, firsts) == 1))[game]
+    )
+    if (is_outcome | (score == -place) | lacking).all():
+        return None
+    score[np.logical_or.reduceat(lacking, firsts)[game] | np.logical_and.reduceat(score == -place, firsts)[game]] = (
+        np.nan
+    )
+    return score
+
+
+def _any_of(flags: Flags | None, leads: Ints) -> Flags | None:
+    return np.logical_or.reduceat(flags, leads) if flags is not None and flags.any() else None
+
+
+def first_of(*keys: Ints) -> Ints:
+    """For each item, the first item with the same keys."""
+    joint = np.zeros(len(keys[0]), np.int64)
+    firsts = joint
+    for key in keys:
+        _, index, inverse = np.unique(
+            joint * (int(key.max(initial=0)) + 1) + key, return_index=True, return_inverse=True
+        )
+        joint, firsts = inverse, index[inverse]
+    return firsts

@@ -1,0 +1,226 @@
+"""A table on its way to being games: the roles found so far, and the facts that all layouts share."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from elokit.formats.cells.dates import dates, moment, time_of_day
+from elokit.formats.cells.numbers import is_blank, number, numbers, spread
+from elokit.formats.cells.words import flag, flags, folded, names
+from elokit.formats.tables.table import TextTable, quoted
+from elokit.formats.vocabulary import find_columns, header_key, results_vocabulary
+from elokit.model.arrays import Floats, Ints, Labels
+from elokit.model.errors import UsageError, counted
+from elokit.model.reading import ReadOptions
+from elokit.model.times import DAY
+
+LABEL_ROLES = ("kind", "stage", "season", "event", "pool", "surface", "category", "time_control", "verdict")
+ROLES = [
+    *("game", "date", "time", "player", "side", "score", "place", "status"),
+    *("a", "b", "score_a", "score_b", "result", "winner", "loser"),
+    *("wins_a", "wins_b", "ties", "both_bad", "count"),
+    *("neutral", "home", "shootout", "forfeit", "venue", *LABEL_ROLES),
+]
+Test = Callable[[str], object]
+
+
+@dataclass(eq=False)
+class Sheet:
+    table: TextTable
+    options: ReadOptions
+    aliases: Mapping[str, str]
+    roles: dict[str, list[int]] = field(default_factory=dict)
+    is_votes: bool = False
+
+    def __post_init__(self) -> None:
+        self.given = {
+            role: find_columns(self.table, headers, f"--column {role}") for role, headers in self.options.column.items()
+        }
+
+    def free(self) -> list[int]:
+        """The columns that have no role yet."""
+        taken = {column for columns in (*self.roles.values(), *self.given.values()) for column in columns}
+        return [column for column in range(len(self.table.header)) if column not in taken]
+
+    def candidates(self, role: str) -> list[int]:
+        free = set(self.free())
+        return [column for column in results_vocabulary().candidates(role, self.table.header) if column in free]
+
+    def find(self, role: str, suits: Callable[[int], object] | None = None) -> int | None:
+        """Give the role to the column that the user named, or else to the likeliest that suits."""
+        if role not in self.roles:
+            if len(self.given.get(role, ())) > 1:
+                raise UsageError(f"{self.table.name}: --column {role} names several columns. Here it takes one.")
+            found = self.given[role] if role in self.given else list(filter(suits or _any, self.candidates(role)))
+            if found:
+                self.roles[role] = found[:1]
+        return self.column(role)
+
+    def column(self, role: str) -> int | None:
+        return self.roles[role][0] if role in self.roles else None
+
+    def mostly(self, column: int, holds: Test, *, if_empty: bool = False) -> bool:
+        """Whether at least half of the column's different values pass."""
+        values = [value for value in self.table.sample(column)[:40] if not is_blank(value)]
+        return 2 * sum(1 for value in values if holds(value)) >= len(values) if values else if_empty
+
+    def is_numeric(self, column: int) -> bool:
+        return self.mostly(column, lambda text: number(text) is not None)
+
+    def names(self, column: int) -> Labels:
+        return names(self.table, column, self.aliases)
+
+    def find_facts(self) -> None:
+        self.find_date()
+        self.find("game")
+        self.find("forfeit", lambda column: self.mostly(column, lambda text: flag(text) is not None))
+        for role in LABEL_ROLES:
+            self.find(role)
+        if self.given.get("count"):
+            self.find("count")
+        elif "wins_a" not in self.roles and "count" not in self.given:
+            for column in self.candidates("count")[:1]:
+                title = self.table.header[column]
+                self.table.note(f"each row counts once. If {title!r} counts games, give --column count={title}.")
+
+    def find_date(self) -> None:
+        def holds_dates(column: int) -> bool:
+            return self.mostly(column, lambda text: not math.isnan(_or_nan(moment(text))))
+
+        if len(self.given.get("date", ())) == 2:
+            self.roles["date"], self.roles["time"] = self.given["date"][:1], self.given["date"][1:]
+        if self.find("date", holds_dates) is None:
+            self.find("date", lambda column: header_key(self.table.header[column]) in ("date", "datum", "fecha"))
+        if "date" not in self.roles and "date" not in self.given:
+            spelt = [c for c in self.free() if self.mostly(c, _is_spelt_date) and not self.is_numeric(c)]
+            if len(spelt) == 1:
+                self.roles["date"] = spelt
+                self.table.note(f"took the dates from {self.table.title(spelt[0])}. If wrong, give --column date=none.")
+        if "date" in self.roles:
+            self.find("time", lambda column: self.mostly(column, lambda text: time_of_day(text) is not None))
+
+    def times(self) -> Floats | None:
+        if (column := self.column("date")) is None:
+            return None
+        table, seconds = self.table, dates(self.table, column, self.options.dates)
+        if (clock := self.column("time")) is None:
+            return seconds
+        cells = table.texts(clock)
+        later, faulty = spread([0.0 if is_blank(text) else time_of_day(text) for text in cells.values], cells)
+        table.complain(
+            faulty,
+            lambda row: (
+                f"{quoted(cells[row])} under {table.title(clock)} is not a time of day. "
+                "Write it as 19:30, or give --column time=none."
+            ),
+        )
+        return np.where(seconds % DAY == 0, seconds + later, seconds)
+
+    def facts(self) -> Facts:
+        table = self.table
+        facts = Facts(self, self.times())
+        for role in LABEL_ROLES:
+            if (column := self.column(role)) is not None:
+                cells = folded(names(table, column))
+                if any(cells.values):
+                    facts.labels[role] = cells
+        if (column := self.column("forfeit")) is not None:
+            facts.forfeit = flags(table, column)
+        if (column := self.column("count")) is not None:
+            facts.count = self.counts(column)
+            table.complain(
+                np.flatnonzero(np.isnan(facts.count) & table.sound()), lambda _: "the count is empty. Fill it in."
+            )
+        return facts
+
+    def counts(self, column: int) -> Floats:
+        values = numbers(self.table, column)
+        self.table.complain(
+            np.flatnonzero((values < 0) | (values % 1 > 0)),
+            lambda row: (
+                f"{values[row]:g} under {self.table.title(column)} is no count. Give a whole number, 0 or more."
+            ),
+        )
+        return values
+
+    def date_in_file_name(self) -> float | None:
+        """As in 20260204_quiz.xlsx or quiz-2026-02-04.csv."""
+        found = re.search(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)", PurePath(self.table.name).name)
+        if not found or (seconds := moment(day := f"{found[1]}-{found[3]}-{found[4]}")) is None:
+            return None
+        self.table.note(f"took the date, {day}, from the file's name.")
+        return seconds
+
+    def note_unplayed(self, rows: Ints) -> None:
+        self.table.note_rows(f"skipped {counted(len(rows), 'game')} without a result", rows)
+
+
+@dataclass(eq=False)
+class Facts:
+    """What each row says about its game, apart from the result."""
+
+    sheet: Sheet
+    time: Floats | None
+    labels: dict[str, Labels] = field(default_factory=dict)
+    forfeit: Any = None
+    count: Floats | None = None
+
+    def of(self, rows: Ints | slice, lines: Ints | None = None) -> dict[str, Any]:
+        """The fields of `Games` for games that are told by these rows."""
+        table = self.sheet.table
+        lines = table.line_numbers()[rows] if lines is None else lines
+        labels = {role: Labels(cells.codes[rows], cells.values) for role, cells in self.labels.items()}
+        if (ids := self._ids(rows, len(lines))) is not None:
+            labels["id"] = ids
+        undated = self.time is None or (
+            math.isnan(np.fmax.reduce(self.time[:1000], initial=np.nan)) and np.isnan(self.time).all()
+        )
+        return {
+            "time": None if self.time is None or undated else self.time[rows],
+            "forfeit": self.forfeit[rows] if self.forfeit is not None and self.forfeit.any() else None,
+            "count": None if self.count is None else self.count[rows],
+            "labels": labels,
+            "file": Labels.repeated(table.name, len(lines)),
+            "line": lines,
+        }
+
+    def _ids(self, rows: Ints | slice, games: int) -> Labels | None:
+        """Only if each game has its own, and they say more than 1, 2, 3."""
+        table = self.sheet.table
+        if (column := self.sheet.column("game")) is None:
+            return None
+        if table.header[column] == "record number":
+            if not (others := self.sheet.candidates("game")):
+                return None
+            column = others[0]
+        cells = names(table, column)
+        codes = cells.codes[rows]
+        ids = [cells.values[code] for code in codes.tolist()] if len(cells.values) >= games else []
+        if len(set(ids)) < games or "" in ids or all(text == str(n) for n, text in enumerate(ids, start=1)):
+            return None
+        return Labels(np.arange(games, dtype=np.int32), ids)
+
+
+def shared_names(columns: Sequence[Labels]) -> tuple[list[str], list[Ints]]:
+    """One list of names for several columns, and for each column its values' places in that list."""
+    merged = Labels.of(value for cells in columns for value in cells.values)
+    return list(merged.values), np.split(merged.codes, np.cumsum([len(cells.values) for cells in columns])[:-1])
+
+
+def _any(_: int) -> bool:
+    return True
+
+
+def _or_nan(value: float | None) -> float:
+    return math.nan if value is None else value
+
+
+def _is_spelt_date(text: str) -> bool:
+    return bool(re.search(r"\d{4}", text)) and not math.isnan(_or_nan(moment(text)))

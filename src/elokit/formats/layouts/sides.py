@@ -1,0 +1,143 @@
+"""In a row that is a whole game: which columns name the sides, and which hold their numbers."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from elokit.formats.layouts.sheet import Sheet
+from elokit.formats.vocabulary import Sided, header_key, lexicon, sided, words
+from elokit.model.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Group:
+    """Headers that differ only in their side, such as `home_team` and `away_team`."""
+
+    family: str
+    stem: tuple[str, ...]
+    rank: int
+    sides: list[list[int]]  # For each side, its columns.
+
+    @property
+    def is_votes(self) -> bool:
+        return self.family == "hand" or any(word in words("voted") for word in self.stem)
+
+
+def groups(sheet: Sheet, what: str) -> list[Group]:
+    found: dict[tuple[str, tuple[str, ...]], dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    parsed: dict[int, Sided] = {}
+    for column in sheet.free():
+        if (header := sided(sheet.table.header[column])) and header.what == what and header.side >= 0:
+            parsed[column] = header
+            found[header.family, tuple(sorted(header.stem))][header.side].append(column)
+    result = []
+    for (family, stem), by_side in found.items():
+        # Any colours will do, in the order written; other sides count up from the first.
+        order = list(by_side) if family == "corner" else list(range(len(by_side)))
+        if len(order) > 1 and set(order) == set(by_side):
+            sides = [by_side[side] for side in order]
+            result.append(Group(family, stem, parsed[sides[0][0]].rank, sides))
+    return result
+
+
+def named_sides(sheet: Sheet) -> Group | None:
+    """The sides that the user named, or else the likeliest headers."""
+    given, table = sheet.given, sheet.table
+    for first, second, family in (("a", "b", "given"), ("winner", "loser", "outcome"), ("player", "b", "duel")):
+        if given.get(first) and given.get(second):
+            header = sided(table.header[given[first][0]])
+            if family == "given" and header and header.family != "outcome" and header.side == 0:
+                return Group(header.family, header.stem, 0, [given[first], given[second]])
+            return Group(family, (), 0, [given[first], given[second]])
+    if half := [role for role in ("a", "b", "loser") if given.get(role)]:
+        return _other_half(sheet, half[0])
+    players = given.get("player") or sheet.candidates("player")
+    opponents = [
+        c for c in sheet.free() if (h := sided(table.header[c])) and (h.family, h.side, h.what) == ("duel", 1, "name")
+    ]
+    found = [] if given.get("player") else groups(sheet, "name")
+    # Beside a column of names, figures under "W" and "L" are a record, not players.
+    found = [group for group in found if group.stem or not (players and sheet.is_numeric(group.sides[0][0]))]
+    if found:
+        return _likeliest(sheet, found)
+    if players and opponents and not given.get("place"):
+        return Group("duel", (), 0, [players[:1], opponents[:1]])
+    twins = [column for column in players if header_key(table.header[column]) == header_key(table.header[players[0]])]
+    return Group("twins", (), 0, [[column] for column in twins]) if len(twins) > 1 else _other_half(sheet, "winner")
+
+
+def _other_half(sheet: Sheet, role: str) -> Group | None:
+    """One side was named by the user, and the headers may tell the other."""
+    if not sheet.given.get(role):
+        return None
+    pair = ("a", "b") if role in ("a", "b") else ("winner", "loser")
+    side = 1 - pair.index(role)
+    for column in sheet.free():
+        header = sided(sheet.table.header[column])
+        if header and (header.what, header.side) == ("name", side) and (header.family == "outcome") == (pair[0] != "a"):
+            sides = [sheet.given[role], [column]]
+            return Group(header.family, header.stem, 0, sides if side else sides[::-1])
+    if role == "winner":
+        return None
+    raise UsageError(f"{sheet.table.name}: --column {role} needs --column {pair[side]}=HEADER as well.")
+
+
+def _likeliest(sheet: Sheet, found: list[Group]) -> Group:
+    families = ["number", *lexicon()["sides"]]
+    separator = sheet.options.team_separator
+
+    def doubt(group: Group) -> tuple[object, ...]:
+        first = group.sides[0][0]
+        has_teams = separator and any(separator in text for text in sheet.table.sample(first)[:50])
+        return (
+            sheet.is_numeric(first) or not sheet.table.sample(first),
+            group.family == "outcome",
+            not has_teams,
+            -len(group.sides[0]),
+            group.rank,
+            families.index(group.family),
+        )
+
+    best, *others = sorted(found, key=doubt)
+    for other in others:
+        if doubt(other)[:4] == doubt(best)[:4] and other.rank < words("name").index("abbr"):
+            a, b = (sheet.table.header[side[0]] for side in other.sides[:2])
+            sheet.table.note(
+                f"took the sides from {' and '.join(sheet.table.title(side[0]) for side in best.sides[:2])}. "
+                f"For the other pair, give --column 'a={a}' --column 'b={b}'."
+            )
+    return best
+
+
+def numbered(sheet: Sheet, what: str, names: Group, *, strict: bool = True) -> list[int]:
+    """A column of scores, places or wins for each side, or none."""
+    found = [
+        group
+        for group in groups(sheet, what)
+        if len(group.sides) == len(names.sides)
+        and (group.family == names.family or _interchangeable(group.family, names.family))
+        and (not strict or sheet.mostly(group.sides[0][0], lambda text: any(map(str.isdigit, text)), if_empty=True))
+    ]
+    if found:
+        best = min(found, key=lambda group: (group.family != names.family, group.rank))
+        columns = [side[0] for side in best.sides]
+        if best.family == names.family == "corner":  # Each colour's score goes with that colour.
+            colours = [_side_of(sheet, side[0]) for side in names.sides]
+            by_colour = {_side_of(sheet, column): column for column in columns}
+            return [by_colour[colour] for colour in colours] if set(colours) == set(by_colour) else []
+        return columns
+    plain = sheet.candidates(what)
+    keys = [header_key(sheet.table.header[column]) for column in plain]
+    twins = [column for column, key in zip(plain, keys, strict=True) if key == keys[0]]
+    return twins if len(twins) == len(names.sides) else []
+
+
+def _side_of(sheet: Sheet, column: int) -> int | None:
+    header = sided(sheet.table.header[column])
+    return header and header.side
+
+
+def _interchangeable(one: str, other: str) -> bool:
+    """Whether side 1 of one family is side 1 of the other. A winner or a colour may be either side."""
+    return not {one, other} & {"outcome", "corner"}

@@ -1,0 +1,139 @@
+"""Games from whatever holds them: files, frames or `Game` objects."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
+
+from elokit.formats import chess
+from elokit.formats.aliases import read_aliases, renamed
+from elokit.formats.layouts.detection import detect, plan_for
+from elokit.formats.layouts.sheet import ROLES
+from elokit.formats.tables.files import is_file, opened
+from elokit.formats.tables.reading import DEFAULTS, is_frame, read_table
+from elokit.formats.tables.table import TextTable
+from elokit.formats.teams import with_teams
+from elokit.formats.vocabulary import check_roles, results_vocabulary
+from elokit.model.errors import DataError, Problem, UsageError
+from elokit.model.game import Game
+from elokit.model.games import Games
+from elokit.model.reading import ReadOptions
+from elokit.model.validation import validated
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_Table: TypeAlias = "str | os.PathLike[str] | IO[bytes] | pl.DataFrame | pl.LazyFrame"
+Source: TypeAlias = "_Table | Games | Game | Iterable[_Table] | Iterable[Game]"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One file's games, and how it was understood."""
+
+    name: str
+    games: Games
+    layout: str
+    roles: Mapping[str, list[str]] = field(default_factory=dict)  # Role to headers.
+    ignored: Collection[str] = ()
+
+
+def read_games(source: Source, options: ReadOptions = DEFAULTS) -> Games:
+    """Checked games in order of entry."""
+    return read_sources(source, options)[0]
+
+
+def read_sources(source: Source, options: ReadOptions = DEFAULTS) -> tuple[Games, list[Reading]]:
+    aliases = read_aliases(options)
+    items = _items(source)
+    if all(isinstance(item, Game | Games) for item in items):
+        if unused := [name for name in options.given() if name not in ("alias", "skip_bad")]:
+            raise UsageError(f"{unused[0]} is an option for files and frames, not for games. Leave it out.")
+        games = _given_games(items)
+        return validated(renamed(games, aliases), skip_bad=options.skip_bad) if aliases else games, []
+    check_roles(options.column, ROLES)
+    readings, problems = [], []
+    for item in items:
+        try:
+            readings.append(_read(item, options, aliases))
+        except DataError as error:
+            problems += error.problems
+    if problems:
+        raise DataError(*problems)
+    games = _joined([reading.games for reading in readings])
+    if not len(games):
+        empty = Problem("there are no games with a result. Add a row for each.", readings[0].name)
+        raise DataError(empty, *games.notes)
+    return games, readings
+
+
+def _items(source: Any) -> list[Any]:
+    if is_file(source) or is_frame(source) or isinstance(source, Game | Games):
+        return [source]
+    if isinstance(source, bytes | Mapping) or not isinstance(source, Iterable):
+        raise UsageError(f"cannot read games from a {type(source).__name__}. Give a path, a frame or Game objects.")
+    items = list(source)
+    for item in items:
+        if not (isinstance(item, Game | Games) or is_file(item) or is_frame(item)):
+            raise UsageError(f"{item!r:.60} is not a game, a file or a frame. Make games with Game.win and its kin.")
+    return items
+
+
+def _given_games(items: list[Game | Games]) -> Games:
+    if any(isinstance(item, Games) for item in items):
+        return _joined([item if isinstance(item, Games) else Games.of([item]) for item in items])
+    by_id: dict[object, Game] = {}
+    for number, game in enumerate(items):
+        assert isinstance(game, Game)
+        if by_id.setdefault(game.id or number, game) != game:
+            raise DataError(f"two different games have the id {game.id!r}. Give each its own.")
+    return Games.of(by_id.values())
+
+
+def _joined(parts: list[Games]) -> Games:
+    """Ids that two files share are no ids."""
+    games = Games.joined(parts)
+    if len(parts) > 1 and (ids := games.labels.get("id")) and len(ids.used()) < len(games):
+        return replace(games, labels={name: cells for name, cells in games.labels.items() if name != "id"})
+    return games
+
+
+def _read(source: Any, options: ReadOptions, aliases: Mapping[str, str]) -> Reading:
+    def wanted(sample: TextTable) -> Collection[int]:
+        plan, every = plan_for(sample, options, aliases), range(len(sample.header))
+        if plan is None:
+            return every
+        # A column that is empty in the first rows may yet earn a role.
+        pending = [c for c in every if results_vocabulary().knows(sample.header[c]) and not sample.sample(c)]
+        return {*pending, *(column for columns in plan.sheet.roles.values() for column in columns)}
+
+    def table_in(source: Any) -> TextTable:
+        return read_table(source, options, wanted=wanted, fits=lambda sheet: bool(plan_for(sheet, options, aliases)))
+
+    if isinstance(source, Game | Games):
+        return Reading("", read_games(source, ReadOptions(alias=aliases)), "games")
+    if is_frame(source):
+        return _from_table(table_in(source), options, aliases)
+    with opened(source) as file:
+        if reader := chess.detect(file.inner_name, file.head):
+            games = reader(file.stream, file.name, options)
+            games = validated(renamed(games, aliases), skip_bad=options.skip_bad) if aliases else games
+            return Reading(file.name, games, "a chess file")
+        return _from_table(table_in(file), options, aliases)
+
+
+def _from_table(table: TextTable, options: ReadOptions, aliases: Mapping[str, str]) -> Reading:
+    if not len(table):
+        table.checked(skip_bad=options.skip_bad)
+        return Reading(table.name, replace(Games.of([]), notes=table.notes), "no rows")
+    plan = detect(table, options, aliases)
+    games, notes = with_teams(plan.games(), options.team_separator, is_votes=plan.sheet.is_votes)
+    table.columns.clear()  # Validation needs the memory.
+    for note in notes:
+        table.note(note)
+    games = validated(renamed(games, aliases), table.problems, skip_bad=options.skip_bad)
+    roles = {role: [table.title(column) for column in columns] for role, columns in plan.sheet.roles.items()}
+    ignored = [table.title(column) for column in plan.sheet.free() if table.header[column]]
+    return Reading(table.name, replace(games, notes=table.notes), plan.layout.TITLE, roles, ignored)

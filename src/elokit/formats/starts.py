@@ -1,0 +1,121 @@
+"""Starting ratings, from a file, a frame, a mapping or `Start` objects."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+
+from elokit.formats import chess
+from elokit.formats.aliases import read_aliases
+from elokit.formats.cells.dates import dates
+from elokit.formats.cells.numbers import not_a_number, number, number_cells
+from elokit.formats.cells.words import names
+from elokit.formats.tables.files import is_file, opened
+from elokit.formats.tables.reading import DEFAULTS, is_frame, read_table
+from elokit.formats.tables.table import TextTable
+from elokit.formats.vocabulary import is_word, vocabulary_of
+from elokit.model.errors import DataError, Problem, UsageError, did_you_mean
+from elokit.model.games import Games
+from elokit.model.names import fold
+from elokit.model.reading import ReadOptions
+from elokit.model.start import NUMBERS, Start
+from elokit.model.times import from_seconds, to_seconds
+from elokit.model.validation import report_or_skip
+
+_Placed = tuple[Start, str | None, int | None]  # With its file and line.
+_FIELDS = [field.name for field in fields(Start) if field.name != "player"]
+
+
+def read_starts(source: Any, options: ReadOptions = DEFAULTS, *, players: Games | None = None) -> list[Start]:
+    """`players` lets a federation's whole rating list be cut down to those who played."""
+    aliases = read_aliases(options)
+    starts, seen, problems = [], set(), []
+    for start, file, line in _placed(source, options, players):
+        if aliases and fold(start.player) in aliases:
+            start = replace(start, player=aliases[fold(start.player)])
+        key = fold(start.player), fold(start.pool or ""), None if start.date is None else to_seconds(start.date)
+        if key in seen:
+            when = "" if start.date is None else f" for {start.date}"
+            message = f"{start.player!r} has two starting ratings{when}. Keep one, or give them different dates."
+            problems.append(Problem(message, file, line))
+        else:
+            seen.add(key)
+            starts.append(start)
+    report_or_skip(problems, skip_bad=options.skip_bad)
+    return starts
+
+
+def _placed(source: Any, options: ReadOptions, players: Games | None) -> list[_Placed]:
+    if is_frame(source):
+        return _from_table(source, options)
+    if is_file(source):
+        with opened(source) as file:
+            if reader := chess.detect_list(file.inner_name, file.head):
+                return [(start, file.name, None) for start in reader(file.stream, file.name, players)]
+            return _from_table(file, options)
+    if isinstance(source, Mapping):
+        return [(_from_entry(player, value), None, None) for player, value in source.items()]
+    starts = list(source) if isinstance(source, Iterable) else [source]
+    if not all(isinstance(start, Start) for start in starts):
+        raise UsageError(f"start is {source!r:.60}. Give a mapping of names to ratings, a file or a frame.")
+    return [(start, None, None) for start in starts]
+
+
+def _from_entry(player: str, value: Any) -> Start:
+    if not isinstance(value, Mapping):
+        return Start(player, value)
+    for name in value:
+        if name not in _FIELDS:
+            hint = did_you_mean(str(name), _FIELDS) or f" Choose from: {', '.join(_FIELDS)}."
+            raise UsageError(f"{name!r}, given for {player!r}, is not part of a start.{hint}")
+    return Start(player, **value)
+
+
+def _from_table(source: Any, options: ReadOptions) -> list[_Placed]:
+    table, roles = _table_and_roles(source, options)
+    values = {role: _values(table, role, column, options) for role, column in roles.items()}
+    placed: list[_Placed] = []
+    for row in np.flatnonzero(table.sound()).tolist():
+        line = int(table.lines[row])
+        try:
+            placed.append((Start(**{role: column[row] for role, column in values.items()}), table.name, line))
+        except DataError as error:
+            table.problems.append(Problem(str(error), table.name, line))
+    table.checked(skip_bad=options.skip_bad)
+    return placed
+
+
+def _table_and_roles(source: Any, options: ReadOptions) -> tuple[TextTable, dict[str, int]]:
+    words = vocabulary_of("starts")
+    table = read_table(source, options, vocabulary=words, wanted=lambda sample: range(len(sample.header)))
+    roles = words.match(table, options.column)
+    if "player" in roles and "rating" in roles:
+        return table, roles
+    used = [column for column, title in enumerate(table.header) if title or table.sample(column)]
+    free = [column for column in used if column not in roles.values()]
+    if len(used) == 2 and not roles and not is_frame(source) and any(map(number, table.header)):
+        source.stream.seek(0)  # The first row is a player already.
+        table = read_table(source, replace(options, no_header=True))
+    if len(used) == 2 and roles.keys() <= {"player", "rating"}:
+        free.sort(key=lambda column: all(number(text) is not None for text in table.sample(column)))
+        roles |= zip([role for role in ("player", "rating") if role not in roles], free, strict=True)
+    if "player" not in roles or (not roles.keys() & set(NUMBERS)) or ("rating" not in roles and free):
+        raise table.error("a start file needs the columns player and rating. Head them so, or keep only those two.")
+    return table, roles
+
+
+def _values(table: TextTable, role: str, column: int, options: ReadOptions) -> list[Any]:
+    if role == "date":
+        return [from_seconds(seconds) for seconds in dates(table, column, options.dates).tolist()]
+    if role in NUMBERS:
+        values, faulty = number_cells(table, column)
+        if role == "rating":
+            faulty = faulty[~table.test(column, lambda text: is_word("unrated", text))[faulty]]
+        table.complain(faulty, lambda row: not_a_number(table, column, row))
+        return [None if math.isnan(value) else value for value in values.tolist()]
+    cells = names(table, column)
+    return [cells.values[code] or ("" if role == "player" else None) for code in cells.codes.tolist()]

@@ -1,0 +1,167 @@
+"""CSV and its kin: the encoding, the separator and the rows."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from elokit.formats.tables.files import File
+from elokit.formats.tables.grid import HEADER_WITHIN, Request, Row, filled, table_of
+from elokit.formats.tables.table import TextTable
+from elokit.model import limits
+
+# Below this size the csv module is done before polars has been imported.
+BULK_BYTES = 6 * 2**20
+
+_SEPARATORS = (",", ";", "\t", "|")
+_GAP = "  "  # Columns lined up with spaces.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+
+
+def read_delimited(file: File, request: Request) -> TextTable:
+    notes: list[str] = []
+    lines = text_lines(file, notes)
+    first = list(islice(lines, 2 * HEADER_WITHIN))
+    if first and (declared := _DECLARED.fullmatch(first[0])) and declared[1] not in '"\r\n':
+        separator, first[0] = declared[1], "\n"
+    else:
+        separator = _separator([line[:20_000] for line in first], request)
+    rows = _rows(file, chain(first, lines), separator)
+    if file.size > BULK_BYTES and separator in _SEPARATORS and _encoding(file) == "utf-8":
+        from elokit.formats.tables.bulk import read_in_blocks
+
+        if (table := read_in_blocks(file, rows, separator, request)) is not None:
+            return table
+        rows = _rows(file, chain(first, islice(text_lines(file, notes), len(first), None)), separator)
+    table = table_of(file.name, rows, request, separator)
+    table.notes += notes[:1]
+    return table
+
+
+def text_lines(file: File, notes: list[str], longest: int = limits.LINE_LENGTH) -> Iterator[str]:
+    """The file's lines. One that is not UTF-8 is Windows-1252: files get appended to from both."""
+    encoding = _encoding(file)
+    decoder = codecs.getincrementaldecoder(encoding)("surrogateescape" if encoding == "utf-8" else "strict")
+    file.stream.seek(0)
+    rest, done = "", 0
+    while True:
+        piece = file.stream.read(max(2**18, len(rest)))
+        try:
+            text = rest + decoder.decode(piece, final=not piece)
+        except UnicodeError:
+            raise file.error(f"the text is damaged {encoding.upper()}. Save it again as UTF-8.") from None
+        # A byte-order mark can also stand where files were joined; Ctrl-Z ends files from DOS.
+        lines = io.StringIO(text.replace("\ufeff", "").replace("\x1a", ""), newline="").readlines()
+        rest = lines.pop() if piece and lines else ""
+        if "\0" in text:
+            line = done + text.count("\n", 0, text.index("\0")) + 1
+            raise file.error("this is not text: it holds a NUL byte. Save it again as CSV.", line)
+        if len(rest) > longest:
+            raise file.error(
+                f"the line is longer than the limit of {longest:,} characters. Check the line ends.",
+                done + len(lines) + 1,
+            )
+        if not text.isascii() and _NOT_UTF8.search(text):
+            notes.append(f"{file.name}: not UTF-8, so read as Windows-1252.")
+            lines = [_as_windows(line) if _NOT_UTF8.search(line) else line for line in lines]
+        done += len(lines)
+        yield from lines
+        if not piece:
+            return
+
+
+def _as_windows(line: str) -> str:
+    return line.encode("utf-8", "surrogateescape").decode("cp1252", "replace")
+
+
+def _encoding(file: File) -> str:
+    for mark, encoding in _MARKS:
+        if file.head.startswith(mark):
+            return encoding
+    start = file.head[:200]
+    even, odd = start[0::2].count(0), start[1::2].count(0)
+    if max(even, odd) > len(start) // 4 and min(even, odd) < len(start) // 20 + 1:
+        return "utf-16-le" if odd > even else "utf-16-be"
+    return "utf-8"
+
+
+def _separator(lines: list[str], request: Request) -> str:
+    """The one that brings out known headers, and then the one that gives the most even rows."""
+
+    def merit(separator: str) -> tuple[int, int, int]:
+        try:
+            rows = [cells for cells in _split(lines, separator) if len(cells) > 1 and filled(cells)]
+        except csv.Error:
+            rows = []
+        if not rows:
+            return 0, 0, 0
+        width, even = Counter(map(len, rows)).most_common(1)[0]
+        known = max(map(request.known_in, rows[:8]))
+        return (known if known > 1 else 0), even, width
+
+    for candidates in (_SEPARATORS, (_GAP,), (" ",)):
+        merits = {separator: merit(separator) for separator in candidates}
+        best = max(merits, key=merits.__getitem__)
+        if merits[best][0] or merits[best][1] > sum(1 for line in lines if line.strip()) // 2:
+            return best
+    return ","
+
+
+def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    if separator == _GAP:
+        return (re.split(r"\s{2,}", line.strip()) for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _rows(file: File, lines: Iterable[str], separator: str) -> Iterator[Row]:
+    if separator == _GAP:
+        yield from enumerate(_split(lines, separator), start=1)
+        return
+    # An unclosed quote swallows the rest of the file, this last line included.
+    end = "\0"
+    reader = csv.reader(chain(lines, [end]), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if cells and cells[-1].endswith(end):
+                if cells != [end]:
+                    raise file.error("a quote opens here and never closes. Close it, or remove it.", line)
+                return
+            if reader.line_num > line and _swallowed_rows(cells, separator):
+                raise file.error("a quote opens here and takes in the next rows. Close it, or remove it.", line)
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        raise file.error(
+            f"a cell is longer than the limit of {limits.CELL_LENGTH:,} characters. "
+            "Shorten it, or close the quote that opens it.",
+            line,
+        ) from None
+
+
+def _swallowed_rows(cells: list[str], separator: str) -> bool:
+    """Whether a cell of several lines is the end of one row and the start of another."""
+    for column, cell in enumerate(cells):
+        first, *more = cell.splitlines() or [""]
+        if more and separator in cell:
+            marks = [part.count(separator) for part in (first, *more)]
+            whole = column + marks[0]
+            if whole and all(n == whole for n in marks[1:-1]) and marks[-1] + len(cells) - column - 1 == whole:
+                return True
+    return False
+
+
+def whole_text(file: File, notes: list[str]) -> str:
+    return "".join(text_lines(file, notes, longest=limits.UNPACKED_BYTES))

@@ -1,0 +1,134 @@
+"""Opening whatever names a file: paths, standard input and uploads, packed or not."""
+
+from __future__ import annotations
+
+import io
+import os
+import shutil
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, BinaryIO, cast
+
+from elokit.model import limits
+from elokit.model.errors import DataError, Problem, did_you_mean
+
+_HEAD_BYTES = 64 * 1024
+_PIECE = 2**20
+_GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+
+
+@dataclass(frozen=True)
+class File:
+    """An unpacked, seekable stream at its start."""
+
+    name: str
+    stream: BinaryIO
+    head: bytes
+    size: int
+
+    @property
+    def inner_name(self) -> str:
+        """The name without the suffix of its packing."""
+        stem, _, suffix = self.name.rpartition(".")
+        return stem if suffix.lower() in ("gz", "zst", "zstd") else self.name
+
+    def error(self, message: str, line: int | None = None) -> DataError:
+        return DataError(Problem(message, self.name, line))
+
+
+def is_file(source: object) -> bool:
+    return isinstance(source, str | os.PathLike) or hasattr(type(source), "read")
+
+
+@contextmanager
+def opened(source: Any) -> Iterator[File]:
+    with ExitStack() as stack:
+        name, stream = _stream(source, stack)
+        try:
+            if not stream.seekable() or stream.tell():
+                stream = _spooled(stream, stack)
+            if (magic := _head(stream)).startswith((_GZIP, _ZSTD)):
+                stream = _unpacked(name, stream, magic, stack)
+            size = stream.seek(0, os.SEEK_END)
+        except OSError as error:
+            raise DataError(Problem(f"cannot be read: {error.strerror or error}.", name)) from error
+        yield File(name, cast(BinaryIO, stream), _head(stream), size)
+
+
+def check_unpacked_size(name: str, unpacked: int, packed: int) -> None:
+    most = min(limits.UNPACKED_BYTES, max(limits.ALWAYS_UNPACKED_BYTES, packed * limits.PACKING_RATIO))
+    if unpacked > most:
+        message = f"unpacks to more than {most / 2**20:,.0f} MB, the limit for a file of its size."
+        raise DataError(Problem(f"{message} If it does hold results, unpack it or save it as CSV.", name))
+
+
+def _stream(source: Any, stack: ExitStack) -> tuple[str, IO[bytes]]:
+    if isinstance(source, str) and source == "-":
+        if sys.stdin is None or sys.stdin.isatty():
+            raise DataError("nothing is piped to standard input. Pipe the results in, or name a file.")
+        return "standard input", sys.stdin.buffer
+    if not isinstance(source, str | os.PathLike):
+        name = getattr(source, "name", None)
+        if isinstance(source.read(0), str):
+            source = io.BytesIO(source.read().encode("utf-8", "replace"))
+        return (name if isinstance(name, str) and name else "the file"), source
+    name, path = os.fsdecode(source), Path(source)
+    try:
+        return name, stack.enter_context(path.open("rb"))
+    except FileNotFoundError:
+        hint = did_you_mean(path.name, (other.name for other in path.parent.glob("*")))
+        message = f"there is no such file.{hint or ' Check its name and folder.'}"
+    except IsADirectoryError:
+        message = f"this is a folder. Name the files in it, as in {path / '*.csv'}."
+    except (OSError, ValueError) as error:
+        message = f"cannot be opened: {getattr(error, 'strerror', error)}."
+    raise DataError(Problem(message, name[:200]))
+
+
+def _head(stream: IO[bytes]) -> bytes:
+    stream.seek(0)
+    head = stream.read(_HEAD_BYTES)
+    stream.seek(0)
+    return head
+
+
+def _scratch(stack: ExitStack) -> IO[bytes]:
+    import tempfile
+
+    return stack.enter_context(tempfile.SpooledTemporaryFile(32 * _PIECE))
+
+
+def _spooled(stream: IO[bytes], stack: ExitStack) -> IO[bytes]:
+    copy = _scratch(stack)
+    shutil.copyfileobj(stream, copy, _PIECE)
+    return copy
+
+
+def _unpacked(name: str, stream: IO[bytes], magic: bytes, stack: ExitStack) -> IO[bytes]:
+    import zstandard
+
+    packed = stream.seek(0, os.SEEK_END)
+    stream.seek(0)
+    copy = _scratch(stack)
+    unpacker: Any = None
+    try:
+        # Small pieces bound what one step can swell to. A file may be several members end to end.
+        while piece := stream.read(2048):
+            while piece:
+                if unpacker is None or unpacker.eof:
+                    is_gzip = magic.startswith(_GZIP)
+                    unpacker = zlib.decompressobj(31) if is_gzip else zstandard.ZstdDecompressor().decompressobj()
+                unpacked = unpacker.decompress(piece)
+                check_unpacked_size(name, copy.tell() + len(unpacked), packed)
+                copy.write(unpacked)
+                piece = unpacker.unused_data if unpacker.eof else b""
+        whole = unpacker.eof
+    except (zlib.error, zstandard.ZstdError):
+        whole = False
+    if not whole:
+        raise DataError(Problem("the packed file is damaged or cut short. Copy or pack it again.", name))
+    return copy

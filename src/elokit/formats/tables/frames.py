@@ -1,0 +1,97 @@
+"""Polars and pandas frames, and Parquet files. A frame's lines are its rows, counted from 1."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from elokit.formats.tables.coding import coded
+from elokit.formats.tables.files import File
+from elokit.formats.tables.grid import Request, cleaned
+from elokit.formats.tables.records import cell_text
+from elokit.formats.tables.table import SAMPLE_ROWS, Column, TextTable
+from elokit.model.arrays import Labels
+from elokit.model.errors import DataError, Problem
+from elokit.model.names import tidy
+
+NAME = "the frame"
+_LARGE = 100_000
+
+
+def read_frame(source: Any, request: Request, name: str = NAME) -> TextTable:
+    from_pandas = not isinstance(source, pl.DataFrame | pl.LazyFrame)
+    try:
+        if from_pandas:
+            named_index = any(level is not None and level not in source.columns for level in source.index.names)
+            source = source.reset_index() if named_index else source
+            header = [tidy(cell_text(title)) for title in source.columns]
+            series = [_from_pandas(source.iloc[:, column]) for column in range(len(header))]
+        else:
+            frame = source.collect() if isinstance(source, pl.LazyFrame) else source
+            header, series = [tidy(title) for title in frame.columns], frame.get_columns()
+    except pl.exceptions.PolarsError as error:
+        raise DataError(Problem(f"cannot be read: {str(error).splitlines()[0]}", name)) from error
+    if not header:
+        raise DataError(Problem("there are no columns. Give a row for each result.", name))
+    size = len(series[0])
+    columns: list[Column] = [_plain(cells) for cells in series]
+    table = TextTable(name, header, columns, range(1, size + 1), from_pandas=from_pandas)
+    if size < _LARGE:
+        return cleaned(table)
+    first: list[Column] = [cells.head(SAMPLE_ROWS // 8) for cells in map(_plain, series)]
+    wanted = request.wanted(TextTable(name, header, first, range(1, len(first[0]) + 1)))  # type: ignore[arg-type]
+
+    def load(column: int) -> Column:
+        cells = _plain(series[column])
+        if column not in wanted:
+            return Labels.repeated("", size)
+        if cells.dtype == pl.String and cells.head(50_000).approx_n_unique() < 45_000:  # type: ignore[operator]
+            return coded(cells)
+        return cells
+
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        table.columns = list(pool.map(load, range(len(header))))
+    return cleaned(table)
+
+
+def read_parquet(file: File, request: Request) -> TextTable:
+    try:
+        frame = pl.read_parquet(file.stream.read())
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise file.error("the Parquet file is damaged or cut short. Write it again.") from error
+    return read_frame(frame, request, file.name)
+
+
+def _plain(cells: pl.Series) -> pl.Series:
+    """The column in a type that can be spelt as text; blank if it is of no such type."""
+    kind = cells.dtype
+    if isinstance(kind, pl.Array):
+        return _plain(cells.arr.to_list())
+    if isinstance(kind, pl.List) and not kind.inner.is_nested() and kind.inner != pl.Binary:
+        return cells
+    if kind == pl.Duration:
+        return cells.dt.total_microseconds() / 1e6
+    if kind in (pl.Categorical, pl.Enum, pl.Null):
+        return cells.cast(pl.String)
+    if kind in (pl.Object, pl.Binary):
+        return pl.Series([cell_text(value) for value in cells], dtype=pl.String)
+    return pl.repeat("", len(cells), eager=True) if kind.is_nested() else cells
+
+
+def _from_pandas(cells: Any) -> pl.Series:
+    """Without pyarrow, which pandas may lack."""
+    if getattr(cells.dtype, "tz", None) is not None:
+        cells = cells.dt.tz_convert(None)
+    if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "biufMm":
+        values = cells.to_numpy()
+        unit = {"M": "datetime64[us]", "m": "timedelta64[us]"}.get(cells.dtype.kind)
+        return pl.Series(values.astype(unit) if unit else values, nan_to_null=True)
+    try:
+        codes, distinct = cells.factorize()
+    except TypeError:  # Lists cannot be hashed.
+        return pl.Series([cell_text(value) for value in cells], dtype=pl.String)
+    texts = pl.Series(["", *(cell_text(value) for value in distinct)], dtype=pl.String)
+    return texts.gather(codes + 1)

@@ -1,0 +1,187 @@
+"""From rows as people lay them out to a header and columns: titles, rules, repeats and totals go."""
+
+from __future__ import annotations
+
+import re
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, count, islice
+from typing import TypeAlias
+
+import numpy as np
+
+from elokit.formats.tables.table import SAMPLE_ROWS, Column, TextTable, quoted
+from elokit.formats.vocabulary import is_word
+from elokit.model import limits
+from elokit.model.arrays import Labels
+from elokit.model.errors import DataError, Problem, counted
+from elokit.model.names import fold, tidy
+
+Row: TypeAlias = tuple[int, list[str]]  # Its line, and its cells.
+
+HEADER_WITHIN = 40
+_RULE = re.compile(r"[-=_+:|*~─━═┼│—\s]*")
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the caller is after, as far as a container needs to know."""
+
+    knows: Callable[[str], bool]  # Whether a cell is a header with a meaning.
+    wanted: Callable[[TextTable], Collection[int]]  # From the first rows, the columns worth loading.
+    fits: Callable[[TextTable], bool]  # Whether a sheet holds the kind of thing that is sought.
+    no_header: bool = False
+    sheet: str | None = None
+
+    def known_in(self, cells: Sequence[str]) -> int:
+        return sum(map(self.knows, {cell for cell in cells[:200] if 0 < len(cell) < 200}))
+
+
+def filled(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if not _RULE.fullmatch(cell))
+
+
+def header_index(rows: Sequence[Row], request: Request) -> int:
+    """The first row with two known headers, or else the first that is about as full as any."""
+    sizes = [filled(cells) + (not cells[0].strip()) if cells else 0 for _, cells in rows]
+    widest = max(sizes)
+    full = [index for index, size in enumerate(sizes) if size > 0.7 * widest] or [0]
+    if request.no_header:
+        return next(index for index, size in enumerate(sizes) if size >= min(2, widest))
+    # Past a few full rows the data has begun, and a known word there is somebody's name.
+    early = rows[: full[:6][-1] + 1]
+    known = [request.known_in(cells) for _, cells in early]
+    for index, hits in enumerate(known):
+        if hits >= 2 and (index in full or hits == max(known)):
+            return index
+    return full[0]
+
+
+def table_of(name: str, rows: Iterable[Row], request: Request, separator: str = "") -> TextTable:
+    rows = iter(rows)
+    first = list(islice(rows, SAMPLE_ROWS))
+    header, start, notes = heading(name, first, request)
+    wanted: Collection[int] = range(len(header))
+    if len(first) == SAMPLE_ROWS:
+        wanted = request.wanted(cleaned(gathered(name, header, first[start:], wanted, separator)))
+    table = gathered(name, header, chain(first[start:], rows), wanted, separator)
+    table.notes += notes
+    return cleaned(table)
+
+
+def heading(name: str, first: Sequence[Row], request: Request) -> tuple[list[str], int, list[str]]:
+    """The header, the index of the first row under it, and notes on what stood above."""
+    used = list(islice((i for i, (_, cells) in enumerate(first) if filled(cells)), HEADER_WITHIN))
+    if not used:
+        raise DataError(Problem("the file is empty. It needs a header and a row for each result.", name))
+    above = header_index([first[index] for index in used], request)
+    line, cells = first[used[above]]
+    if len(cells) > limits.COLUMNS:
+        message = f"there are {len(cells):,} columns; the limit is {limits.COLUMNS:,}. Check the line ends."
+        raise DataError(Problem(message, name, line))
+    notes = [f"{name}: skipped {counted(above, 'title row')} above line {line}."] if above else []
+    if request.no_header:
+        return [""] * min(max(len(cells) for _, cells in first), limits.COLUMNS), used[above], notes
+    return [tidy(cell) for cell in cells], used[above] + 1, notes
+
+
+def gathered(
+    name: str, header: list[str], rows: Iterable[Row], wanted: Collection[int], separator: str = ""
+) -> TextTable:
+    """Code the wanted columns, some thousands of rows at a time. The others are left blank."""
+    width, rows = len(header), iter(rows)
+    seen: dict[int, defaultdict[str, int]] = {column: defaultdict(count().__next__) for column in wanted}
+    codes = {column: array("i") for column in wanted}
+    lines, problems = array("i"), []
+    while batch := list(islice(rows, SAMPLE_ROWS)):
+        even = []
+        for line, cells in batch:
+            if len(cells) != width:
+                if filled(cells[width:]):
+                    problems.append(Problem(_too_long(cells, width, separator), name, line))
+                    continue
+                cells = cells[:width] + [""] * (width - len(cells))
+            lines.append(line)
+            even.append(cells)
+        for column, texts in enumerate(zip(*even, strict=True)):
+            if column in seen:
+                codes[column].extend(map(seen[column].__getitem__, texts))
+    columns: list[Column] = [
+        Labels(np.asarray(codes[column], np.int32), list(seen[column]))
+        if column in seen
+        else Labels.repeated("", len(lines))
+        for column in range(width)
+    ]
+    return TextTable(name, header, columns, np.asarray(lines, np.int32), separator, problems=problems)
+
+
+def _too_long(cells: Sequence[str], width: int, separator: str) -> str:
+    extra = next(cell for cell in cells[width:] if filled([cell]))
+    remedy = f"Put quotes round any cell that holds {separator!r}, or" if separator else "Move it, or"
+    return f"{quoted(extra)} is beyond the header's {counted(width, 'column')}. {remedy} give it a header."
+
+
+def cleaned(table: TextTable) -> TextTable:
+    """Without blank rows, rule lines, repeated headers, remarks and totals."""
+    kept = np.ones(len(table), bool)
+    header = [fold(title) for title in table.header]
+    asides = []
+    for row in _suspects(table, header):
+        cells = _cells(table, row)
+        said = [(cell, title) for cell, title in zip(cells, header, strict=True) if filled([cell])]
+        if not said or (len(said) > 1 and all(fold(cell) == title for cell, title in said)):
+            kept[row] = False
+        elif len(said) == 1 and len(header) > 1 and cells[0] and _is_remark(cells[0]):
+            asides.append(row)
+    kept[asides] = False
+    asides += _foot(table, kept)
+    kept[asides] = False
+    table.note_rows(f"skipped {counted(len(asides), 'row')} of remarks or totals", np.array(sorted(asides)))
+    return table.take(kept)
+
+
+def _cells(table: TextTable, row: int) -> list[str]:
+    return [table.cell(column, row).strip() for column in range(len(table.header))]
+
+
+def _suspects(table: TextTable, header: Sequence[str]) -> list[int]:
+    """Rows in which every column but the first is blank, a rule or its own header."""
+    rows = None
+    coded = [(i, cells) for i, cells in enumerate(table.columns) if isinstance(cells, Labels)]
+    others = sorted(coded[1:] if len(header) > 1 and coded[:1] and coded[0][0] == 0 else coded, key=_variety)
+    for column, cells in others or [(len(header) - 1, table.texts(-1))]:
+        odd = np.array([not filled([text]) or fold(text) == header[column] for text in cells.values], bool)
+        if not odd.any():
+            return []
+        if not odd.all():
+            rows = np.flatnonzero(odd[cells.codes]) if rows is None else rows[odd[cells.codes[rows]]]
+    return list(range(len(table)) if rows is None else rows.tolist())
+
+
+def _variety(column: tuple[int, Labels]) -> int:
+    return len(column[1].values)
+
+
+def _is_remark(text: str) -> bool:
+    return text.startswith(("#", "//")) or (len(text.split()) > 3 and not text[0].isdigit())
+
+
+def _foot(table: TextTable, kept: np.typing.NDArray[np.bool_]) -> list[int]:
+    """The last rows, if they are totals, or lone cells set off by a blank row."""
+    foot: list[int] = []
+    lone: list[int] = []
+    for row in range(len(table) - 1, max(len(table) - 30, 0), -1):
+        if not kept[row]:
+            foot, lone = foot + lone, []
+            continue
+        said = [cell for cell in _cells(table, row) if filled([cell])]
+        words = [cell for cell in said if any(map(str.isalpha, cell))]
+        if len(words) == 1 and words[0] == said[0] and is_word("total", words[0]):
+            foot, lone = [*foot, *lone, row], []
+        elif len(said) == 1 and len(table.header) > 1:
+            lone.append(row)
+        else:
+            break
+    return foot

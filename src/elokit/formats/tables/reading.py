@@ -1,0 +1,115 @@
+"""`read_table`: choose the container by what a source holds, whatever its name says."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+from elokit.formats.tables.delimited import read_delimited
+from elokit.formats.tables.files import File, is_file, opened
+from elokit.formats.tables.filters import RowFilter
+from elokit.formats.tables.grid import Request
+from elokit.formats.tables.records import is_json, read_json
+from elokit.formats.tables.table import TextTable
+from elokit.formats.vocabulary import Vocabulary, header_key, headers_in, results_vocabulary
+from elokit.model.errors import UsageError, counted
+from elokit.model.reading import ReadOptions
+
+DEFAULTS = ReadOptions()
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_KINDS = {
+    b"%PDF": "a PDF",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"SQLite format": "a database",
+    b"BZh9": "packed with bzip2",
+    b"\xfd7zXZ": "packed with xz",
+    b"<!DOCTYPE": "a web page",
+    b"<!doctype": "a web page",
+    b"<html": "a web page",
+    b"<?xml": "XML",
+}
+
+
+def is_frame(source: object) -> bool:
+    """Told by the class, so that neither library is imported to find out."""
+    return any(
+        kind.__module__.partition(".")[0] in ("polars", "pandas") and kind.__name__ in ("DataFrame", "LazyFrame")
+        for kind in type(source).__mro__
+    )
+
+
+def read_table(
+    source: Any,
+    options: ReadOptions = DEFAULTS,
+    *,
+    vocabulary: Vocabulary | None = None,
+    wanted: Callable[[TextTable], Collection[int]] | None = None,
+    fits: Callable[[TextTable], bool] | None = None,
+) -> TextTable:
+    """One file or frame, cleaned and filtered.
+
+    `vocabulary` helps to find the header. Of a large source only the columns that `wanted` picks
+    from the first rows are loaded; by default, those that the vocabulary gives a role, or all without one.
+    `fits` tells which sheet of a workbook is meant.
+    """
+    filters = [RowFilter.parse(text) for text in options.where]
+    words = vocabulary or results_vocabulary()
+    named = {header_key(header) for headers in options.column.values() for header in headers_in(headers)}
+
+    def needed(sample: TextTable) -> Collection[int]:
+        if wanted is None and vocabulary is None:
+            return range(len(sample.header))
+        chosen = wanted(sample) if wanted else words.match(sample, options.column).values()
+        return {*chosen, *(row_filter.column(sample) for row_filter in filters)}
+
+    def knows(cell: str) -> bool:
+        return words.knows(cell) or header_key(cell) in named
+
+    request = Request(
+        knows, needed, fits or (lambda sheet: sum(map(knows, sheet.header)) > 1), options.no_header, options.sheet
+    )
+    if is_frame(source):
+        from elokit.formats.tables.frames import read_frame
+
+        table = read_frame(source, request)
+    elif isinstance(source, File):
+        table = _from_file(source, request)
+    elif is_file(source):
+        with opened(source) as file:
+            table = _from_file(file, request)
+    else:
+        raise UsageError(f"cannot read a {type(source).__name__}. Give a path, an open file or a data frame.")
+    return _filtered(table, filters, options)
+
+
+def _from_file(file: File, request: Request) -> TextTable:
+    if file.head.startswith(_WORKBOOKS):
+        from elokit.formats.tables.workbooks import read_workbook
+
+        return read_workbook(file, request)
+    if file.head.startswith(b"PAR1") and b"\0" in file.head:
+        from elokit.formats.tables.frames import read_parquet
+
+        return read_parquet(file, request)
+    for magic, kind in _OTHER_KINDS.items():
+        if file.head.startswith(magic):
+            raise file.error(f"this is {kind}. Save the results as CSV, xlsx, ods, JSON or Parquet.")
+    table = read_json(file, request) if is_json(file) else read_delimited(file, request)
+    if request.sheet is not None:
+        table.note("this is not a workbook, so --sheet does nothing here.")
+    return table
+
+
+def _filtered(table: TextTable, filters: list[RowFilter], options: ReadOptions) -> TextTable:
+    before = len(table)
+    for row_filter, text in zip(filters, options.where, strict=True):
+        kept = table.take(row_filter.holds(table, options.dates))
+        if len(table) and not len(kept):
+            examples = ", ".join(f"{value:.30}" for value in table.sample(row_filter.column(table))[:5])
+            kept.note(f"no row passes the filter {text!r}. The column holds: {examples}.")
+        table = kept
+    if 0 < len(table) < before:
+        table.note(f"the filter kept {len(table):,} of {counted(before, 'row')}.")
+    return table

@@ -1,0 +1,151 @@
+"""A table of text, whatever held it, and what has been found wrong with it so far."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from elokit.model.arrays import Flags, Ints, Labels
+from elokit.model.errors import DataError, Problem, counted
+from elokit.model.validation import report_or_skip
+
+if TYPE_CHECKING:
+    import polars as pl
+
+# Numbers, times and ids in bulk stay in polars: coding them would cost more than it saves.
+Column: TypeAlias = "Labels | pl.Series"
+
+SAMPLE_ROWS = 2_000
+TEAM_JOINER = "\x1f"  # Joins the items of a cell that was a list.
+_PROBLEMS_KEPT = 10_000
+
+
+@dataclass(eq=False)
+class TextTable:
+    """Columns are addressed by position. A coded column holds only values that occur."""
+
+    name: str
+    header: list[str]
+    columns: list[Column]
+    lines: Ints | range
+    separator: str = ""
+    from_pandas: bool = False
+    notes: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    bad: Flags | None = None  # The rows that `problems` is about.
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def texts(self, column: int) -> Labels:
+        cells = self.columns[column]
+        if not isinstance(cells, Labels):
+            from elokit.formats.tables.coding import coded
+
+            cells = self.columns[column] = coded(cells)
+        return cells
+
+    def cell(self, column: int, row: int) -> str:
+        cells = self.columns[column]
+        if isinstance(cells, Labels):
+            return cells[row]
+        from elokit.formats.tables.coding import as_text
+
+        return str(as_text(cells.slice(int(row), 1))[0])
+
+    def sample(self, column: int) -> list[str]:
+        """Some of the column's distinct values, trimmed, without the blank."""
+        cells = self.columns[column]
+        if isinstance(cells, Labels):
+            values = cells.values[:SAMPLE_ROWS]
+        else:
+            from elokit.formats.tables.coding import as_text
+
+            values = as_text(cells.drop_nulls().head(SAMPLE_ROWS).unique(maintain_order=True)).to_list()
+        return [text for value in values if (text := value.strip())]
+
+    def test(self, column: int, holds: Callable[[str], object]) -> Flags:
+        """For each row, whether its trimmed cell passes. Each distinct value is tried once."""
+        cells = self.texts(column)
+        return np.array([bool(holds(value.strip())) for value in cells.values], bool)[cells.codes]
+
+    def line_numbers(self) -> Ints:
+        lines = self.lines
+        return np.arange(lines.start, lines.stop, dtype=np.int32) if isinstance(lines, range) else lines
+
+    def take(self, kept: Flags) -> TextTable:
+        if kept.all():
+            return self
+        return replace(
+            self,
+            columns=[compact(c.take(kept)) if isinstance(c, Labels) else c.filter(kept) for c in self.columns],
+            lines=self.line_numbers()[kept],
+            bad=None if self.bad is None else self.bad[kept],
+        )
+
+    def title(self, column: int) -> str:
+        """The column as a message names it."""
+        return quoted(self.header[column]) if self.header[column] else f"column {column + 1}"
+
+    def note(self, message: str) -> None:
+        if (text := f"{self.name}: {message}") not in self.notes:
+            self.notes.append(text)
+
+    def note_rows(self, what: str, rows: Ints) -> None:
+        """Note what was done to these rows, with the first of their lines."""
+        if len(rows):
+            shown = ", ".join(str(self.lines[row]) for row in rows[:5].tolist())
+            self.note(f"{what} (line{'s' * (len(rows) > 1)} {shown}{', ...' * (len(rows) > 5)}).")
+
+    def error(self, message: str, row: int | None = None) -> DataError:
+        """A fault that stops the reading, with those found before it."""
+        return DataError(Problem(message, self.name, None if row is None else int(self.lines[row])), *self.problems)
+
+    def complain(self, rows: Ints, message: Callable[[int], str]) -> None:
+        """Record a fault in each of these rows, and carry on."""
+        if not len(rows):
+            return
+        if self.bad is None:
+            self.bad = np.zeros(len(self), bool)
+        self.bad[rows] = True
+        kept = rows[:_PROBLEMS_KEPT].tolist()
+        self.problems += [Problem(message(row), self.name, int(self.lines[row])) for row in kept]
+        if len(rows) > len(kept):
+            more = f"the same fault is in {counted(len(rows) - len(kept), 'more row')}."
+            self.problems.append(Problem(more, self.name, int(self.lines[rows[len(kept)]])))
+
+    def sound(self) -> Flags:
+        """The rows without a fault so far."""
+        return np.ones(len(self), bool) if self.bad is None else ~self.bad
+
+    def checked(self, *, skip_bad: bool) -> Flags:
+        """Raise every problem, or with `skip_bad` warn of them. Gives the sound rows."""
+        report_or_skip(self.problems, skip_bad=skip_bad)
+        return self.sound()
+
+
+def compact(cells: Labels) -> Labels:
+    """Without the values that no row holds."""
+    used = np.zeros(len(cells.values), bool)
+    used[cells.codes] = True
+    if used.all():
+        return cells
+    codes = (np.cumsum(used) - 1).astype(cells.codes.dtype)
+    return Labels(codes[cells.codes], [cells.values[code] for code in np.flatnonzero(used).tolist()])
+
+
+def recoded(cells: Labels, texts: Sequence[str]) -> Labels:
+    """The column with each value replaced by its entry in `texts`. Values that become equal meet."""
+    if len(set(texts)) == len(texts):
+        return Labels(cells.codes, texts)
+    merged = Labels.of(texts)
+    return Labels(merged.codes[cells.codes], merged.values)
+
+
+def quoted(text: str) -> str:
+    """A cell as a message shows it: short, with control characters spelt out."""
+    text = text.strip()
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")

@@ -1,0 +1,81 @@
+"""Team mates joined in one cell, such as `Ann/Bob`."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from elokit.formats.tables.table import TEAM_JOINER, quoted
+from elokit.model.arrays import Labels, offsets, spans
+from elokit.model.games import Games
+from elokit.model.names import fold, tidy
+
+# The first four are rare inside a name. "Last, First" and "Brill & Hove" need better evidence.
+_RARE = ("/", "+", ";", "|")
+_SEPARATORS = (*_RARE, "&", ",", " and ", " und ", " et ", " y ")
+
+
+def with_teams(games: Games, separator: str | None, *, is_votes: bool = False) -> tuple[Games, list[str]]:
+    """The games with joined names split, and a note if that took a decision."""
+    every = "\n".join(games.names)
+    if TEAM_JOINER in every:
+        return _split(games, TEAM_JOINER), []
+    if separator is not None:
+        if separator.lower() == "none":
+            return games, []
+        separator = f" {separator} " if separator.isalpha() else separator
+        if separator not in every:
+            return games, [f"no name holds the team separator {separator!r}."]
+        return _split(games, separator), []
+    notes = []
+    for mark in () if is_votes else (mark for mark in _SEPARATORS if mark in every):
+        joined = [name for name in games.names if mark in name and all(_parts(name, mark, keep_empty=True))]
+        if joined and _joins_team_mates(mark, joined, games.names):
+            games = _split(games, mark)
+            notes.append(
+                f"{mark.strip()!r} joins team mates, as in {quoted(joined[0])}. "
+                "If such names are whole, give --team-separator none."
+            )
+        elif joined and (mark in _RARE or (mark != "," and 2 * len(joined) > len(games.names))):
+            notes.append(
+                f"names such as {quoted(joined[0])} are kept whole, as their parts do not recur. "
+                f"If they are teams, give --team-separator '{mark.strip()}'."
+            )
+    return games, notes
+
+
+def _parts(name: str, mark: str, *, keep_empty: bool = False) -> list[str]:
+    parts = [tidy(part) for part in re.split(re.escape(mark), name)]
+    return parts if keep_empty else [part for part in parts if part] or [""]
+
+
+def _joins_team_mates(mark: str, joined: Sequence[str], names: Sequence[str]) -> bool:
+    """Whether the parts recur, alone or with other partners."""
+    alone = {fold(name) for name in names if mark not in name}
+    teams = {tuple(map(fold, _parts(name, mark))) for name in joined}
+    partnerships = Counter(part for team in {frozenset(team) for team in teams} for part in team)
+    positions = defaultdict(set)
+    for team in teams:
+        for position, part in enumerate(team):
+            positions[part].add(position)
+    if mark in _RARE and len(alone & partnerships.keys()) * 4 >= len(partnerships):
+        return True
+    recurring = sum(1 for part, times in partnerships.items() if times > 1 or part in alone)
+    # Surnames recur with other first names too, but they stay in front.
+    moving = sum(1 for part, seen in positions.items() if len(seen) > 1 or part in alone)
+    return (
+        2 * recurring >= len(partnerships)
+        and (mark in _RARE or 4 * moving >= len(partnerships))
+        and (mark in _RARE or 2 * recurring > len(partnerships))
+    )
+
+
+def _split(games: Games, mark: str) -> Games:
+    members = [_parts(name, mark) for name in games.names]
+    people = Labels.of(part for parts in members for part in parts)
+    starts, items = spans(offsets([len(parts) for parts in members]), np.asarray(games.player, np.intp))
+    return replace(games, names=people.values, player=people.codes[items], seat_start=starts[games.seat_start])
