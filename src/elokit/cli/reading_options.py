@@ -17,7 +17,8 @@ def _option(name: str, metavar: str | None, text: str) -> Any:
 @dataclass(frozen=True)
 class Reading:
     column: Annotated[
-        list[str] | None, _option("--column", "ROLE=HEADER", "What a column holds, such as score=Total. Repeatable.")
+        list[str] | None,
+        _option("--column", "ROLE=HEADER", "What a column holds: score=Total, winner=3,4 or date=none. Repeatable."),
     ] = None
     alias: Annotated[str | None, _option("--alias", "FILE", "Other spellings of names, as alias,player.")] = None
     team_separator: Annotated[
@@ -35,5 +36,9 @@ class Reading:
 
     def given(self) -> dict[str, Any]:
         """Keywords for `elokit.read`. What was not typed is left to the rules file."""
-        values = vars(self) | {"column": pairs(self.column, "--column", "score=Total")}
+        columns: dict[str, str] = {}
+        for text in self.column or ():
+            for role, header in pairs([text], "--column", "score=Total").items():
+                columns[role] = f"{columns[role]},{header}" if role in columns else header  # Team mates.
+        values = vars(self) | {"column": columns}
         return {name: value for name, value in values.items() if value}

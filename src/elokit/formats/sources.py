@@ -11,6 +11,7 @@ from elokit.formats import chess
 from elokit.formats.aliases import read_aliases, renamed
 from elokit.formats.layouts.detection import detect, plan_for
 from elokit.formats.layouts.sheet import ROLES
+from elokit.formats.spellings import spelling_advice
 from elokit.formats.tables.files import is_file, opened
 from elokit.formats.tables.reading import DEFAULTS, is_frame, read_table
 from elokit.formats.tables.table import TextTable
@@ -30,7 +31,7 @@ Source: TypeAlias = "_Table | Games | Game | Iterable[_Table] | Iterable[Game]"
 
 
 @dataclass(frozen=True)
-class Reading:
+class Understanding:
     """One file's games, and how it was understood."""
 
     name: str
@@ -45,7 +46,7 @@ def read_games(source: Source, options: ReadOptions = DEFAULTS) -> Games:
     return read_sources(source, options)[0]
 
 
-def read_sources(source: Source, options: ReadOptions = DEFAULTS) -> tuple[Games, list[Reading]]:
+def read_sources(source: Source, options: ReadOptions = DEFAULTS) -> tuple[Games, list[Understanding]]:
     aliases = read_aliases(options)
     items = _items(source)
     if all(isinstance(item, Game | Games) for item in items):
@@ -66,6 +67,8 @@ def read_sources(source: Source, options: ReadOptions = DEFAULTS) -> tuple[Games
     if not len(games):
         empty = Problem("there are no games with a result. Add a row for each.", readings[0].name)
         raise DataError(empty, *games.notes)
+    if advice := spelling_advice(games):
+        games = replace(games, notes=[*games.notes, advice])
     return games, readings
 
 
@@ -94,13 +97,17 @@ def _given_games(items: list[Game | Games]) -> Games:
 
 def _joined(parts: list[Games]) -> Games:
     """Ids that two files share are no ids."""
+    if len(parts) > 1 and any(part.entrants for part in parts):
+        from elokit.formats.chess.identity import by_fide_id
+
+        parts = by_fide_id(parts)
     games = Games.joined(parts)
     if len(parts) > 1 and (ids := games.labels.get("id")) and len(ids.used()) < len(games):
         return replace(games, labels={name: cells for name, cells in games.labels.items() if name != "id"})
     return games
 
 
-def _read(source: Any, options: ReadOptions, aliases: Mapping[str, str]) -> Reading:
+def _read(source: Any, options: ReadOptions, aliases: Mapping[str, str]) -> Understanding:
     def wanted(sample: TextTable) -> Collection[int]:
         plan, every = plan_for(sample, options, aliases), range(len(sample.header))
         if plan is None:
@@ -113,21 +120,21 @@ def _read(source: Any, options: ReadOptions, aliases: Mapping[str, str]) -> Read
         return read_table(source, options, wanted=wanted, fits=lambda sheet: bool(plan_for(sheet, options, aliases)))
 
     if isinstance(source, Game | Games):
-        return Reading("", read_games(source, ReadOptions(alias=aliases)), "games")
+        return Understanding("", read_games(source, ReadOptions(alias=aliases)), "games")
     if is_frame(source):
         return _from_table(table_in(source), options, aliases)
     with opened(source) as file:
         if reader := chess.detect(file.inner_name, file.head):
             games = reader(file.stream, file.name, options)
             games = validated(renamed(games, aliases), skip_bad=options.skip_bad) if aliases else games
-            return Reading(file.name, games, "a chess file")
+            return Understanding(file.name, games, "a chess file")
         return _from_table(table_in(file), options, aliases)
 
 
-def _from_table(table: TextTable, options: ReadOptions, aliases: Mapping[str, str]) -> Reading:
+def _from_table(table: TextTable, options: ReadOptions, aliases: Mapping[str, str]) -> Understanding:
     if not len(table):
         table.checked(skip_bad=options.skip_bad)
-        return Reading(table.name, replace(Games.of([]), notes=table.notes), "no rows")
+        return Understanding(table.name, replace(Games.of([]), notes=table.notes), "no rows")
     plan = detect(table, options, aliases)
     games, notes = with_teams(plan.games(), options.team_separator, is_votes=plan.sheet.is_votes)
     table.columns.clear()  # Validation needs the memory.
@@ -136,4 +143,4 @@ def _from_table(table: TextTable, options: ReadOptions, aliases: Mapping[str, st
     games = validated(renamed(games, aliases), table.problems, skip_bad=options.skip_bad)
     roles = {role: [table.title(column) for column in columns] for role, columns in plan.sheet.roles.items()}
     ignored = [table.title(column) for column in plan.sheet.free() if table.header[column]]
-    return Reading(table.name, replace(games, notes=table.notes), plan.layout.TITLE, roles, ignored)
+    return Understanding(table.name, replace(games, notes=table.notes), plan.layout.TITLE, roles, ignored)

@@ -52,6 +52,11 @@ def moment(text: str, order: str | None = None) -> float | None:
     return None if seconds is not None and (seconds < _FIRST or seconds > _LAST) else seconds
 
 
+def without_year(text: str) -> bool:
+    """Whether this is a day and a month, such as 6 Jan or 06/01."""
+    return 2 < len(text) < 30 and moment(text) is None and moment(f"{text.rstrip('.')} 2024") is not None
+
+
 def time_of_day(text: str) -> float | None:
     """Seconds after midnight UTC, if the cell holds a time and nothing else."""
     clock = _CLOCK.fullmatch(" ".join(text.lower().split())) if len(text) < 40 else None

@@ -6,7 +6,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from elokit.formats.layouts import counts, duels, entries
+from elokit.formats.layouts import (
+    counts,
+    crosstable,
+    duels,
+    entries,
+    many_sides,
+    place_columns,
+    wide_nights,
+    wide_players,
+)
 from elokit.formats.layouts.advice import unrecognised
 from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.tables.table import TextTable
@@ -16,7 +25,7 @@ from elokit.model.reading import ReadOptions
 
 # Each has TITLE; claim(sheet), which gives roles to columns and returns something true if the table
 # is its kind; and read(sheet, that something). The first to claim a table reads it.
-LAYOUTS: tuple[Any, ...] = (counts, duels, entries)
+LAYOUTS: tuple[Any, ...] = (crosstable, place_columns, counts, duels, many_sides, wide_nights, entries, wide_players)
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ import numpy as np
 
 from elokit.formats.cells.numbers import is_blank, number, spread
 from elokit.formats.cells.words import flag, flags, folded, names
-from elokit.formats.layouts.seats import Seats, assembled, first_of, marks, without_lone_players
+from elokit.formats.layouts.seats import Seats, assembled, first_of, marks, outcome_place, without_lone_players
 from elokit.formats.layouts.sheet import Facts, Sheet
 from elokit.formats.tables.table import quoted
-from elokit.formats.vocabulary import is_word, sided
+from elokit.formats.vocabulary import is_word
 from elokit.model.arrays import Flags, Floats, Ints, Labels
 from elokit.model.errors import counted
 from elokit.model.games import Games
@@ -19,7 +19,7 @@ from elokit.model.times import DAY
 
 TITLE = "a row a player"
 
-_OCCASIONS = ("event", "venue", "season", "kind", "stage", "pool")
+_OCCASIONS = ("event", "section", "venue", "season", "kind", "stage", "pool")
 
 
 def claim(sheet: Sheet) -> bool:
@@ -52,13 +52,7 @@ def claim(sheet: Sheet) -> bool:
 
 
 def _is_outcome(sheet: Sheet, column: int) -> bool:
-    return sheet.mostly(column, lambda text: _outcome_place(text) is not None)
-
-
-def _outcome_place(text: str) -> float | None:
-    if (value := number(text)) is not None:
-        return {1: 1.0, 0.5: 2.0, 0: 3.0}.get(value)
-    return next((rank + 1.0 for rank, kind in enumerate(("won", "draw", "lost")) if is_word(kind, text)), None)
+    return sheet.mostly(column, lambda text: outcome_place(text) is not None)
 
 
 def _is_home(text: str) -> bool | None:
@@ -107,7 +101,7 @@ def _outcome_places(sheet: Sheet, column: int, seats: Seats) -> Floats:
     """From won, drew and lost; from a mark on the winners alone; or from the winner's name."""
     table, cells = sheet.table, sheet.names(column)
     only_marks = all(flag(text) or is_word("won", text) for text in table.sample(column))
-    meanings = [math.nan if is_blank(t) else 1.0 if only_marks else _outcome_place(t) for t in cells.values]
+    meanings = [math.nan if is_blank(t) else 1.0 if only_marks else outcome_place(t) for t in cells.values]
     ranks, faulty = spread(meanings, cells)
     if only_marks:
         ranks[np.isnan(ranks)] = 3.0
@@ -187,12 +181,13 @@ def _check_grouping(sheet: Sheet, first: Ints, players: Labels) -> None:
             int(again[0]),
         )
     if not by and len(table):
-        rounds = [title for title in table.header if title.isdigit() or (sided(title) is None and title[-1:].isdigit())]
         result = table.title(next(sheet.roles[role][0] for role in ("place", "result", "score") if role in sheet.roles))
-        nights = f" If each is a game, give --column 'score={rounds[0]}..{rounds[-1]}'." if len(rounds) > 1 else ""
-        table.note(
-            f"read the whole file as one game, ranked by {result}.{nights and ' Numbered columns are its rounds.'}{nights}"
-        )
+        message = f"read the whole file as one game, ranked by {result}."
+        if len(rounds := [title for title in table.header if title[-1:].isdigit()]) > 1:
+            message += (
+                f" If its numbered columns are games, not rounds, give --column 'score={rounds[0]}..{rounds[-1]}'."
+            )
+        table.note(message)
 
 
 def _filled_down(sheet: Sheet, column: int) -> Ints:

@@ -76,7 +76,8 @@ def unknown_outcome(sheet: Sheet, role: str, row: int, teams: list[list[Labels]]
     if role == "result" and (number(text) is not None or text.lower() == "nan" or any(map(str.isdigit, text))):
         return f"{where} is not a result. Write 1, 0.5 or 0 for {quoted(sides[0])}, or both scores, as in 3-1."
     if text in ("0", "1"):
-        return f"{where} could mean either side. If 1 means that the first won, give --column result={sheet.table.header[column]}."
+        title = sheet.table.header[column]
+        return f"{where} could mean either side. If 1 means that the first won, give --column result={title}."
     hint = did_you_mean(text[:100], [side[:100] for side in sides])
     remedy = "Correct it, or join the spellings with --alias." if hint else "Name one of them, or write draw."
     return f"{where} is neither {quoted(sides[0])} nor {quoted(sides[1])}.{hint} {remedy}"
@@ -150,6 +151,11 @@ def _score(text: str, lower_wins: bool) -> Said:
     if len(pairs) > 1:
         first, second = sum(one > other for one, other in pairs), sum(other > one for one, other in pairs)
     return Said(((first > second) - (first < second)) * (-1 if lower_wins else 1), float(first), float(second))
+
+
+def score_text(text: str) -> tuple[float, float] | None:
+    said = _score(text.lower(), lower_wins=False) if len(text) <= 100 else Said(UNKNOWN)
+    return None if said.outcome == UNKNOWN else (said.first, said.second)
 
 
 def _by_name(cells: Labels, teams: list[list[Labels]], outcome: NDArray[np.int8]) -> None:

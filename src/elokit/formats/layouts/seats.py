@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from elokit.formats.cells.numbers import is_blank, not_a_number, number_cells, place, spread
+from elokit.formats.cells.numbers import is_blank, not_a_number, number, number_cells, place, spread
 from elokit.formats.layouts.sheet import Facts, Sheet
 from elokit.formats.tables.table import quoted
 from elokit.formats.vocabulary import is_word
-from elokit.model.arrays import Flags, Floats, Ints, Labels, owners, places
+from elokit.model.arrays import Flags, Floats, Ints, Labels, offsets, owners, places
 from elokit.model.errors import counted
 from elokit.model.games import Games
 
@@ -30,11 +32,24 @@ class Marks:
         return cls(*(np.column_stack([vars(part)[name] for part in parts]).ravel() for name in vars(parts[0])))
 
 
-def marks(sheet: Sheet, column: int, *, are_places: bool = False) -> Marks:
+def stacked(columns: list[Labels]) -> Labels:
+    """Row by row: the first cell of each column, then the second."""
+    joined = Labels.joined(columns)
+    return Labels(joined.codes.reshape(len(columns), -1).T.ravel(), joined.values)
+
+
+def outcome_place(text: str) -> float | None:
+    """1, 2 or 3 for a win, a draw or a loss."""
+    if (value := number(text)) is not None:
+        return {1: 1.0, 0.5: 2.0, 0: 3.0}.get(value)
+    return next((rank + 1.0 for rank, kind in enumerate(("won", "draw", "lost")) if is_word(kind, text)), None)
+
+
+def marks(sheet: Sheet, column: int, *, are_places: bool = False, are_words: bool = False) -> Marks:
     table = sheet.table
-    if are_places:
-        cells = table.texts(column)
-        values, faulty = spread([math.nan if is_blank(text) else place(text) for text in cells.values], cells)
+    if are_places or are_words:
+        cells, meaning = table.texts(column), outcome_place if are_words else place
+        values, faulty = spread([math.nan if is_blank(text) else meaning(text) for text in cells.values], cells)
     else:
         values, faulty = number_cells(table, column)
     unfinished = absent = np.zeros(len(table), bool)
@@ -68,8 +83,24 @@ class Seats:
         return np.bincount(self.game, holds).astype(np.int32)[self.game] if len(holds) else self.game
 
 
-def assembled(sheet: Sheet, seats: Seats, facts: Facts) -> Games:
-    """Rank each game by its places, or else by its scores."""
+def refuse_places(sheet: Sheet, seats: Seats, columns: list[int]) -> None:
+    """Unlabelled numbers that run 1, 2, 3 in every game may as well be places as points."""
+    assert seats.score is not None
+    order = np.flatnonzero(~np.isnan(seats.score))
+    order = order[np.argsort(seats.game[order], kind="stable")]
+    starts = offsets(np.bincount(seats.game[order]))
+    if len(order) and (places(seats.score[order], starts) == seats.score[order]).all() and seats.score[order].max() > 1:
+        first, last = (sheet.table.header[columns[end]] for end in (0, -1))
+        raise sheet.table.error(
+            "the numbers run 1, 2, 3 in every game, so they may be places or points. "
+            f"Give --column 'place={first}..{last}' if 1 is best, or else --column 'score={first}..{last}'."
+        )
+
+
+def assembled(
+    sheet: Sheet, seats: Seats, facts: Facts, of_games: Callable[[Ints], dict[str, Any]] = lambda _: {}
+) -> Games:
+    """Rank each game by its places, or else by its scores. `of_games` gives facts that no row tells."""
     sound = sheet.table.sound()[seats.row]
     # What is left of a game with a bad row may be no game.
     seats = _with_results(sheet, seats.take(sound & ((seats.in_game(sound) > 1) | (seats.in_game(~sound) == 0))))
@@ -96,7 +127,7 @@ def assembled(sheet: Sheet, seats: Seats, facts: Facts) -> Games:
         score=_side_scores(seats, seat_start, side_start, place),
         home=_any_of(seats.home, leads),
         shootout=_any_of(seats.shootout, leads),
-        **facts.of(rows),
+        **facts.of(rows) | of_games(seats.game[leads[opening]]),
     ).compacted()
 
 

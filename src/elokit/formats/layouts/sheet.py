@@ -21,7 +21,8 @@ from elokit.model.errors import UsageError, counted
 from elokit.model.reading import ReadOptions
 from elokit.model.times import DAY
 
-LABEL_ROLES = ("kind", "stage", "season", "event", "pool", "surface", "category", "time_control", "verdict")
+_CHESS_LABELS = ("time_control", "variant", "section", "event_start", "event_end", "list")
+LABEL_ROLES = ("kind", "stage", "season", "event", "pool", "surface", "category", "verdict", *_CHESS_LABELS)
 ROLES = [
     *("game", "date", "time", "player", "side", "score", "place", "status"),
     *("a", "b", "score_a", "score_b", "result", "winner", "loser"),

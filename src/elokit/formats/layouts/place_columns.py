@@ -1,0 +1,88 @@
+"""A row a game and a column a finishing place: `1st, 2nd, 3rd`."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from elokit.formats.cells.numbers import is_blank
+from elokit.formats.layouts.seats import Seats, assembled, stacked
+from elokit.formats.layouts.sheet import Sheet
+from elokit.formats.tables.table import TEAM_JOINER, quoted
+from elokit.formats.vocabulary import tokens, words
+from elokit.model.arrays import Labels, offsets, owners, spans
+from elokit.model.games import Games
+from elokit.model.names import fold
+
+TITLE = "a row a game, with a column for each place"
+
+_PLACE = "|".join((*words("place"), "rank", "rang", "lugar"))
+_ORDINAL = re.compile(rf"(?:(?:{_PLACE}) )?(\d+)(?: (?:st|nd|rd|th|er|e|eme|o|ter))?(?: (?:{_PLACE}))?")
+_QUOTED = re.compile(r"""'([^']+)'|"([^"]+)\"""")
+_TIES = re.compile(rf"[=,;{TEAM_JOINER}]")
+_MAYBE_TIES = re.compile(r"[/&+]| and ")
+
+
+def claim(sheet: Sheet) -> bool:
+    given = sheet.given
+    if len(given.get("place", ())) > 1 and not given.get("player"):
+        columns = given["place"]
+    elif given.keys() & {"a", "b", "player", "winner", "score"}:
+        return False
+    else:
+        by_place = {_place_of(sheet.table.header[column]): column for column in reversed(sheet.free())}
+        by_place.pop(None, None)
+        columns = [by_place[place] for place in range(1, len(by_place) + 1) if place in by_place]
+        titles = [tokens(sheet.table.header[column]) for column in columns]
+        # `first, second, winner` names two sides, not two places.
+        if len(columns) < len(by_place) or (titles[:1] != [("winner",)] and sheet.candidates("winner")):
+            return False
+        if len(columns) == 2 and (sheet.candidates("result") or titles[0] == ("winner",)):
+            return False
+    if len(columns) < 2 or sheet.is_numeric(columns[0]) or sheet.is_numeric(columns[1]):
+        return False
+    sheet.roles["place"] = columns
+    return True
+
+
+def _place_of(header: str) -> int | None:
+    text = " ".join(tokens(header))
+    if found := _ORDINAL.fullmatch(text):
+        return int(found[1]) if text != found[1] or header.endswith((".", "º", "°")) else None
+    text = re.sub(rf" ({_PLACE})$", "", text)
+    for kind in ("ordinal", "medal", "podium"):
+        if text in words(kind):
+            return words(kind).index(text) + 1
+    return None
+
+
+def read(sheet: Sheet, _: bool) -> Games:
+    table, columns = sheet.table, sheet.roles["place"]
+    cells = stacked([sheet.names(column) for column in columns])
+    alone = {fold(text) for text in cells.values}
+    tied = [_tied(sheet, text, alone) for text in cells.values]
+    people = Labels.of(name for names in tied for name in names)
+    starts, items = spans(offsets([len(names) for names in tied]), np.asarray(cells.codes, np.intp))
+    row, place = np.divmod(owners(starts), len(columns))
+    sheet.note_unplayed(np.setdiff1d(np.arange(len(table)), row))
+    return assembled(sheet, Seats(row=row, game=row, names=people.take(items), place=place + 1.0), sheet.facts())
+
+
+def _tied(sheet: Sheet, text: str, alone: set[str]) -> list[str]:
+    """Several names in one cell share the place. They are a team only if the user says so."""
+    if not text or (is_blank(text) and not text.isalpha()):
+        return []
+    if text[0] + text[-1] in ("()", "[]", "{}") and (found := _QUOTED.findall(text)):
+        return [single or double for single, double in found]
+    if sheet.options.team_separator is not None:
+        return [text]
+    for marks in (_TIES, _MAYBE_TIES):
+        parts = [part.strip() for part in marks.split(text)]
+        if len(parts) > 1 and all(parts) and (TEAM_JOINER in text or any(fold(part) in alone for part in parts)):
+            if not sheet.table.notes or "share a place" not in sheet.table.notes[-1]:
+                sheet.table.note(
+                    f"names in one cell, as in {quoted(text)}, share a place. For teams, give --team-separator."
+                )
+            return parts
+    return [text]

@@ -1,0 +1,85 @@
+"""A row a player or team, and a column a game: dates, or `Week 1, Week 2`, across the top."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from elokit.formats.cells.dates import moment, settled, without_year
+from elokit.formats.layouts.seats import Marks, Seats, assembled, marks, refuse_places, without_lone_players
+from elokit.formats.layouts.sheet import Sheet
+from elokit.formats.tables.table import quoted
+from elokit.formats.vocabulary import is_word, tokens
+from elokit.model.arrays import Floats, Ints
+from elokit.model.errors import counted
+from elokit.model.games import Games
+
+TITLE = "a row a player, with a column for each game"
+
+
+def claim(sheet: Sheet) -> bool:
+    table, given = sheet.table, sheet.given
+    role = "place" if given.get("place") else "score"
+    nights = given.get(role) or [column for column in sheet.free() if _is_night(table.header[column])]
+    if len(nights) < 2 and (role in given or not nights or not _is_dated(table.header[nights[0]])):
+        return False
+    if role not in given:
+        # With a date on each row, `Game 1, Game 2` are parts of that row's game.
+        if sheet.candidates("date") or given.get("date") or given.get("game"):
+            return False
+        if not all(
+            sheet.is_numeric(column) or not sheet.mostly(column, lambda text: len(text) > 3) for column in nights
+        ):
+            return False
+    if sheet.find("player") is None:
+        before = [c for c in sheet.free() if c < nights[0] and table.sample(c) and not sheet.is_numeric(c)]
+        if len(before) != 1 or sheet.candidates("date"):
+            return False
+        sheet.roles["player"] = before
+    sheet.roles[role] = nights
+    sheet.given.setdefault("date", [])
+    sheet.given.setdefault("game", [])
+    return True
+
+
+def _is_dated(header: str) -> bool:
+    seconds = moment(header) if header else None
+    return seconds is not None and not math.isnan(seconds)
+
+
+def _is_night(header: str) -> bool:
+    parts = tokens(header)
+    is_numbered = len(parts) == 2 and is_word("night", parts[0]) and parts[1].isdecimal()
+    return is_numbered or _is_dated(header) or without_year(header)
+
+
+def read(sheet: Sheet, _: bool) -> Games:
+    table, facts = sheet.table, sheet.facts()
+    role = "place" if "place" in sheet.roles else "score"
+    nights = sheet.roles[role]
+    found = Marks.stacked([marks(sheet, column, are_places=role == "place") for column in nights])
+    row, night = np.divmod(np.flatnonzero(present := ~np.isnan(found.values) | found.unfinished), len(nights))
+    seats = Seats(row=row, game=night, names=sheet.names(sheet.roles["player"][0]).take(row))
+    setattr(seats, role, found.values[present])
+    if "pool" in facts.labels or "season" in facts.labels:
+        key = facts.labels.get("pool") or facts.labels["season"]
+        seats.game = key.codes[row].astype(np.int64) * len(nights) + night
+    if unplayed := [table.title(nights[index]) for index in np.setdiff1d(np.arange(len(nights)), night)]:
+        table.note(f"skipped {counted(len(unplayed), 'game')} without a result (from {unplayed[0]}).")
+    if role == "score" and not sheet.options.lower_wins and "score" not in sheet.options.column:
+        refuse_places(sheet, seats, nights)
+    times = _times(sheet, [table.header[column] for column in nights])
+
+    def of_games(games: Ints) -> dict[str, object]:
+        return {"time": None if np.isnan(times).all() else times[games % len(nights)]}
+
+    return assembled(sheet, without_lone_players(sheet, seats), facts, of_games)
+
+
+def _times(sheet: Sheet, titles: list[str]) -> Floats:
+    times = settled(sheet.table, titles, sheet.options.dates, lambda _: None)
+    for title, seconds in zip(titles, times, strict=True):
+        if seconds is None and _is_dated(title):
+            raise sheet.table.error(f"the header {quoted(title)} has day and month the other way round. Correct it.")
+    return np.array(times, np.float64)

@@ -1,0 +1,102 @@
+"""A row a game and a column a player. An empty cell is an absence."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from elokit.formats.cells.dates import moment
+from elokit.formats.cells.numbers import number
+from elokit.formats.cells.words import unguarded
+from elokit.formats.layouts.seats import (
+    Marks,
+    Seats,
+    assembled,
+    marks,
+    outcome_place,
+    refuse_places,
+    without_lone_players,
+)
+from elokit.formats.layouts.sheet import Sheet
+from elokit.formats.layouts.sides import named_sides
+from elokit.formats.vocabulary import is_word, results_vocabulary, tokens
+from elokit.model.arrays import Labels
+from elokit.model.errors import listing
+from elokit.model.games import Games
+
+TITLE = "a row a game, with a column for each player"
+
+
+def claim(sheet: Sheet) -> bool:
+    table, given = sheet.table, sheet.given
+    for role in ("score", "place"):
+        if len(given.get(role, ())) > 1:
+            sheet.roles[role] = given[role]
+            return True
+    if given.keys() & {"a", "b", "player", "score", "place", "winner"} or sheet.candidates("player"):
+        return False
+    if any(
+        sheet.is_numeric(c) for role in ("score", "result") for c in sheet.candidates(role) if not _is_total(sheet, c)
+    ):
+        return False
+    if (group := named_sides(sheet)) and not sheet.is_numeric(group.sides[0][0]):
+        return False
+    sheet.find_date()
+    unknown = [c for c in sheet.free() if table.sample(c) and not _is_aside(table.header[c])]
+    players = [column for column in unknown if sheet.mostly(column, _is_mark)]
+    texts = [set(table.sample(column)) for column in unknown if column not in players]
+    titles = [table.header[column] for column in players]
+    is_headed = "date" in sheet.roles or sheet.candidates("game") or sheet.candidates("stage")
+    if (
+        len(players) < 2
+        or any(number(title) is not None or moment(title) is not None for title in titles)
+        or (len({tokens(title)[:1] for title in titles}) == 1 < len(tokens(titles[0])) and not titles[0].istitle())
+        # Words to the left of the numbers may be the players themselves.
+        or (texts and (not is_headed or (unknown[0] != players[0] and len(texts) > 1)))
+        or any(one & other for index, one in enumerate(texts) for other in texts[:index])
+        or (unknown[0] != players[0] and not any(table.test(column, lambda text: not text).any() for column in players))
+    ):
+        return False
+    sheet.roles["score"] = players
+    table.note(f"each of these columns is taken for a player: {listing(titles, 12)}.")
+    return True
+
+
+def _is_total(sheet: Sheet, column: int) -> bool:
+    return is_word("total", sheet.table.header[column])
+
+
+def _is_aside(header: str) -> bool:
+    parts = tokens(header)
+    return (
+        not header
+        or any(results_vocabulary().candidates(role, [header]) for role in _FACTS)
+        or any(is_word("aside", part) or is_word("total", part) for part in parts[:1])
+    )
+
+
+_FACTS = ("date", "time", "game", "winner", "kind", "stage", "season", "event", "venue", "pool", "count", "category")
+
+
+def _is_mark(text: str) -> bool:
+    return (
+        number(text) is not None
+        or (len(text) < 5 and outcome_place(text) is not None)
+        or is_word("did_not_finish", text)
+    )
+
+
+def read(sheet: Sheet, _: bool) -> Games:
+    table, facts = sheet.table, sheet.facts()
+    role = "place" if "place" in sheet.roles else "score"
+    columns = sheet.roles[role]
+    said = [text for column in columns for text in table.sample(column)[:20]]
+    are_words = any(is_word("won", text) for text in said) and not any(number(text) for text in said)
+    found = Marks.stacked([marks(sheet, c, are_places=role == "place", are_words=are_words) for c in columns])
+    row, player = np.divmod(np.flatnonzero(present := ~np.isnan(found.values) | found.unfinished), len(columns))
+    titles = [unguarded(table.header[column]) for column in columns]
+    seats = Seats(row=row, game=row, names=Labels(player, titles))
+    setattr(seats, "place" if are_words else role, found.values[present])
+    sheet.note_unplayed(np.setdiff1d(np.flatnonzero(table.sound()), row))
+    if seats.score is not None and not sheet.options.lower_wins and "score" not in sheet.given:
+        refuse_places(sheet, seats, columns)
+    return assembled(sheet, without_lone_players(sheet, seats), facts)

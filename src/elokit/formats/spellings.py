@@ -1,0 +1,81 @@
+"""Names that may be one player. They are only ever suggested: people do have nearly the same name."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from elokit.formats.vocabulary import unaccented
+from elokit.model.arrays import owners
+from elokit.model.games import Games
+from elokit.model.names import fold
+
+MOST_NAMES = 50_000
+_TYPED_NAMES, _TYPED_GAMES, _SHOWN = 2_000, 20_000, 10
+_SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa", "æ": "ae", "œ": "oe"})
+_STRUCK = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i"})
+_NUMBERED = re.compile(r"\d")
+_CROWD = 4  # More names than this under one key are a series, not slips.
+
+
+def near_matches(games: Games) -> list[tuple[str, str]]:
+    """Pairs of (alias, player); the rarer spelling is the alias. Two who share a game are never a pair."""
+    if len(games.names) > MOST_NAMES or not (pairs := _alike(games.names)):
+        return []
+    played = np.bincount(games.player, minlength=len(games.names))
+    seats = np.flatnonzero(np.isin(games.player, [code for pair in pairs for code in pair]))
+    games_of = defaultdict(set)
+    for player, game in zip(games.player[seats].tolist(), owners(games.first_seats)[seats].tolist(), strict=True):
+        games_of[player].add(game)
+    found = {}
+    for one, other in pairs:
+        if played[one] and played[other] and games_of[one].isdisjoint(games_of[other]):
+            player, alias = sorted((one, other), key=lambda code: (-played[code], min(games_of[code])))
+            found.setdefault(games.names[alias], games.names[player])
+    return list(found.items())
+
+
+def spelling_advice(games: Games) -> str | None:
+    """A note for files small enough to have been typed by hand."""
+    if len(games.names) > _TYPED_NAMES or len(games) > _TYPED_GAMES or not (pairs := near_matches(games)):
+        return None
+    lines = io.StringIO()
+    csv.writer(lines, lineterminator="\n").writerows([("alias", "player"), *pairs[:_SHOWN]])
+    more = f"{len(pairs) - _SHOWN:,} more: see `elokit read --near-matches`.\n" * (len(pairs) > _SHOWN)
+    return (
+        "some names are nearly alike, and count as different players. To join them, save these lines "
+        f"as aliases.csv and give --alias aliases.csv:\n{lines.getvalue()}{more}".rstrip()
+    )
+
+
+def _alike(names: Sequence[str]) -> list[tuple[int, int]]:
+    by_key: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for code, name in enumerate(names):
+        for key in _keys(fold(name)):
+            by_key[key].add(code)
+    groups = (sorted(codes) for codes in by_key.values() if 1 < len(codes) <= _CROWD)
+    return sorted({pair for codes in groups for pair in combinations(codes, 2)})
+
+
+def _keys(name: str) -> Iterator[tuple[str, str]]:
+    """What stays the same when accents, punctuation or word order change, or one letter slips."""
+    if _NUMBERED.search(name):  # Numbered names and versions differ by one character on purpose.
+        yield "", name.replace(" ", "").replace("_", "")
+        return
+    for spelling in {name, name.translate(_SPELT_OUT)}:
+        words = re.findall(r"[^\W_]+|[+#]", unaccented(spelling.translate(_STRUCK)))
+        if words:
+            yield "", "".join(words)
+        yield "", "".join(sorted(words))
+        for index, word in enumerate(words[:6]):
+            # Initials and short names tell people apart: Bram K. and Bram L., Tim and Tom.
+            if len(word) <= 30 and len(word) >= (4 if len(words) > 1 else 5):
+                rest = " ".join([*words[:index], "*", *words[index + 1 :]])
+                yield rest, word
+                yield from ((rest, word[:at] + word[at + 1 :]) for at in range(1, len(word)))
