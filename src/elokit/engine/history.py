@@ -56,6 +56,9 @@ def history(pool: Pool) -> pl.DataFrame:
     if not np.isnan(deviation).all():
         reach = Z_95 * deviation
         values |= {"deviation": deviation, "lower": values["after"] - reach, "upper": values["after"] + reach}
+        if isinstance(pool.rules, FittingRules):  # A bootstrap's interval is not a multiple of the deviation.
+            measures = pool.rules.measures(pool.final_rows, pool.now)
+            values |= {name: measures[name][games.player] for name in ("lower", "upper")}
     values["change"] = values["after"] - values["before"]
     table = seat_table(games).with_columns(pl.Series(name, v, nan_to_null=True) for name, v in values.items())
     shown = games.numbers() > 0 if games.forfeit is None else (games.numbers() > 0) & ~games.forfeit

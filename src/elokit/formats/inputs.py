@@ -130,6 +130,15 @@ def rate(
     return solve(job_for(source, rules, start=start, as_of=as_of, reading=reading), executor)
 
 
+def ratings_for(source: AnySource | Ratings, rules: RulesSource | None = None, **options: Any) -> Ratings:
+    """For functions that take either finished ratings or what `rate` takes."""
+    if not isinstance(source, Ratings):
+        return rate(source, rules, **options)
+    if given := [name for name, value in {"rules": rules, **options}.items() if value is not None]:
+        raise UsageError(f"these ratings are already worked out, so {given[0]} would do nothing. Give it to `rate`.")
+    return source
+
+
 def _games(source: Any, league: Ledger | None, saved: ReadOptions, options: Mapping[str, Any]) -> Games:
     if league is None:
         return read_games(source, saved.updated(options))
