@@ -194,3 +194,21 @@ def test_loading_a_boards_rules_imports_no_polars():
     names = ("points", "league-table", "effort", "ward-scorecard")
     code = f"import sys, elokit; [elokit.rules(n).in_words() for n in {names}]; sys.exit('polars' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_header_gives_the_unit_of_time(file):
+    board = elokit.board(file("time,player,item,correct,Duration (ms)\n2026-03-02,Ann,q1,true,5000\n"))
+    assert points(board) == {"Ann": 125}
+    assert "milliseconds" in board.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("rules", "text", "said"),
+    [
+        ("points", "time,player,item,correct,speed\n2026-03-02,Ann,q,1,3", "no speed bonus"),
+        ("points", "time,player,item,correct,points\n2026-03-02,Ann,q,0,3", "right or wrong"),
+        ("effort", "time,player,action,item,amount\n2026-03-02,Ann,repair,x,3", "'amount' earns nothing"),
+    ],
+)
+def test_a_column_that_may_be_taken_otherwise_gets_a_note(file, rules, text, said):
+    assert said in elokit.board(file(text), rules).notes[0]

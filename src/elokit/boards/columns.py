@@ -12,7 +12,7 @@ from elokit.boards.days import SECOND, Calendar
 from elokit.formats.cells import words
 from elokit.formats.cells.dates import dates, moment, time_of_day
 from elokit.formats.tables.table import TextTable, quoted
-from elokit.formats.vocabulary import Vocabulary, phrases
+from elokit.formats.vocabulary import Vocabulary, phrases, tokens
 from elokit.model.arrays import Flags, Floats, Ints, Labels
 from elokit.model.names import fold, name_fault
 from elokit.model.times import DAY
@@ -29,7 +29,8 @@ HEADERS = {
         "player": f"{_PLAYER}, student, team",
         "item": "item, item id, question id, question, puzzle id, puzzle, problem, challenge, task, quiz",
         "correct": "correct, is correct, right",
-        "seconds": "seconds, secs, time taken, duration, elapsed, response time",
+        "seconds": "seconds, secs, time taken, duration, elapsed, response time, "
+        "ms, milliseconds, time ms, duration ms, elapsed ms, response ms",
         "points": "points, pts",
         "struck": _STRUCK,
     },
@@ -55,6 +56,7 @@ VOCABULARIES = {
 }
 
 _VERDICTS = dict.fromkeys(("correct", "right", "✓", "✔"), True) | dict.fromkeys(("incorrect", "wrong", "✗", "✘"), False)
+_IN_A_SECOND = {"ms": 1000, "millis": 1000, "milliseconds": 1000, "min": 1 / 60, "mins": 1 / 60, "minutes": 1 / 60}
 _HAS_CLOCK = re.compile(r"\d[:ht]\d|\d ?[ap]\.? ?m\b|\d{9}|\de", re.IGNORECASE)
 
 
@@ -91,6 +93,15 @@ def verdicts(table: TextTable, column: int) -> Flags:
             ),
         )
     return np.array(meanings, bool)[cells.codes]
+
+
+def in_seconds(table: TextTable, column: int, durations: Floats) -> Floats:
+    """A header such as 'Duration (ms)' gives the unit. A cell such as 1:30 is in seconds already."""
+    unit = next((word for word in tokens(table.header[column]) if word in _IN_A_SECOND), None)
+    if unit is None or any(":" in text for text in table.sample(column)):
+        return durations
+    table.note(f"read {table.title(column)} as {'milliseconds' if _IN_A_SECOND[unit] > 1 else 'minutes'}.")
+    return durations / _IN_A_SECOND[unit]
 
 
 def instants(

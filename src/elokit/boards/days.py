@@ -55,8 +55,7 @@ class Calendar:
         in_utc = (instants // DAY).astype(np.int32)
         if self._zone is None or not len(instants):
             return in_utc
-        first = in_utc.min()
-        used = np.flatnonzero(np.bincount(in_utc - first)) + first
+        used = np.unique(in_utc[np.append(True, in_utc[1:] != in_utc[:-1])])
         candidates = np.unique([used - 1, used, used + 1]).astype(np.int32)
         return candidates[np.searchsorted(self.midnights(candidates), instants, "right") - 1]
 

@@ -104,6 +104,8 @@ class Effort(ActivityRules):
             self._refuse_unknown_action(f"actions.{name}.not_own", action.not_own, set(self.actions) - {name})
         for name, badge in self.badges.items():
             self._refuse_unknown_action(f"badges.{name}.action", badge.action, self.actions)
+            if not name.strip() or ", " in name:
+                raise RulesError(f"a badge cannot be called {name!r}. Give it a name, without a comma.")
             if not badge.conditions():
                 raise RulesError(f"the badge {name!r} has no condition. Give it a count, points, amount or streak.")
 

@@ -9,9 +9,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from elokit.boards.columns import instants, name_cells, require, time_columns, verdicts
+from elokit.boards.columns import in_seconds, instants, name_cells, require, time_columns, verdicts
 from elokit.boards.days import Calendar
 from elokit.boards.effort import Effort
+from elokit.boards.items import item_cells
 from elokit.boards.points import Points
 from elokit.boards.rules import BoardRules
 from elokit.formats.cells.numbers import numbers
@@ -58,12 +59,18 @@ class Rows:
         self._who_and_when()
         table, roles = self._table, self._roles
         if "correct" not in roles and "points" not in roles:
-            raise self._lacking("correct")
+            raise self._lacking("correct", "points")
         self._number("seconds")
+        if "seconds" in roles:
+            self.values["seconds"] = in_seconds(table, roles["seconds"], self.values["seconds"])
         self._number("points", may_be_negative=True)
         unscored = np.isnan(self.values["points"]) if "points" in roles else np.ones(len(table), bool)
         if "correct" in roles:
             self.values["correct"] = verdicts(table, roles["correct"])
+            if not unscored.all():
+                table.note(f"rows with a number under {table.title(roles['points'])} earn just that, right or wrong.")
+            elif rules.bonus and "seconds" not in roles:
+                table.note("no column holds seconds, so there is no speed bonus. --column seconds=HEADER names one.")
         else:
             require(table, roles["points"], unscored)
         self._item(unscored & rules.once_per_item & ("correct" in roles), "Without it a replay cannot be told.")
@@ -78,6 +85,8 @@ class Rows:
         if measured.any():
             column = self._column("amount")
             require(self._table, column, measured & np.isnan(self.values["amount"]), "This action pays by amount.")
+        elif "amount" in self._roles and not any(action.per_amount for action in actions):
+            self._table.note(f"no action pays per_amount, so {self._table.title(self._roles['amount'])} earns nothing.")
 
     def _action(self, rules: Effort) -> None:
         table, known = self._table, list(rules.actions)
@@ -132,7 +141,7 @@ class Rows:
     def _item(self, needed: Flags, why: str) -> None:
         if "item" in self._roles or needed.any():
             column = self._column("item")
-            self.values["item"], self.labels["item"] = name_cells(self._table, column)
+            self.values["item"], self.labels["item"] = item_cells(self._table, column)
             require(self._table, column, needed & (self.values["item"] < 0), f"{why} Fill it in.")
 
     def _number(self, role: str, *, may_be_negative: bool = False) -> None:
@@ -152,10 +161,11 @@ class Rows:
             raise self._lacking(role)
         return self._roles[role]
 
-    def _lacking(self, role: str) -> DataError:
+    def _lacking(self, *roles: str) -> DataError:
         headers = listing((repr(title) for title in self._table.header if title), 20) or "unnamed"
         return self._table.error(
-            f"no column holds {role!r}; the columns are {headers}. The {self._rules.name or self._rules.system} board "
+            f"no column holds {' or '.join(map(repr, roles))}; the columns are {headers}. "
+            f"The {self._rules.name or self._rules.system} board "
             f"reads {_SHAPES[self._rules.system]}. "
-            f"Name the column with --column {role}=HEADER, or choose other --rules."
+            f"Name the column with --column {roles[0]}=HEADER, or choose other --rules."
         )

@@ -90,7 +90,8 @@ def _show_standings(board: Board, output: Output) -> None:
         output.remark(f"{_span(board)}\n")
         if "badges" in table:  # Their names would fill the screen; --explain gives them.
             table = table.with_columns(badges=pl.col("badges").str.count_matches("^.|, "))
-    output.show(table, formats={"gain": "+.6g"} if board.rules.system != "scorecard" else {"score": ".1f"})
+        table = table.with_columns(pl.selectors.by_name("gain", require_all=False).round(2))
+    output.show(table, formats={"gain": "+.10g", "score": ".1f"})
     if refused := refusals(board):
         reasons = "".join(f"\n  {lines:,}  {reason}" for reason, lines in refused.items())
         output.remark(f"\n{counted(sum(refused.values()), 'line')} did not count; --explain NAME shows which.{reasons}")

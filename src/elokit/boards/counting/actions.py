@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -21,8 +21,9 @@ class Actions(ActivityTally[Effort]):
         self._players, self._items = self.column("player"), self.item_codes()
         codes = self.column("action")
         self._rows_of = {name: np.flatnonzero(codes == code) for code, name in enumerate(self.rules.actions)}
-        self._amounts = self.rows["amount"].fill_null(0).to_numpy(writable=True) if "amount" in self.rows else None
-        self._points = np.zeros(self.rows.height)
+        self._points, self._amounts = np.zeros(self.rows.height), np.zeros(self.rows.height)
+        if "amount" in self.rows:
+            self._amounts[:] = self.rows["amount"].fill_null(0).to_numpy()
         claims = {name: self._refuse_repeats(name, action) for name, action in self.rules.actions.items()}
         for name, action in self.rules.actions.items():
             if action.not_own is not None:
@@ -62,7 +63,7 @@ class Actions(ActivityTally[Effort]):
             rows = self._counting(name)
             late = Groups(self._players[rows], days[rows]).beyond(limit)
             self.refuse(rows[late], f"over the limit of {limit:,} a day for {name!r}")
-        if action.daily_amount is not None and self._amounts is not None:
+        if action.daily_amount is not None:
             rows = self._counting(name)
             used = Groups(self._players[rows], days[rows]).sum_before(self._amounts[rows])
             room = (action.daily_amount - used).round(DECIMALS)
@@ -74,40 +75,35 @@ class Actions(ActivityTally[Effort]):
     def _pay(self, name: str, action: Action) -> None:
         rows = self._counting(name)
         self._points[rows] = action.points
-        if action.per_amount and self._amounts is not None:
+        if action.per_amount:
             self._points[rows] += action.per_amount * self._amounts[rows]
 
     def standings(self, first_day: int | None, previous: int | None) -> pl.DataFrame:
         table = self.totals(first_day, previous, actions=pl.len().cast(pl.Int64))
         return self.ranked(self.with_lifetime(table), pl.col("points"))
 
-    @cached_property
     def lifetime(self) -> pl.DataFrame:
-        streaks = super().lifetime
-        self._longest = streaks["longest_streak"].to_numpy()
-        self._measured: dict[tuple[str, str | None], Floats] = {}
-        earned = [pl.when(pl.Series(self._has(badge))).then(pl.lit(name)) for name, badge in self.rules.badges.items()]
+        streaks = super().lifetime()
+
+        @cache
+        def measure(what: str, action: str | None) -> Floats:
+            is_known = what == "streak" and action is None
+            return streaks["longest_streak"].to_numpy() if is_known else self._measure(what, action)
+
+        def has(badge: Badge) -> pl.Series:
+            return pl.Series(np.all([measure(w, badge.action) >= least for w, least in badge.conditions().items()], 0))
+
+        earned = [pl.when(has(badge)).then(pl.lit(name)) for name, badge in self.rules.badges.items()]
         return streaks.select(
-            step_reached(pl.lit(pl.Series(self._measure("points", None))), self.rules.levels).alias("level"),
+            step_reached(pl.lit(pl.Series(measure("points", None))), self.rules.levels).alias("level"),
             (pl.concat_str(earned, separator=", ", ignore_nulls=True) if earned else pl.lit("")).alias("badges"),
             pl.all(),
         )
 
-    def _has(self, badge: Badge) -> np.ndarray:
-        met = [self._measure(what, badge.action) >= least for what, least in badge.conditions().items()]
-        return np.logical_and.reduce(met)  # type: ignore[no-any-return]
-
     def _measure(self, what: str, action: str | None) -> Floats:
         """Each player's all-time count, points, amount or longest streak, in one action or in all."""
-        if (what, action) not in self._measured:
-            rows = self.counts if action is None else self._counting(action)
-            if what == "streak":
-                values = self._longest if action is None else self.streaks(rows)[1]
-            elif what == "amount" and self._amounts is None:
-                values = np.zeros(len(self._longest))
-            else:
-                weights = {"count": None, "points": self._points, "amount": self._amounts}[what]
-                chosen = None if weights is None else weights[rows]
-                values = np.bincount(self._players[rows], chosen, len(self._longest))
-            self._measured[what, action] = values.astype(np.float64).round(DECIMALS)
-        return self._measured[what, action]
+        rows = np.flatnonzero(self.counts) if action is None else self._counting(action)
+        if what == "streak":
+            return self.streaks(rows)[1].astype(np.float64)
+        weights = None if what == "count" else (self._points if what == "points" else self._amounts)[rows]
+        return np.bincount(self._players[rows], weights, len(self.labels["player"])).astype(np.float64).round(DECIMALS)

@@ -8,7 +8,7 @@ import polars as pl
 from elokit.boards.counting.tally import DECIMALS, Facts, Tally
 from elokit.boards.days import DAY, SECOND, Calendar
 from elokit.boards.league_table import LeagueTable
-from elokit.model.arrays import Floats, Ints, owners
+from elokit.model.arrays import Flags, Floats, Ints, owners
 from elokit.model.games import Games
 
 _WIN, _DRAW, _LOSS = range(3)
@@ -60,7 +60,7 @@ def results_of(rules: LeagueTable, games: Games) -> Facts:
     if games.score is not None:
         by_side |= {"scored": games.score, "conceded": games.score[rival]}
     by_side["opponent"] = rival
-    by_game = {"game": np.arange(len(games))}
+    by_game: dict[str, Ints | Flags] = {"game": np.arange(len(games))}
     if games.forfeit is not None:
         by_game["forfeit"] = games.forfeit
     if games.count is not None:

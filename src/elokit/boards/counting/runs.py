@@ -63,7 +63,9 @@ def streaks(players: Ints, days: Ints, everyone: int, today: int) -> tuple[Ints,
         return current, longest
     first = int(days.min())
     stride = int(days.max()) - first + 2  # A spare day keeps one player's run from joining the next one's.
-    marks = players.astype(np.int32 if everyone * stride < 2**31 else np.int64) * stride + (days - first)
+    marks: Ints = players.astype(np.int32 if everyone * stride < 2**31 else np.int64)
+    marks *= stride
+    marks += days - first
     marks.sort()
     breaks = np.flatnonzero(np.diff(marks) > 1)
     starts, ends = marks[np.append(0, breaks + 1)], marks[np.append(breaks, -1)]

@@ -75,7 +75,7 @@ class Tally(Generic[R]):
 
     def refuse(self, rows: Flags | Ints, reason: str) -> None:
         """Stop these rows from counting. One that is refused already keeps its first reason."""
-        chosen = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows
+        chosen = np.flatnonzero(rows) if rows.dtype == np.bool_ else np.asarray(rows, np.intp)
         chosen = chosen[self.counts[chosen]]
         self.remark(chosen, reason)
         self.counts[chosen] = False
@@ -148,14 +148,17 @@ class ActivityTally(Tally[A]):
             return np.full(self.rows.height, -1, np.int32)
         return self.rows["item"].fill_null(-1).to_numpy()
 
-    @cached_property
     def lifetime(self) -> pl.DataFrame:
         """What each player has achieved, whatever the window: a row for each code."""
         current, longest = self.streaks(self.counts)
         return pl.DataFrame({"streak": current, "longest_streak": longest})
 
+    @cached_property
+    def _lifetime(self) -> pl.DataFrame:
+        return self.lifetime()
+
     def with_lifetime(self, table: pl.DataFrame) -> pl.DataFrame:
-        return table.hstack(self.lifetime[table["player"]])
+        return table.hstack(self._lifetime[table["player"]])
 
 
 def step_reached(value: pl.Expr, steps: Mapping[str, float]) -> pl.Expr:
