@@ -6,7 +6,7 @@ from pytest import approx
 
 import elokit
 from elokit import Game, Side, Start
-from elokit.model.errors import DataError, RulesError
+from elokit.model.errors import DataError, ElokitWarning, RulesError
 from tests.support import cases, run, shared
 
 CASES = {case["id"]: case for case in cases("systems")}
@@ -100,8 +100,22 @@ def test_pools_are_rated_apart_each_with_its_gain():
     assert len({ratings.pool(pool)["b"].rating for pool in ratings.pools}) == 1
 
 
-def test_a_real_export_is_one_blitz_pool():
-    assert "blitz" in elokit.rate(shared("data/chess/lichess_first14.pgn"), "lichess").pools
+def test_a_real_export_follows_the_site_once_its_ratings_are_used():
+    export = shared("data/chess/lichess_first14.pgn")
+    with pytest.warns(ElokitWarning, match="listed=true"):
+        assert elokit.rate(export, "lichess").pools == ("blitz",)
+    changes = elokit.rate(export, elokit.rules("lichess", listed=True)).history("player")["change"]
+    assert changes.head(3).to_list() == approx([202, 113, 132], abs=1)  # The file's own rating differences.
+
+
+def test_a_title_in_the_file_marks_a_bot(tmp_path):
+    tags = {"White": "Ann", "Black": "Engine", "BlackTitle": "BOT", "TimeControl": "-", "Result": "1-0"}
+    (tmp_path / "games.pgn").write_text(
+        "".join(f'[{tag} "{text}"]\n' for tag, text in tags.items()) + "\n1. e4 e5 1-0\n"
+    )
+    ratings = elokit.rate(tmp_path / "games.pgn", "lichess")
+    assert "bot" in ratings["Engine"].status
+    assert ratings.pools == ("correspondence",)
 
 
 def test_an_unreadable_time_control_is_refused():

@@ -36,8 +36,8 @@ from elokit.systems.terms import Terms
 
 # The messages from the links above and below take two columns each. The margin and tie are the lower link's.
 ABOVE, BELOW, MARGIN, TIED, WORK_COLUMNS = (OWN_WORK + column for column in (0, 2, 4, 5, 6))
-_SETTLED = 1e-9  # In units of β.
-_MOST_SWEEPS = 100
+_SETTLED = 1e-6  # In units of β. Each sweep moves far less than the last, so μ ends well within a millionth.
+_MOST_SWEEPS = 200
 
 
 class Constants(NamedTuple):
@@ -102,11 +102,12 @@ def rate_chain(c: Constants, g: Flat, s: State, game: int, terms: Terms | None) 
         for column in range(ABOVE, MARGIN):
             s.work[slot, column] = 0.0
     beta = math.sqrt(c.noise)
-    for sweep in range(_MOST_SWEEPS):
+    pass_messages(s, 0, beta)
+    for sweep in range(_MOST_SWEEPS):  # Down and up by turns, each starting next to the link that was done last.
         moved = 0.0
-        for turn in range(min(sweep, 1), 2 * sides - 3):  # Down and back up; an end link is not done twice running.
-            moved = max(moved, pass_messages(s, min(turn, 2 * sides - 4 - turn), beta))
-        if moved < _SETTLED:
+        for turn in range(1, sides - 1):
+            moved = max(moved, pass_messages(s, sides - 2 - turn if sweep % 2 else turn, beta))
+        if sweep and moved < _SETTLED:
             break
     if terms is not None:
         _record_chain(c, g, s, game, sides, terms)

@@ -44,7 +44,7 @@ class Glicko(PeriodRules):
     kernel = Kernel(enter, expect, step, WORK_COLUMNS, microseconds=10.0)
     fields = ("aged_to",)
 
-    c: float = setting(15.0, "Each period adds the square of this to the deviation's.", at_least=0, search=(0.5, 100))
+    c: float = setting(10.0, "Each period adds the square of this to the deviation's.", at_least=0, search=(0.5, 100))
 
     def constants(self, games: Games) -> Constants:
         return Constants(self.home, self.c * self.c, self.deviation)

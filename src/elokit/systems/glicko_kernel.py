@@ -73,7 +73,7 @@ def widen(s: State, player: int, variance: float, limit: float, terms: Terms | N
     was = s.players[player, DEVIATION]
     if variance > 0.0 and was < limit:
         s.players[player, DEVIATION] = min(math.sqrt(was * was + variance), limit)
-        if terms is not None:
+        if terms is not None and s.players[player, DEVIATION] - was >= 0.1:
             terms.add(player, "aged", was=was, now=s.players[player, DEVIATION])
 
 

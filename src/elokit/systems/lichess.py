@@ -45,7 +45,7 @@ from elokit.systems.kernel import (
     jitable,
     time_of,
 )
-from elokit.systems.lichess_pools import SPEEDS, VARIANTS, pool_key, pools_of_games
+from elokit.systems.lichess_pools import VARIANTS, pool_key, pools_of_games
 from elokit.systems.settings import setting
 from elokit.systems.terms import Terms
 
@@ -241,6 +241,13 @@ class Lichess(VolatileRules):
         super().check(games)
         if self.listed and len(games) and games.listed is None:
             warn("The setting listed does nothing: the games list no ratings.")
+        if not self.listed and games.listed is not None and len(games.names) > 2:
+            played = np.bincount(games.player)
+            if played.max() == len(games):
+                warn(
+                    f"Every game is one of {games.names[played.argmax()]}'s, so the opponents count as newcomers. "
+                    "To use the ratings in the file, --set listed=true."
+                )
         if len(games) > 1 and math.isnan(games.latest):
             warn("The games have no dates, so no deviation widens between them.")
 
@@ -271,7 +278,7 @@ class Lichess(VolatileRules):
     def in_words(self) -> list[str]:
         gains = ", ".join(f"{times:g} in {pool}" for pool, times in self.gain.items())
         sentences: list[tuple[object, str]] = [
-            (True, f"Each game is rated as it comes. Each variant has its own pool, as has {', '.join(SPEEDS)}."),
+            (True, "Each game is rated as it comes. Each speed and each variant has its own ratings."),
             (gains, f"Gains, but not losses, are multiplied by {gains}."),
             (True, f"Bots start at {self.bot_start:g}, and a human who plays one moves half as far."),
             (True, f"No deviation is below {MIN_DEVIATION:g}, and no game is worth over {MAX_CHANGE:g} points."),

@@ -21,8 +21,7 @@ from elokit.systems.uncertain import PHRASES as COMMON_PHRASES
 from elokit.systems.uncertain import UncertainRules
 
 PHRASES = COMMON_PHRASES | {
-    "team": "The team's strength is the sum of its {size} members'. The least known move most: "
-    "this player takes {share:.0%} of the team's change",
+    "team": "In a team of {size} the least known move most: this player takes {share:.0%} of its change",
     "uneven": "The teams differ in size, and the larger is expected to be the stronger",
 }
 SIDE, MEAN, VARIANCE, TAKEN, OWN_WORK = range(5)  # Scratch, a row for each side in finishing order.
