@@ -10,6 +10,7 @@ import pytest
 import elokit
 from elokit.boards.activities import board_for, checked_activity
 from elokit.boards.counting.runs import Groups
+from tests.support import ROOT
 
 ANSWERS = "time,player,item,correct,seconds\n2026-03-02,Ann,q1,true,5\n"
 ACTIONS = "time,player,action,item\n2026-03-02,Ann,report,x\n"
@@ -179,6 +180,18 @@ def test_each_board_of_a_league_takes_its_own_rows():
     assert elokit.board(Club(), "quiz").explain("Bob").select("id", "counted").rows() == [("a1", False), ("a2", False)]
     with pytest.raises(elokit.UsageError, match="quiz, tidy, walks"):
         elokit.board(Club())
+
+
+def test_a_real_league_counts_as_the_file_does_until_its_admin_steps_in(tmp_path):
+    path = ROOT / "examples" / "clean-up.csv"
+    with elokit.League.init(tmp_path / "town.db") as league:
+        league.set_board("tidy", "effort")
+        league.record_activity(pl.read_csv(path).with_row_index("id").cast(pl.String).to_dicts())
+        assert elokit.board(league).standings().equals(elokit.board(path, "effort").standings())
+        league.strike("0")  # Farah's report, which Gus made too: it is his now, and he cannot confirm it.
+        league.ban("Hana")
+        assert points(elokit.board(league)) == {"Gus": 35, "Farah": 22, "Ivo": 14}
+        assert points(elokit.board(league.activities(), "effort")) == points(elokit.board(tmp_path / "town.db"))
 
 
 def test_an_activity_finds_its_board():

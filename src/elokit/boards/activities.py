@@ -34,14 +34,15 @@ FIELDS = {
     "scorecard": ("area", "opened", "closed"),
 }
 _TELLING = {"points": ("correct", "points"), "effort": ("action",), "scorecard": ("area",)}  # Whose row it is.
+_OF_A_LEAGUE = {"id", "struck", "banned", *(name for names in FIELDS.values() for name in names)}
 _TIMES = ("time", "opened", "closed")
 _NUMBERS = ("seconds", "points", "amount")
 
 
 def read_facts(rules: BoardRules, source: Any, options: ReadOptions) -> Facts:
     """One or several files or frames. The faults of all of them are reported together."""
-    if isinstance(source, pl.DataFrame) and {"id", "struck"} <= set(source.columns) and not options.given():
-        source = _own_rows(rules, source)  # As a league gives them, the rows of all its boards together.
+    if isinstance(source, pl.DataFrame) and set(source.columns) >= _OF_A_LEAGUE and not options.given():
+        return league_facts(rules, source)
     sources = list(source) if isinstance(source, list | tuple) else [source]
     if not sources:
         raise UsageError("there is nothing to read. Give a file or a data frame.")
@@ -66,7 +67,8 @@ def league_facts(rules: BoardRules, activities: pl.DataFrame) -> Facts:
     ]
     table = TextTable("the league", header, columns, range(1, mine.height + 1))
     rows = Rows(rules, table, {name: column for column, name in enumerate(header)})
-    frame = _frame(rows).with_columns(id=mine["id"], unfit=~table.sound())
+    frame = _frame(rows).with_columns(mine.select(pl.selectors.by_name("id", "banned", require_all=False)))
+    frame = frame.with_columns(unfit=~table.sound())
     unused = [
         name for name in ("item", "correct", *_NUMBERS) if name in frame and not (name in mine and mine[name].count())
     ]

@@ -21,6 +21,7 @@ A = TypeVar("A", bound=ActivityRules)
 
 DECIMALS = 9  # Totals are rounded to this, so that the order of addition never breaks a tie.
 COUNTED = pl.col("counted")
+_BANNED = "the player is banned"
 
 
 @dataclass(frozen=True)
@@ -134,9 +135,11 @@ class Tally(Generic[R]):
 
 class ActivityTally(Tally[A]):
     def admit(self) -> None:
+        if "banned" in self.rows:
+            self.refuse(self.flags("banned"), _BANNED)
         if banned := {fold(name) for name in self.rules.banned}:
             is_banned = np.array([fold(name) in banned for name in self.labels["player"]], bool)
-            self.refuse(is_banned[self.column("player")], "the player is banned")
+            self.refuse(is_banned[self.column("player")], _BANNED)
 
     def streaks(self, rows: Flags | Ints) -> tuple[Ints, Ints]:
         players, days = self.column("player")[rows], self.column("day")[rows]
