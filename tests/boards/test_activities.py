@@ -184,7 +184,7 @@ def test_each_board_of_a_league_takes_its_own_rows():
 
 def test_a_real_league_counts_as_the_file_does_until_its_admin_steps_in(tmp_path):
     path = ROOT / "examples" / "clean-up.csv"
-    with elokit.League.init(tmp_path / "town.db") as league:
+    with elokit.League.open(tmp_path / "town.db", create=True) as league:
         league.set_board("tidy", "effort")
         league.record_activity(pl.read_csv(path).with_row_index("id").cast(pl.String).to_dicts())
         assert elokit.board(league).standings().equals(elokit.board(path, "effort").standings())

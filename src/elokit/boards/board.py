@@ -140,8 +140,8 @@ def board_for_call(
 def refusals(result: Board) -> dict[str, int]:
     """How many lines of the window did not count, for each reason."""
     tally = result._tally
-    reasons = tally.since(result._start).filter(~pl.col("counted"))["reason"].value_counts().sort("reason")
-    return {str(tally.reasons[code]): lines for code, lines in reasons.iter_rows()}
+    reasons = tally.since(result._start).filter(~pl.col("counted"))["reason"].value_counts()
+    return dict(sorted((str(tally.reasons[code]), lines) for code, lines in reasons.iter_rows()))
 
 
 def _facts(rules: BoardRules, source: AnySource, league: Any, reading: Mapping[str, Any]) -> Facts:

@@ -8,14 +8,13 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
-from elokit.boards.days import SECOND, Calendar
+from elokit.boards.days import DAY, Calendar, microseconds
 from elokit.formats.cells import words
 from elokit.formats.cells.dates import dates, moment, time_of_day
 from elokit.formats.tables.table import TextTable, quoted
 from elokit.formats.vocabulary import Vocabulary, phrases, tokens
 from elokit.model.arrays import Flags, Floats, Ints, Labels
 from elokit.model.names import fold, name_fault
-from elokit.model.times import DAY
 
 _WHEN = {
     "time": "time, timestamp, datetime, date time, when, at, answered at, submitted at, created at, created",
@@ -114,13 +113,13 @@ def instants(
     cells = table.columns[column]
     seconds = dates(table, column, order)
     missing = np.isnan(seconds)
-    bare = _bare_days(table, column, cells, seconds)
+    micros = microseconds(seconds)
+    bare = _bare_days(table, cells, (pl.Series(micros) % DAY == 0).to_numpy() & ~missing, missing)
     if clock is not None:
         of_day = _times_of_day(table, clock)
-        seconds = seconds + np.where(bare, np.nan_to_num(of_day), 0)
+        micros[bare] += microseconds(of_day[bare])
         bare &= np.isnan(of_day)
-    micros = np.rint((np.nan_to_num(seconds) if missing.any() else seconds) * SECOND).astype(np.int64)
-    micros[bare] = calendar.midnights((seconds[bare] / DAY).astype(np.int64))
+    micros[bare] = calendar.midnights(micros[bare] // DAY)
     return micros, missing, bare
 
 
@@ -147,14 +146,12 @@ def _times_of_day(table: TextTable, column: int) -> Floats:
     return seconds
 
 
-def _bare_days(table: TextTable, column: int, cells: Labels | pl.Series, seconds: Floats) -> Flags:
-    days = seconds / DAY
-    at_midnight: Flags = days == np.floor(days)
+def _bare_days(table: TextTable, cells: Labels | pl.Series, at_midnight: Flags, missing: Flags) -> Flags:
     if isinstance(cells, pl.Series) and isinstance(cells.dtype, pl.Datetime):
         # pandas has no type for days: there, a column of nothing but midnights is one.
-        are_days = cells.dtype.time_zone is None and (at_midnight | np.isnan(seconds)).all()
-        return at_midnight & are_days
-    if at_midnight.any():
-        only = TextTable(table.name, [""], [cells], table.lines).take(at_midnight)
-        at_midnight[at_midnight.copy()] = ~only.test(0, _HAS_CLOCK.search)
+        return at_midnight & (cells.dtype.time_zone is None and (at_midnight | missing).all())
+    rows = np.flatnonzero(at_midnight)
+    if len(rows):
+        only = cells.take(rows) if isinstance(cells, Labels) else cells.gather(rows)
+        at_midnight[rows] = ~TextTable(table.name, [""], [only], rows).test(0, _HAS_CLOCK.search)
     return at_midnight

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from elokit.boards.rules import WEEKDAYS, BoardRules
-from elokit.model.arrays import Ints
+from elokit.model.arrays import Floats, Ints
 from elokit.model.times import When, parse_when
 
 SECOND = 1_000_000
@@ -24,6 +24,13 @@ def date_of(day: int) -> date:
 
 def instant_of(instant: int) -> datetime:
     return _EPOCH + timedelta(microseconds=instant)
+
+
+def microseconds(seconds: Floats) -> Ints:
+    """NaN becomes 0."""
+    scaled = seconds * SECOND
+    scaled[np.isnan(scaled)] = 0
+    return np.rint(scaled, out=scaled).astype(np.int64)
 
 
 def day_number(day: date) -> int:
@@ -58,6 +65,17 @@ class Calendar:
         used = np.unique(in_utc[np.append(True, in_utc[1:] != in_utc[:-1])])
         candidates = np.unique([used - 1, used, used + 1]).astype(np.int32)
         return candidates[np.searchsorted(self.midnights(candidates), instants, "right") - 1]
+
+    def days_in_order(self, instants: Ints) -> Ints:
+        """`days` of sorted instants: it is quicker to look for each midnight among them."""
+        if not len(instants):
+            return self.days(instants)
+        first, last = self.days(instants[[0, -1]]).tolist()
+        if last - first > len(instants):
+            return self.days(instants)
+        days = np.arange(first, last + 1, dtype=np.int32)
+        starts = np.searchsorted(instants, self.midnights(days))
+        return np.repeat(days, np.diff(starts, append=len(instants)))
 
     def day(self, instant: int) -> int:
         return int(self.days(np.array([instant]))[0])

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 import numpy as np
 import polars as pl
 
-from elokit.boards.columns import name_cells
 from elokit.formats.tables.coding import as_text
-from elokit.formats.tables.table import TextTable
+from elokit.formats.tables.table import Column
 from elokit.model import limits
 from elokit.model.arrays import Ints, Labels
 from elokit.model.names import fold, name_fault, tidy
@@ -16,11 +17,10 @@ _MANY = 10_000
 _PLAIN = r"^[!-&(-~]+(?: [!-~]+)*$"  # Tidy ASCII, which folds to its lower case.
 
 
-def item_cells(table: TextTable, column: int) -> tuple[Ints, pl.Series]:
-    """What `name_cells` gives."""
-    cells = table.columns[column]
+def many_items(cells: Column) -> tuple[Ints, pl.Series] | None:
+    """What `name_cells` gives; None leaves it to that, which suits few items and words the faults."""
     if len(cells.values if isinstance(cells, Labels) else cells) < _MANY:
-        return name_cells(table, column)
+        return None
     if isinstance(cells, Labels):
         codes, spellings = cells.codes, pl.Series(cells.values, dtype=pl.String)
     else:
@@ -28,7 +28,7 @@ def item_cells(table: TextTable, column: int) -> tuple[Ints, pl.Series]:
     odd = (~spellings.str.contains(_PLAIN) | (spellings.str.len_bytes() > limits.NAME_LENGTH)).arg_true()
     texts = [tidy(text) for text in spellings.gather(odd)]
     if any(text and name_fault(text) for text in texts):
-        return name_cells(table, column)  # Which words the fault.
+        return None
     keys = spellings.str.to_lowercase().scatter(odd, pl.Series(map(fold, texts), dtype=pl.String))
     merged, distinct = _coded(keys)
     firsts = np.flatnonzero(np.diff(np.maximum.accumulate(merged), prepend=-1))
@@ -40,16 +40,21 @@ def _coded(texts: pl.Series) -> tuple[Ints, pl.Series]:
     """Each text's number in order of appearance, and the distinct texts.
 
     The rows claim slots by their hashes, and those that find another text there try again with a new seed.
-    It takes a third of the time of a Categorical.
+    That is quicker than a Categorical, the more so the more texts there are.
     """
     every = np.arange(len(texts), dtype=np.int32)
-    first, rows, waiting, seed = every.copy(), every, texts, 0
+    first, rows, waiting, seed = every, every, texts, 0
     while len(rows):
-        bits = (2 * waiting.hash(seed).approx_n_unique()).bit_length()  # type: ignore[operator, union-attr]
-        slots = (waiting.hash(seed).to_numpy() >> np.uint64(64 - bits)).astype(np.intp)
+        hashes = waiting.hash(seed)
+        bits = (4 * cast(int, hashes.approx_n_unique())).bit_length()
+        slots = (hashes.to_numpy() >> np.uint64(64 - bits)).view(np.int64)
         holders = np.full(1 << bits, len(texts), np.int32)
         np.minimum.at(holders, slots, rows)
-        first[rows] = holder = holders[slots]
+        holder = holders[slots]
+        if seed:
+            first[rows] = holder
+        else:
+            first = holder
         lost = waiting != texts.gather(holder)
         rows, waiting, seed = rows[lost.to_numpy()], waiting.filter(lost), seed + 1
     is_first = first == every

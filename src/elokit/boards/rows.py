@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from elokit.boards.columns import in_seconds, instants, name_cells, require, time_columns, verdicts
 from elokit.boards.days import Calendar
 from elokit.boards.effort import Effort
-from elokit.boards.items import item_cells
+from elokit.boards.items import many_items
 from elokit.boards.points import Points
 from elokit.boards.rules import BoardRules
 from elokit.formats.cells.numbers import numbers
@@ -46,12 +47,15 @@ class Rows:
         self._aliases, self._order, self._calendar = aliases, date_order, Calendar(rules)
         self.values: dict[str, NDArray[Any]] = {}
         self.labels: dict[str, pl.Series] = {}
-        if isinstance(rules, Points):
-            self._answers(rules)
-        elif isinstance(rules, Effort):
-            self._actions(rules)
-        else:
-            self._cases()
+        with ThreadPoolExecutor(1) as beside:  # Coding the items takes as long as all the other columns.
+            if "item" in roles:
+                self._items = beside.submit(many_items, table.columns[roles["item"]])
+            if isinstance(rules, Points):
+                self._answers(rules)
+            elif isinstance(rules, Effort):
+                self._actions(rules)
+            else:
+                self._cases()
         if "struck" in roles:
             self.values["struck"] = flags(table, roles["struck"])
 
@@ -141,7 +145,7 @@ class Rows:
     def _item(self, needed: Flags, why: str) -> None:
         if "item" in self._roles or needed.any():
             column = self._column("item")
-            self.values["item"], self.labels["item"] = item_cells(self._table, column)
+            self.values["item"], self.labels["item"] = self._items.result() or name_cells(self._table, column)
             require(self._table, column, needed & (self.values["item"] < 0), f"{why} Fill it in.")
 
     def _number(self, role: str, *, may_be_negative: bool = False) -> None:

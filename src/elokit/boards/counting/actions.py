@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from functools import cache
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 
 import numpy as np
 import polars as pl
@@ -24,13 +26,17 @@ class Actions(ActivityTally[Effort]):
         self._points, self._amounts = np.zeros(self.rows.height), np.zeros(self.rows.height)
         if "amount" in self.rows:
             self._amounts[:] = self.rows["amount"].fill_null(0).to_numpy()
-        claims = {name: self._refuse_repeats(name, action) for name, action in self.rules.actions.items()}
-        for name, action in self.rules.actions.items():
-            if action.not_own is not None:
-                self._refuse_own(name, action.not_own, claims[action.not_own])
-            self._refuse_floods(name, action)
-            self._pay(name, action)
+        actions = self.rules.actions
+        with ThreadPoolExecutor(pl.thread_pool_size()) as pool:  # No row has two actions, so they never meet.
+            claims = dict(zip(actions, pool.map(self._refuse_repeats, actions, actions.values()), strict=True))
+            list(pool.map(partial(self._settle, claims), actions, actions.values()))
         self.rows = self.rows.with_columns(points=self._points)
+
+    def _settle(self, claims: Mapping[str, Ints], name: str, action: Action) -> None:
+        if action.not_own is not None:
+            self._refuse_own(name, action.not_own, claims[action.not_own])
+        self._refuse_floods(name, action)
+        self._pay(name, action)
 
     def _counting(self, name: str) -> Ints:
         rows = self._rows_of[name]

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from elokit.boards.counting.tally import DECIMALS, Facts, Tally
-from elokit.boards.days import DAY, SECOND, Calendar
+from elokit.boards.days import DAY, Calendar, microseconds
 from elokit.boards.league_table import LeagueTable
 from elokit.model.arrays import Flags, Floats, Ints, owners
 from elokit.model.games import Games
@@ -104,7 +104,7 @@ def _points(rules: LeagueTable, games: Games, result: Ints, place: Ints, tied: I
 def _instants(rules: LeagueTable, games: Games) -> pl.Series:
     """Games keep a bare day as its midnight in UTC; here it is that day in the board's zone."""
     seconds = np.full(len(games), np.nan) if games.time is None else games.time
-    instants = np.rint(np.nan_to_num(seconds) * SECOND).astype(np.int64)
+    instants = microseconds(seconds)
     bare = instants % DAY == 0
     instants[bare] = Calendar(rules).midnights(instants[bare] // DAY)
     return pl.Series(instants).scatter(np.flatnonzero(np.isnan(seconds)), None)

@@ -47,7 +47,7 @@ class Tally(Generic[R]):
             rows = rows.with_columns(day=None)
         else:
             rows = rows if rows["time"].is_sorted() else rows.sort("time", maintain_order=True)
-            rows = rows.with_columns(day=self.calendar.days(rows["time"].to_numpy()))
+            rows = rows.with_columns(day=self.calendar.days_in_order(rows["time"].to_numpy()))
         self.rows, self.until = rows, until
         self._reason = np.zeros(rows.height, np.uint16)
         self.counts = np.ones(rows.height, bool)
@@ -82,8 +82,8 @@ class Tally(Generic[R]):
         self.counts[chosen] = False
 
     def remark(self, rows: Ints, reason: str) -> None:
-        self._reason[rows] = len(self.reasons)
         self.reasons.append(reason)
+        self._reason[rows] = self.reasons.index(reason)  # Another thread may have added one since.
 
     def column(self, name: str) -> Ints:
         return self.rows[name].to_numpy()
