@@ -87,7 +87,7 @@ def _moved(rules: RatingRules, game: Games, starts: list[Start]) -> dict[str, li
     with warnings.catch_warnings():  # One game has no seasons or dates to warn about.
         warnings.filterwarnings("ignore", ".*(season|dates)", ElokitWarning)
         job.check()
-    pool = job.pools()[""]
+    pool = next(iter(job.pools().values()))
     values = seat_values(pool)
     values.pop("deviation")
     values["change"] = values["after"] - values["before"]
