@@ -189,3 +189,8 @@ def test_tables_show_ratings_truncated(tmp_path):
 def test_rooms_are_refused():
     with pytest.raises(DataError, match="one player against one"):
         elokit.rate([Game.ranked(["a", "b", "c"])], "lichess")
+
+
+def test_the_calculator_takes_a_speed_as_the_kind():
+    after = elokit.calc(["1800/45/0.06"] * 2, "lichess", kind="blitz")["after"].to_list()
+    assert after == approx(CASES["lichess-settled"]["expected"]["ratings"], abs=1e-4)

@@ -245,7 +245,7 @@ class Lichess(VolatileRules):
             played = np.bincount(games.player)
             if played.max() == len(games):
                 warn(
-                    f"Every game is one of {games.names[played.argmax()]}'s, so the opponents count as newcomers. "
+                    f"Every game is one of {games.names[int(played.argmax())]}'s, so the opponents count as newcomers. "
                     "To use the ratings in the file, --set listed=true."
                 )
         if len(games) > 1 and math.isnan(games.latest):
