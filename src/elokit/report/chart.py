@@ -120,12 +120,12 @@ def _date_marks(first: float, last: float) -> list[tuple[float, str]]:
     if days > 900:
         unit, step = "Y", int(_round_step(days / 365.25 / 5))
     elif days > 75:
-        unit, step = "M", next(months for months in (1, 2, 3, 6) if days / 30 / months <= 5)
+        unit, step = "M", next(months for months in (1, 2, 3, 6) if days / 30 / months <= 5.5)
     else:
         unit, step = "D", next(count for count in (1, 2, 7, 14, 21) if days / count <= 4.5)
     ends = np.array([first, last]).astype("datetime64[s]").astype(f"datetime64[{unit}]")
     dates = np.arange(ends[0], ends[1] + 1)
     dates = dates[::step] if unit == "D" else dates[(dates.astype(int) + (1970 if unit == "Y" else 0)) % step == 0]
-    pattern = {"Y": "{0.year}", "M": "{0:%b} {0.year}", "D": "{0.day} {0:%b}"}[unit]
+    pattern = {"Y": "{0.year}", "M": "{0:%b} ’{0:%y}", "D": "{0.day} {0:%b}"}[unit]
     marks = [(float(date.astype("datetime64[s]").astype(int)), pattern.format(date.item())) for date in dates]
     return [(at, text) for at, text in marks if at >= first]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from elokit.model.table import Columns
-from elokit.report.cells import cell_text, number_formats
+from elokit.report.cells import cell_text
 from elokit.report.chart import Drawing, interval_bars
 
 _HEADINGS = {"wins": "Won", "draws": "Drawn", "losses": "Lost", "k": "K"}
@@ -23,6 +23,7 @@ class Cell(NamedTuple):
     address: str | None = None
     note: str = ""
     drawing: Drawing | None = None
+    button: tuple[str, str] | None = None  # Its name and value, in the form around the table.
 
 
 class Column(NamedTuple):
@@ -44,8 +45,10 @@ class Grid:
             yield ((column, column.cell(column.values[row])) for column in self.columns)
 
 
-def signed(change: float | None, decimals: int = 0) -> str:
-    return cell_text("change", change, {"change": f"+.{decimals}f"}).replace("-", "−")
+def signed(change: float | None, spec: str | None = None) -> str:
+    """Unless told: to one decimal, or to none where the change is a whole number."""
+    spec = spec or ("+.1f" if change is not None and change % 1 else "+.0f")
+    return cell_text("change", change, {"change": spec}).replace("-", "−")
 
 
 def trend(change: float | None) -> str:
@@ -89,7 +92,7 @@ def _column(
         "main" if name in ("rating", "points") else "",
         "" if on_a_phone is None or name in on_a_phone else "wide",
     ]
-    return Column(heading_of(name), " ".join(filter(None, styles)), values, cell)
+    return Column("#" if name == "rank" else heading_of(name), " ".join(filter(None, styles)), values, cell)
 
 
 def as_shown(standings: Columns) -> Columns:
@@ -103,12 +106,14 @@ def as_shown(standings: Columns) -> Columns:
 
 def standings_grid(
     standings: Columns,
-    decimals: int,
+    formats: Mapping[str, str],
     link: Callable[[str], str | None],
     form: Mapping[str, Drawing | None] | None = None,
+    *,
+    has_rooms: bool = False,
 ) -> Grid:
     """The leaderboard of any system. A column with nothing to say is left out."""
-    table, formats = as_shown(standings), number_formats(decimals)
+    table = as_shown(standings)
     players = table["player"]
     blank = [None] * len(players)
 
@@ -127,7 +132,7 @@ def standings_grid(
         return Cell(table["tier"][row] or "", table["rating"][row], "tier")
 
     def move_cell(change: float | None) -> Cell:
-        text = signed(change, decimals)
+        text = signed(change, formats["change"])
         return Cell(text, change, trend(change) if text.strip("0.") else "")
 
     special = {
@@ -145,7 +150,10 @@ def standings_grid(
     if form and any(form.get(player) for player in players):
         special["form"] = drawn("Form", [Cell("", drawing=form.get(player)) for player in players])
     left_out = {"status", "upper", "deviation", "volatility", "last_played", "pool"}
-    left_out |= set() if any(table.get("draws", ())) else {"draws"}
+    if has_rooms:  # Second of twenty is hardly a loss.
+        left_out |= {"draws", "losses"}
+    elif not any(table.get("draws", ())):
+        left_out.add("draws")
     filled = [name for name, values in table.items() if any(value not in (None, "") for value in values)]
     order = dict.fromkeys(["rank", "player", "tier", "rating", "change", "form", "lower", *filled])
     wanted = {"rank", "player", "rating", *filled, *special.keys() & {"form"}} - left_out

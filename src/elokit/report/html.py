@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import datetime
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from typing import Any, NamedTuple, TextIO
 
 import jinja2
 
-from elokit.model.errors import counted
+from elokit.model.errors import counted, listing
 from elokit.model.reading import ReadOptions
 from elokit.model.table import Table, as_columns
 from elokit.report.cells import cell_text, number_formats
@@ -45,15 +45,15 @@ class Frame:
     game: Callable[[str], str] | None = None
     menu: Sequence[Link] = ()
     tabs: Sequence[Link] = ()
-    decimals: int = 0
+    formats: Mapping[str, str]
 
 
 def day_text(day: datetime.date | None) -> str:
     return "" if day is None else f"{day.day} {MONTHS[day.month - 1]} {day.year}"
 
 
-def rating_text(rating: float | None, decimals: int = 0) -> str:
-    return cell_text("rating", rating, {"rating": f".{decimals}f"}) or "unrated"
+def rating_text(rating: float | None, formats: Mapping[str, str]) -> str:
+    return cell_text("rating", rating, formats) or "unrated"
 
 
 def _settings_text(rules: Rules) -> str:
@@ -73,13 +73,19 @@ def templates(*packages: str) -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters.update(
-        day=day_text, rating=rating_text, signed=signed, trend=trend, counted=counted, settings=_settings_text
+        day=day_text,
+        rating=rating_text,
+        signed=signed,
+        trend=trend,
+        counted=counted,
+        listing=listing,
+        settings=_settings_text,
     )
     return environment
 
 
 def render(template: str, **values: Any) -> str:
-    return templates().get_template(template).render(values)
+    return templates().get_template(template).render(values, layout="base.html")
 
 
 @functools.cache

@@ -1,0 +1,45 @@
+"""site."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from elokit.cli import parsing
+from elokit.cli.console import clear_progress, say
+from elokit.cli.groups import with_groups
+from elokit.cli.options import Input, Sources
+from elokit.model.errors import UsageError
+from elokit.report.terminal import printable
+
+
+@with_groups
+def command(
+    sources: Sources,
+    given: Input,
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="DIR", help="A new folder, or that of an earlier site.")
+    ],
+    title: Annotated[
+        str | None, typer.Option("--title", metavar="TEXT", help="The site's name. Default: the file's.")
+    ] = None,
+) -> None:
+    """A website to send to a league: standings, a page a player, and the rules."""
+    from elokit.boards.board import board_for_call
+    from elokit.boards.selection import is_board
+    from elokit.report.site import default_title, site
+
+    title = title or default_title(sources)
+    if is_board(sources, given.rules):
+        if given.start or given.pool:
+            raise UsageError("a board has no starting ratings and no pools. Leave out --start and --pool.")
+        settings, reading = parsing.settings(given.settings), given.reading.given()
+        counted = board_for_call(sources, given.rules, as_of=given.as_of, settings=settings, reading=reading)
+        for note in counted.notes:
+            say(f"Note: {note}")
+        front_page = site(counted, output, title=title)
+    else:
+        front_page = site(given.ratings(sources), output, title=title)
+    clear_progress()
+    print(printable(f"Open {front_page} in a browser."))

@@ -1,0 +1,95 @@
+"""The pages of a site of a counting board."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from elokit.engine import progress
+from elokit.model.errors import counted
+from elokit.model.table import Columns, as_columns, as_rows, row_count
+from elokit.report.addresses import file_stem
+from elokit.report.cells import cell_text
+from elokit.report.folder import Draft
+from elokit.report.grid import Grid, heading_of, plain_grid
+from elokit.report.html import day_text
+from elokit.report.profile import Fact
+from elokit.report.section import Section, pages_of
+
+if TYPE_CHECKING:
+    from elokit.boards.board import Board
+
+WINDOW_NAMES = {"all": "All time", "month": "Month", "week": "Week", "day": "Day"}
+_FORMATS = {"gain": "+g"}
+_MOST_IMPROVED = 5
+
+
+def add_board_pages(draft: Draft, board: Board, title: str) -> None:
+    """The board's own window is the front page; if it has dates, the other windows are a tab away."""
+    windows = WINDOW_NAMES if board.last_day else [board.window]
+    folders = {window: "" if window == board.window else f"{window}/" for window in windows}
+    tabs = [(WINDOW_NAMES[window], folder) for window, folder in folders.items()] if len(folders) > 1 else []
+    root = Section(draft=draft, title=title, folder="", players=(), tabs=tabs)
+    for window, folder in folders.items():
+        _add_window(replace(root, folder=folder), board.over(window) if folder else board)
+    root.add("rules.html", "rules.html", rules=board.rules)
+
+
+def _add_window(section: Section, board: Board) -> None:
+    table, lines = as_columns(board.standings()), board.lines()
+    key = name_column(table)
+    section = replace(section, players=set(table[key]))
+    for file, rows, pager in pages_of(table, "index"):
+        section.add(file, "board.html", pager=pager, **board_view(board, rows, section.frame(file).player))
+    by_name = lines.reverse().partition_by(key, as_dict=True)
+    for done, row in enumerate(as_rows(table)):
+        progress.report("Writing pages", done, row_count(table))
+        own = as_columns(by_name.get((row[key],), lines.clear()))
+        for file, rows, pager in pages_of(own, file_stem(row[key])):
+            section.add(f"players/{file}", "total.html", pager=pager, **total_view(board, row, rows))
+
+
+def name_column(table: Mapping[str, Any]) -> str:
+    return "player" if "player" in table else "area"
+
+
+def board_grid(rows: Columns, link: Callable[[str], str | None]) -> Grid:
+    shown = {name: values for name, values in rows.items() if name != "badges"}
+    return plain_grid(shown, _FORMATS, link=link, on_a_phone=list(shown)[:4])
+
+
+def board_view(board: Board, rows: Columns, link: Callable[[str], str | None]) -> dict[str, Any]:
+    gains = as_rows(board.most_improved().head(_MOST_IMPROVED))
+    return {
+        "heading": "Standings",
+        "lead": window_in_words(board),
+        "grid": board_grid(rows, link),
+        "gains": [(row[name_column(row)], row["gain"]) for row in gains],
+        "window": board.window,
+        "formula": board.rules.in_words(),
+    }
+
+
+def total_view(board: Board, row: Mapping[str, Any], lines: Columns) -> dict[str, Any]:
+    """One name's row of the standings, and the lines behind it."""
+    key, words = name_column(row), ("level", "band", "badges")
+    facts = [Fact(heading_of(n), cell_text(n, v, _FORMATS)) for n, v in row.items() if n != key and n not in words]
+    shown = {name: values for name, values in lines.items() if name not in (key, "id", "counted")}
+    shown = {name: values for name, values in shown.items() if any(value is not None for value in values)}
+    left_out = lines["counted"].count(False)
+    return {
+        "name": row[key],
+        "lead": window_in_words(board),
+        "marks": [mark for name in words for mark in (row.get(name) or "").split(", ") if mark],
+        "facts": [fact for fact in facts if fact.value],
+        "grid": plain_grid(shown, {}),
+        "remark": f"{counted(left_out, 'line')} on this page did not count; the reason is given." if left_out else "",
+    }
+
+
+def window_in_words(board: Board) -> str:
+    first, last = day_text(board.first_day), day_text(board.last_day)
+    if board.window == "all" or not first:
+        return f"All time, up to {last}." if last else "All time."
+    return f"{first}." if first == last else f"From {first} to {last}."

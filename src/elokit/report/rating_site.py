@@ -1,0 +1,154 @@
+"""The pages of a site of ratings."""
+
+from __future__ import annotations
+
+import math
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import IO
+
+import numpy as np
+
+from elokit.analysis.audit import pool_findings
+from elokit.engine import progress
+from elokit.engine.explanation import Explanation, explain, explanations
+from elokit.engine.history import seat_values
+from elokit.engine.pool import Pool
+from elokit.engine.ratings import Ratings, pools_of, standings_of
+from elokit.model.errors import counted
+from elokit.model.names import fold
+from elokit.model.table import Columns, as_columns, as_rows, row_count
+from elokit.model.times import day_of
+from elokit.report.addresses import file_stem
+from elokit.report.cells import rating_formats
+from elokit.report.folder import Draft
+from elokit.report.grid import standings_grid
+from elokit.report.html import day_text, templates
+from elokit.report.profile import profile
+from elokit.report.results import Results
+from elokit.report.section import Section, page_file, pager, pages_of
+from elokit.systems.base import FittingRules
+
+GAMES_ON_A_PAGE = 200
+BYTES_OF_GAMES_ON_A_PAGE = 600_000  # Large rooms have long explanations.
+_LEADERS = 10
+
+
+def add_rating_pages(draft: Draft, ratings: Ratings, title: str) -> None:
+    names = [pool.name for pool in pools_of(ratings)]
+    names += ratings.pools if names == [""] else ()
+    folders = {name: f"pools/{file_stem(name)}/" if name and len(names) > 1 else "" for name in names}
+    unnamed = "No pool" if ratings.rules.pool_share() is None else "Overall"
+    tabs = [(name or unnamed, folder) for name, folder in folders.items()] if len(names) > 1 else []
+    root = Section(draft=draft, title=title, folder="", players=(), tabs=tabs, formats=rating_formats(ratings.rules))
+    leaders = []
+    for name, folder in folders.items():
+        own = ratings.pool(name)
+        table = standings_of(own)
+        section = replace(root, folder=folder, players=set(table["player"]))
+        _add_pool(section, own, table)
+        leaders.append((name, folder, standings_grid(as_columns(table, limit=_LEADERS), root.formats, _in(folder))))
+    if "" not in folders.values():
+        root.add("index.html", "pools.html", pools=leaders)
+    root.add("rules.html", "rules.html", rules=ratings.rules)
+
+
+def _in(folder: str) -> Callable[[str], str]:
+    return lambda name: f"{folder}players/{file_stem(name)}.html"
+
+
+def _add_pool(section: Section, ratings: Ratings, table: Columns) -> None:
+    (pool,) = pools_of(ratings)
+    results, is_fit = _results(pool), isinstance(pool.rules, FittingRules)
+    for file, rows, page in pages_of(table, "index"):
+        form = {} if is_fit else {name: results.form(pool.codes[fold(name)]) for name in rows["player"]}
+        section.add(
+            file,
+            "standings.html",
+            heading=pool.name or "Standings",
+            lead=_lead(pool, row_count(table)),
+            grid=standings_grid(rows, section.formats, section.frame(file).player, form, has_rooms=results.has_rooms),
+            pager=page,
+            highlights=results.highlights()._replace(findings=pool_findings(ratings)) if file == "index.html" else None,
+        )
+    with tempfile.TemporaryFile(dir=section.draft.root) as scratch:
+        entries = _Entries(scratch, section, pool, results)
+        for done, row in enumerate(as_rows(table)):
+            progress.report("Writing pages", done, row_count(table))
+            player = pool.codes[fold(row["player"])]
+            account = explain(pool, row["player"]) if is_fit else None
+            stem = file_stem(row["player"])
+            top = profile(section.frame(f"players/{stem}.html"), row, results, player, account)
+            pages = [[]] if is_fit else entries.pages(player)
+            for number, seats in enumerate(pages):
+                section.add(
+                    f"players/{page_file(stem, number)}",
+                    "player.html",
+                    profile=top,
+                    is_first=not number,
+                    entries=[entries[seat] for seat in seats],
+                    pager=pager(stem, number, len(pages), "Newer games", "Older games"),
+                )
+
+
+def _results(pool: Pool) -> Results:
+    values = seat_values(pool)
+    if isinstance(pool.rules, FittingRules):  # No game has a change of its own.
+        values["before"] = values["after"] = np.full(len(pool.games.player), math.nan)
+    return Results(pool.games, values)
+
+
+def _lead(pool: Pool, players: int) -> str:
+    games = pool.rated
+    played = counted(len(games) if games.count is None else games.count.sum(), "game")
+    until = "" if math.isnan(games.latest) else f", up to {day_text(day_of(games.latest))}"
+    return f"{counted(players, 'player')} and {played}{until}."
+
+
+class _Entries:
+    """Each seat's entry on its player's page. They are made in the order of play, and wait on disk until wanted."""
+
+    def __init__(self, scratch: IO[bytes], section: Section, pool: Pool, results: Results) -> None:
+        self.scratch, self.results = scratch, results
+        self.start, self.size = np.zeros((2, len(pool.games.player)), np.int64)
+        if isinstance(pool.rules, FittingRules):
+            return
+        frame, written = section.frame("players/"), 0
+        entry = templates().get_template("parts.html").module.entry  # type: ignore[attr-defined]
+        for done, (seat, why, is_rated) in enumerate(_explained_seats(pool)):
+            progress.report("Explaining games", done, len(self.start))
+            self.start[seat] = written
+            self.size[seat] = size = scratch.write(entry(frame, results.appearance(seat), why, is_rated).encode())
+            written += size
+
+    def __getitem__(self, seat: int) -> str:
+        self.scratch.seek(int(self.start[seat]))
+        return self.scratch.read(int(self.size[seat])).decode()
+
+    def pages(self, player: int) -> list[list[int]]:
+        """The player's seats, newest first, a list for each page."""
+        pages: list[list[int]] = [[]]
+        used = 0
+        for seat in self.results.seats_of(player)[::-1].tolist():
+            used += self.size[seat]
+            if pages[-1] and (len(pages[-1]) == GAMES_ON_A_PAGE or used > BYTES_OF_GAMES_ON_A_PAGE):
+                pages.append([])
+                used = self.size[seat]
+            pages[-1].append(seat)
+        return pages
+
+
+def _explained_seats(pool: Pool) -> Iterator[tuple[int, Explanation | None, bool]]:
+    """Every seat, whether it was rated, and its explanation. A period has one, at the player's last game of it."""
+    games = pool.games
+    is_rated = np.ones(len(games), bool) if pool.unrated is None else ~pool.unrated
+    rated, is_left = np.flatnonzero(is_rated), np.ones(len(games.player), bool)
+    for index, player, explanation in explanations(pool):
+        first, end = games.first_seats[rated[index] : rated[index] + 2].tolist()
+        seat = first + games.player[first:end].tolist().index(player)
+        is_left[seat] = False
+        yield seat, explanation, True
+    seat_is_rated = np.repeat(is_rated, np.diff(games.first_seats))
+    for seat in np.flatnonzero(is_left).tolist():
+        yield seat, None, bool(seat_is_rated[seat])

@@ -1,0 +1,219 @@
+"""Games as a page tells them: one player's career, a whole game, and the highlights of a pool."""
+
+from __future__ import annotations
+
+import datetime
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from elokit.engine.wording import ordinal
+from elokit.model.arrays import Floats, Ints, owners, spans
+from elokit.model.errors import counted
+from elokit.model.games import Games
+from elokit.model.table import Columns
+from elokit.model.times import DAY, day_of
+from elokit.report.chart import Chart, Drawing, rating_chart, sparkline
+from elokit.systems.base import Z_95
+
+SEAT_VALUES = ("before", "expected", "after", "deviation")
+_FORM_GAMES = 15
+_HIGHLIGHTS = 5
+_LATEST = 4
+_IMPROVEMENT_DAYS = (365, 90, 30, 7)
+
+
+class Seat(NamedTuple):
+    player: str
+    after: float
+    change: float
+
+
+class SideResult(NamedTuple):
+    place: int
+    score: str
+    seats: list[Seat]
+
+
+class GameResult(NamedTuple):
+    id: str
+    date: datetime.date | None
+    label: str
+    sides: list[SideResult]
+
+
+class Appearance(NamedTuple):
+    """One game from one player's point of view. Of a room's sides, only a duel's opponents are named."""
+
+    id: str
+    date: datetime.date | None
+    label: str
+    outcome: str
+    result: str
+    score: str
+    opponents: list[str]
+    mates: list[str]
+    after: float
+    change: float
+    expected: float
+
+
+class Gain(NamedTuple):
+    player: str
+    before: float
+    after: float
+
+
+class Highlights(NamedTuple):
+    stretch: str
+    gains: list[Gain]
+    upsets: list[tuple[str, Appearance]]
+    latest: list[GameResult]
+    findings: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """Games in rating order, with the `SEAT_VALUES` of each seat: NaN where unknown."""
+
+    games: Games
+    values: Mapping[str, Floats]
+
+    @cached_property
+    def game_of(self) -> Ints:
+        return owners(self.games.first_seats)
+
+    @cached_property
+    def side_of(self) -> Ints:
+        return owners(self.games.seat_start)
+
+    @cached_property
+    def _by_player(self) -> list[Ints]:
+        """Each player's seats. A forfeit was not played."""
+        games = self.games
+        seats = np.arange(len(games.player)) if games.forfeit is None else np.flatnonzero(~games.forfeit[self.game_of])
+        counts = np.bincount(games.player[seats], minlength=len(games.names))
+        return np.split(seats[np.argsort(games.player[seats], kind="stable")], np.cumsum(counts)[:-1])
+
+    @property
+    def has_rooms(self) -> bool:
+        return len(self.games.place) > 2 * len(self.games)
+
+    def seats_of(self, player: int) -> Ints:
+        return self._by_player[player]
+
+    def game(self, game: int) -> GameResult:
+        games, before, after = self.games, self.values["before"], self.values["after"]
+        sides = [
+            SideResult(
+                int(games.place[side]),
+                self._score(side),
+                [Seat(games.names[games.player[s]], after[s], after[s] - before[s]) for s in games.seats(side)],
+            )
+            for side in games.sides(game)
+        ]
+        return GameResult(*self._heading(game), sorted(sides, key=lambda side: side.place))
+
+    def appearance(self, seat: int) -> Appearance:
+        games, game, side = self.games, int(self.game_of[seat]), int(self.side_of[seat])
+        sides, place = games.sides(game), int(games.place[side])
+        is_shared = games.place[sides.start : sides.stop].tolist().count(place) > 1
+        score, opponents = self._score(side), []
+        if len(sides) == 2:
+            other = sides.start + sides.stop - 1 - side
+            outcome, result = (
+                ("drew", "Drew with") if is_shared else ("won", "Beat") if place == 1 else ("lost", "Lost to")
+            )
+            score, opponents = score and self._score(other) and f"{score}–{self._score(other)}", games.team(other)
+        else:
+            outcome = "won" if place == 1 else "placed"
+            result = f"{'Joint ' if is_shared else ''}{ordinal(place)} of {len(sides)}"
+            score = score and f"with {score}"
+        mates = [games.names[games.player[mate]] for mate in games.seats(side) if mate != seat]
+        before, after, expected = (float(self.values[name][seat]) for name in ("before", "after", "expected"))
+        return Appearance(
+            *self._heading(game), outcome, result, score, opponents, mates, after, after - before, expected
+        )
+
+    def _heading(self, game: int) -> tuple[str, datetime.date | None, str]:
+        label = ", ".join(filter(None, (self.games.label(name, game) for name in ("event", "kind", "stage"))))
+        return self.games.id_of(game), day_of(self.games.time_of(game)), label
+
+    def _score(self, side: int) -> str:
+        score = math.nan if self.games.score is None else float(self.games.score[side])
+        return "" if math.isnan(score) else f"{score:.10g}"
+
+    def _line(self, seats: Ints) -> Floats:
+        """The rating before the first of these games, then after each."""
+        return np.concatenate([self.values["before"][seats[:1]], self.values["after"][seats]])
+
+    def chart(self, player: int) -> Chart | None:
+        seats = self.seats_of(player)
+        padded, ratings = np.concatenate([seats[:1], seats]), self._line(seats)
+        times = np.full(len(padded), math.nan) if self.games.time is None else self.games.time[self.game_of[padded]]
+        reach = Z_95 * self.values["deviation"][padded]
+        return rating_chart(times, ratings, ratings - reach, ratings + reach)
+
+    def form(self, player: int) -> Drawing | None:
+        return sparkline(self._line(self.seats_of(player)[-_FORM_GAMES:]))
+
+    def peak_day(self, player: int, peak: float | None) -> datetime.date | None:
+        seats = self.seats_of(player)
+        reached = seats[self.values["after"][seats] == peak]
+        return day_of(self.games.time_of(self.game_of[reached[0]])) if len(reached) else None
+
+    def head_to_head(self, player: int) -> Columns:
+        """The record against each opponent, most often met first. In a room, finishing ahead is a win."""
+        games, own = self.games, self.seats_of(player)
+        starts, seats = spans(games.first_seats, self.game_of[own])
+        own_side = self.side_of[own][owners(starts)]
+        is_opponent = self.side_of[seats] != own_side
+        seats, own_side = seats[is_opponent], own_side[is_opponent]
+        lead = np.sign(games.place[self.side_of[seats]].astype(int) - games.place[own_side])
+        weights = np.ones(len(seats)) if games.count is None else games.count[self.game_of[seats]]
+        opponents, codes = np.unique(games.player[seats], return_inverse=True)
+        won, drawn, lost = (np.bincount(codes, weights * (lead == sign)).astype(int) for sign in (1, 0, -1))
+        order = np.lexsort((lost - won, -(won + drawn + lost)))
+        counts = {"games": won + drawn + lost, "wins": won, "draws": drawn, "losses": lost}
+        return {"opponent": [games.names[code] for code in opponents[order]]} | {
+            name: values[order].tolist() for name, values in counts.items()
+        }
+
+    def highlights(self) -> Highlights:
+        has_changes = not np.isnan(self.values["after"]).all()
+        latest = [self.game(game) for game in range(len(self.games))[: -_LATEST - 1 : -1] if has_changes]
+        return Highlights(*self.most_improved(_HIGHLIGHTS), self.upsets(_HIGHLIGHTS), latest)
+
+    def upsets(self, most: int) -> list[tuple[str, Appearance]]:
+        """The outright winners of whom least was expected."""
+        games, expected = self.games, self.values["expected"]
+        firsts = np.flatnonzero(games.place == 1)
+        game = owners(games.side_start)[firsts]
+        seats = games.seat_start[firsts[np.bincount(game)[game] == 1]]
+        seats = seats[expected[seats] < 0.495]  # Anything more would read as 50%.
+        seats = seats[np.argsort(expected[seats], kind="stable")[:most]]
+        return [(games.names[games.player[seat]], self.appearance(seat)) for seat in seats.tolist()]
+
+    def most_improved(self, most: int) -> tuple[str, list[Gain]]:
+        """The largest gains over a recent stretch that is at most half of the history, and that stretch in words."""
+        games = self.games
+        first, words = 0, f"over the last {counted(len(games), 'game')}"
+        if games.time is not None and not math.isnan(games.latest):
+            span = (games.latest - float(np.nanmin(games.time))) / DAY
+            if days := next((days for days in _IMPROVEMENT_DAYS if days <= span / 2), None):
+                first = int(np.argmax(games.time // DAY > games.latest // DAY - days))
+                words = f"over the last {days} days"
+        elif len(games) >= 40:
+            first = len(games) - len(games) // 4
+            words = f"over the last {len(games) // 4:,} games"
+        gains = []
+        for player, seats in enumerate(self._by_player if len(games) else ()):
+            line = self._line(seats[seats >= games.first_seats[first]])
+            line = line[~np.isnan(line)]
+            if len(line) and line[-1] - line[0] >= 0.5:
+                gains.append(Gain(games.names[player], line[0], line[-1]))
+        return words, sorted(gains, key=lambda gain: gain.before - gain.after)[:most]

@@ -1,0 +1,66 @@
+"""A part of a static site with pages of its own: a pool, or a board's window."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from elokit.model.table import Columns, row_count
+from elokit.report.addresses import file_stem
+from elokit.report.folder import Draft
+from elokit.report.html import Frame, Link, Pager, render
+
+ROWS_ON_A_PAGE = 500
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    """Every link is relative, so that the site works from a disk or under any address."""
+
+    draft: Draft
+    title: str
+    folder: str  # Empty, or ending in a slash.
+    players: Collection[str]  # Those who have a page.
+    tabs: Sequence[tuple[str, str]] = ()  # The name and folder of every section.
+    formats: Mapping[str, str] = field(default_factory=dict)
+
+    def frame(self, file: str) -> Frame:
+        root = "../" * (self.folder + file).count("/")
+        players = "" if file.startswith("players/") else "players/"
+        menu = {"Standings": f"{self.folder}index.html", "Rules": "rules.html"}
+        return Frame(
+            title=self.title,
+            home=f"{root}index.html",
+            assets=root,
+            player=lambda name: f"{players}{file_stem(name)}.html" if name in self.players else None,
+            menu=[Link(text, root + path, path == self.folder + file) for text, path in menu.items()],
+            tabs=[Link(text, f"{root}{folder}index.html", folder == self.folder) for text, folder in self.tabs],
+            formats=self.formats,
+        )
+
+    def add(self, file: str, template: str, **values: Any) -> None:
+        self.draft.add(self.folder + file, render(template, frame=self.frame(file), **values))
+
+
+def page_file(stem: str, page: int) -> str:
+    """A stem holds no full stop, so one name's later pages cannot be another's first."""
+    return f"{stem}.{page + 1}.html" if page else f"{stem}.html"
+
+
+def pager(stem: str, page: int, pages: int, back: str = "Previous", on: str = "Next") -> Pager | None:
+    if pages < 2:
+        return None
+    return Pager(
+        f"Page {page + 1:,} of {pages:,}",
+        Link(back, page_file(stem, page - 1)) if page else None,
+        Link(on, page_file(stem, page + 1)) if page + 1 < pages else None,
+    )
+
+
+def pages_of(table: Columns, stem: str) -> Iterator[tuple[str, Columns, Pager | None]]:
+    """The file, rows and pager of each page of a table. An empty table has one."""
+    starts = range(0, max(row_count(table), 1), ROWS_ON_A_PAGE)
+    for page, start in enumerate(starts):
+        rows = {name: values[start : start + ROWS_ON_A_PAGE] for name, values in table.items()}
+        yield page_file(stem, page), rows, pager(stem, page, len(starts))

@@ -1,0 +1,63 @@
+"""A static website: it needs no server and no network."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Any
+
+from elokit.boards.board import Board, board
+from elokit.boards.selection import is_board
+from elokit.engine.ratings import Ratings
+from elokit.formats.inputs import AnySource, rate
+from elokit.model.errors import UsageError
+from elokit.model.times import When
+from elokit.report.board_site import add_board_pages
+from elokit.report.folder import publishing
+from elokit.report.html import ASSETS, asset
+from elokit.report.rating_site import add_rating_pages
+from elokit.systems.loader import RulesSource
+
+
+def site(
+    source: AnySource | Ratings | Board,
+    folder: str | os.PathLike[str],
+    rules: RulesSource | None = None,
+    *,
+    title: str | None = None,
+    start: Any = None,
+    as_of: When | None = None,
+    **reading: Any,
+) -> Path:
+    """Publish `Ratings`, a `Board`, or whatever `rate` and `board` take, in a folder. Returns its front page.
+
+    The folder must be new, empty, or an earlier site; files that others have added to it are left alone.
+    """
+    is_result = isinstance(source, Ratings | Board)
+    if is_result and (reading or any(option is not None for option in (rules, start, as_of))):
+        raise UsageError("these results are worked out already, so only a title can be given with them.")
+    title = title or default_title(source)
+    with publishing(folder) as draft:
+        if isinstance(source, Ratings):
+            add_rating_pages(draft, source, title)
+        elif isinstance(source, Board):
+            add_board_pages(draft, source, title)
+        elif is_board(source, rules):
+            if start is not None:
+                raise UsageError("a board counts from nothing, so it takes no starting ratings. Leave them out.")
+            add_board_pages(draft, board(source, rules, as_of=as_of, **reading), title)
+        else:
+            add_rating_pages(draft, rate(source, rules, start=start, as_of=as_of, **reading), title)
+        for name in ASSETS:
+            draft.add(name, asset(name))
+    return Path(folder) / "index.html"
+
+
+def default_title(source: object) -> str:
+    """A lone file's name, as words. A database's address may hold a password, so it is never used."""
+    if isinstance(source, list | tuple) and len(source) == 1:
+        source = source[0]
+    if not isinstance(source, str | os.PathLike) or "://" in os.fspath(source):
+        return "Leaderboard"
+    words = " ".join(Path(source).name.partition(".")[0].replace("_", " ").replace("-", " ").split())
+    return words[:1].upper() + words[1:] or "Leaderboard"

@@ -1,0 +1,15 @@
+"""The league's web pages. They parse a form, call the league and fill in the static site's templates."""
+
+from __future__ import annotations
+
+from fastapi import FastAPI
+
+from elokit.server.pages import boards, corrections, entry, frame, games, matching, session, standings, upload
+from elokit.server.pages.cache import Cache
+
+
+def install(app: FastAPI) -> None:
+    app.state.page_cache = Cache()
+    for module in (standings, games, entry, matching, upload, corrections, boards, session):
+        app.include_router(module.pages.router)
+    frame.install(app)

@@ -1,0 +1,135 @@
+"""What every page goes through: the check of who is asking, the headers, and faults told as pages."""
+
+from __future__ import annotations
+
+import functools
+import hmac
+import zlib
+from collections.abc import Callable
+from importlib.resources import files
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.exception_handlers import http_exception_handler
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+
+from elokit.league.errors import StorageError
+from elokit.model.errors import ElokitError
+from elokit.report.html import ASSETS, asset
+from elokit.server import faults
+from elokit.server.pages.visit import Visit
+
+View = Callable[[Visit], Response]
+ANYONE = "anyone"  # Even of a private league.
+
+HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+_OWN_ASSETS = {"live.css": "text/css", "live.js": "text/javascript"}
+_MOST_FIELDS = 5_000
+
+
+class Pages:
+    """A module's routes. None can be added without saying who may use it; by default, whoever may read."""
+
+    def __init__(self) -> None:
+        self.router = APIRouter(include_in_schema=False)
+
+    def get(self, path: str, role: str | None = None) -> Callable[[View], View]:
+        return functools.partial(self._add, "GET", path, role)
+
+    def post(self, path: str, role: str) -> Callable[[View], View]:
+        return functools.partial(self._add, "POST", path, role)
+
+    def _add(self, method: str, path: str, role: str | None, view: View) -> View:
+        async def endpoint(request: Request) -> Response:
+            visit = Visit(request)
+            try:
+                if method == "POST":
+                    await run_in_threadpool(_admit, visit, role)  # Before a stranger's body is read.
+                    most = visit.service.body_limit
+                    visit.form = await request.form(max_files=1, max_fields=_MOST_FIELDS, max_part_size=most)
+                response = await run_in_threadpool(_answer, visit, role, view)
+            except (ElokitError, HTTPException) as error:
+                response = await run_in_threadpool(_problem, visit, error)
+            finally:
+                await visit.form.close()
+            response.headers.update(HEADERS)
+            return response
+
+        self.router.add_api_route(path, endpoint, methods=[method], name=view.__name__)
+        return view
+
+
+def _admit(visit: Visit, role: str | None) -> None:
+    headers = visit.request.headers
+    site, origin = headers.get("sec-fetch-site"), headers.get("origin")
+    is_own = (
+        site in ("same-origin", "none") if site else not origin or origin.partition("://")[2] == headers.get("host")
+    )
+    if not is_own:
+        raise HTTPException(403, "this form was sent from another site. Open the league's own page, and send it there.")
+    if role is not None and role != ANYONE:
+        visit.service.allow_write(visit.token, role)
+
+
+def _answer(visit: Visit, role: str | None, view: View) -> Response:
+    if role is None:
+        visit.service.allow_read(visit.token)
+    elif role != ANYONE and visit.request.method == "GET":
+        visit.service.require(visit.token, role)
+    elif role != ANYONE and not hmac.compare_digest(visit.text("csrf").encode(errors="replace"), visit.csrf.encode()):
+        raise HTTPException(403, "this form is out of date. Go back, load the page afresh and send it again.")
+    return view(visit)
+
+
+def _problem(visit: Visit, error: ElokitError | HTTPException) -> Response:
+    if isinstance(error, HTTPException):
+        status, message, headers = error.status_code, error.detail, error.headers or {}
+    else:
+        status, message, headers = faults.status_of(error), faults.message_of(error), {}
+    try:
+        if status == 401:
+            url = visit.request.url
+            here = f"{url.path}?{url.query}".rstrip("?") if visit.request.method == "GET" else ""
+            response = visit.show("sign_in.html", status=status, next=here, fault="")
+        else:
+            response = visit.show("problem.html", status=status, code=status, fault=message)
+    except StorageError:
+        visit.holder = None
+        response = visit.show("problem.html", visit.bare_frame(), status=status, code=status, fault=message)
+    response.headers.update(headers)
+    return response
+
+
+def install(app: FastAPI) -> None:
+    app.add_api_route("/static/{name}", _static, include_in_schema=False)
+    app.add_exception_handler(404, _not_found)
+
+
+async def _static(name: str, request: Request) -> Response:
+    if name not in ASSETS | _OWN_ASSETS:
+        raise HTTPException(404)
+    content = _content(name)
+    headers = HEADERS | {"Cache-Control": "no-cache", "ETag": f'"{zlib.crc32(content):x}"'}
+    if request.headers.get("if-none-match") == headers["ETag"]:
+        return Response(status_code=304, headers=headers)
+    return Response(content, media_type=(ASSETS | _OWN_ASSETS)[name], headers=headers)
+
+
+@functools.cache
+def _content(name: str) -> bytes:
+    return asset(name).encode() if name in ASSETS else (files(__package__) / "static" / name).read_bytes()
+
+
+async def _not_found(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    if "text/html" not in request.headers.get("accept", "") or "/api/" in request.url.path:
+        return await http_exception_handler(request, error)
+    response = await run_in_threadpool(_problem, Visit(request), HTTPException(404, "there is no such page."))
+    response.headers.update(HEADERS)
+    return response

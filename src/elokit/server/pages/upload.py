@@ -1,0 +1,111 @@
+"""Uploading a spreadsheet. The file travels with the preview's form, so the server keeps nothing in between."""
+
+from __future__ import annotations
+
+import base64
+import math
+import re
+import tempfile
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from fastapi import Response
+from starlette.datastructures import UploadFile
+
+from elokit.formats.inputs import is_league, read
+from elokit.league.receipt import moved_rows
+from elokit.model.errors import DataError, ElokitWarning, UsageError
+from elokit.report.results import SEAT_VALUES, Results
+from elokit.server.pages.frame import Pages
+from elokit.server.pages.visit import Visit
+
+pages = Pages()
+_GAMES_SHOWN = 4
+_ROOM_FOR_FIELDS = 4_096
+_one_upload = threading.Lock()  # Catching warnings changes the whole process.
+
+
+@pages.get("/upload", "reporter")
+def upload_form(visit: Visit) -> Response:
+    return visit.show("upload.html", name="", content="", preview=None, fault="")
+
+
+@pages.post("/upload", "reporter")
+def upload(visit: Visit) -> Response:
+    name, content = _file(visit)
+    carried: dict[str, Any] = {"name": name, "content": base64.b64encode(content).decode()}
+    with tempfile.TemporaryDirectory() as folder, _warnings() as notes:
+        path = Path(folder) / name
+        path.write_bytes(content)
+        try:
+            if is_league(path):
+                raise DataError(f"{name} is a database. Upload a spreadsheet of results.")
+            options = _options(visit)
+            is_confirmed = "confirm" in visit.fields and not _chosen_file(visit)
+            receipt = visit.league.import_games(path, preview=not is_confirmed, by=visit.by, **options)
+            if is_confirmed:
+                return visit.show("done.html", added=receipt.added, moved=moved_rows(receipt), id=None)
+            games = read(path, **visit.rules.read.updated(options).given()).in_order()
+        except (DataError, UsageError) as error:
+            fault = str(error).replace(str(path), name)
+            return visit.show("upload.html", status=422, **carried, preview=None, fault=fault)
+    unrated = Results(games, dict.fromkeys(SEAT_VALUES, np.full(len(games.player), math.nan)))
+    preview = {
+        "games": len(games),
+        "players": len(games.names),
+        "added": receipt.added,
+        "notes": [note.replace(str(path), name) for note in dict.fromkeys([*games.notes, *notes])],
+        "latest": [unrated.game(game) for game in range(len(games))[: -_GAMES_SHOWN - 1 : -1]],
+        "moved": moved_rows(receipt),
+    }
+    return visit.show("upload.html", **carried, preview=preview, fault="", unlinked=visit.bare_frame())
+
+
+def _chosen_file(visit: Visit) -> UploadFile | None:
+    sent = visit.form.get("file")
+    return sent if isinstance(sent, UploadFile) and sent.filename else None
+
+
+def _file(visit: Visit) -> tuple[str, bytes]:
+    """The file just chosen, or else the one previewed, under a name that is safe on our disk."""
+    if sent := _chosen_file(visit):
+        name, content = sent.filename or "", sent.file.read()
+    else:
+        try:
+            name, content = visit.text("name"), base64.b64decode(visit.text("content"), validate=True)
+        except ValueError:
+            name, content = "", b""
+    if not content:
+        raise DataError("no file came with the form, or it was empty. Go back and choose one.")
+    if len(content) > (most := max(visit.service.body_limit - _ROOM_FOR_FIELDS, 0) * 3 // 4):
+        raise DataError(f"the file is larger than {most:,} bytes. Upload it in parts, or use `elokit league import`.")
+    return re.sub(r"[^A-Za-z0-9_. -]", "_", name)[-80:].strip(". ") or "results", content
+
+
+def _options(visit: Visit) -> dict[str, Any]:
+    pairs = [line.partition("=") for line in visit.text("column").splitlines() if line.strip()]
+    options: dict[str, Any] = {name: visit.text(name) for name in ("dates", "sheet", "team_separator")}
+    options |= {name: name in visit.fields for name in ("lower_wins", "skip_bad")}
+    options["column"] = {role.strip(): header.strip() for role, _, header in pairs}
+    return {name: value for name, value in options.items() if value}
+
+
+@contextmanager
+def _warnings() -> Iterator[list[str]]:
+    """This thread's warnings, such as that an edited row will be in the league twice."""
+    notes: list[str] = []
+    thread = threading.get_ident()
+
+    def keep(message: Warning | str, category: type[Warning], *where: Any, **more: Any) -> None:
+        if threading.get_ident() == thread and issubclass(category, ElokitWarning):
+            notes.append(str(message))
+
+    with _one_upload, warnings.catch_warnings():
+        warnings.simplefilter("always", ElokitWarning)
+        warnings.showwarning = keep
+        yield notes

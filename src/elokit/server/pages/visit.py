@@ -1,0 +1,156 @@
+"""One request for a page: who is asking, what they sent, and where the page's links lead."""
+
+from __future__ import annotations
+
+import hashlib
+import hmac
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+from urllib.parse import quote, urlencode
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+from starlette.datastructures import FormData, ImmutableMultiDict
+
+from elokit.league.tokens import Holder
+from elokit.league.view import Summary
+from elokit.model.errors import UnknownError, UsageError, listing
+from elokit.model.names import fold
+from elokit.report.cells import number_formats, rating_formats
+from elokit.report.html import Frame, Link, Pager, templates
+from elokit.server.access import service_of
+from elokit.systems.base import RatingRules
+
+T = TypeVar("T")
+_LAST_PAGE = 1_000_000
+
+
+class Visit:
+    def __init__(self, request: Request) -> None:
+        self.request, self.service = request, service_of(request)
+        self.league = self.service.league
+        self.form = FormData()
+        # Browsers share cookies between ports, and one machine may serve several leagues.
+        self.cookie_name = f"elokit-{request.url.port}" if request.url.port else "elokit"
+        self.token = request.cookies.get(self.cookie_name)
+
+    @cached_property
+    def holder(self) -> Holder | None:
+        return self.service.holder(self.token)
+
+    def may(self, role: str) -> bool:
+        return self.holder is not None and self.holder.may(role)
+
+    @property
+    def by(self) -> str:
+        return self.holder.name if self.holder else ""
+
+    @property
+    def csrf(self) -> str:
+        """Only someone who holds the token can work this out, so no server has to remember it."""
+        return hmac.new((self.token or "").encode(errors="replace"), b"elokit form", hashlib.sha256).hexdigest()
+
+    @cached_property
+    def summary(self) -> Summary:
+        return self.league.summary()
+
+    @cached_property
+    def rules(self) -> RatingRules:
+        return self.league.rules
+
+    def cached(self, key: Hashable, make: Callable[[], T], also: Hashable = None) -> T:
+        """`make()`, until the league or `also` changes."""
+        value: T = self.request.app.state.page_cache.get(key, (self.summary.entries, also), make)
+        return value
+
+    # What was sent: the form of a POST, or else the query.
+
+    @property
+    def fields(self) -> ImmutableMultiDict[str, Any]:
+        return self.form if self.request.method == "POST" else self.request.query_params
+
+    def texts(self, name: str) -> list[str]:
+        values = [value.strip() for value in self.fields.getlist(name) if isinstance(value, str)]
+        if any("\0" in value for value in values):
+            raise UsageError(f"{name} holds a character that is not text. Retype it.")
+        return values
+
+    def text(self, name: str) -> str:
+        return next(iter(self.texts(name)), "")
+
+    def whole(self, name: str, default: int, most: int) -> int:
+        text = self.text(name) or str(default)
+        if not (text.isascii() and text.isdigit() and len(text) < 10 and 1 <= int(text) <= most):
+            raise UsageError(f"{name} is {text!r:.40}. Give a whole number from 1 to {most:,}.")
+        return int(text)
+
+    @cached_property
+    def page(self) -> int:
+        return self.whole("page", 1, _LAST_PAGE)
+
+    @cached_property
+    def pool(self) -> str:
+        """The pool asked for; else this season's, the overall one or the first."""
+        names = {fold(name): name for name in (self.summary.pool, *self.summary.pools)}
+        if "pool" not in self.fields:
+            usual = [name for name in (self.summary.pool, "") if fold(name) in map(fold, self.summary.pools)]
+            return names[fold(usual[0])] if usual else next(iter(self.summary.pools), "")
+        if fold(self.text("pool")) not in names:
+            known = listing(filter(None, self.summary.pools), 20) or "none"
+            raise UnknownError(f"there is no pool {self.text('pool')!r:.60}. This league's pools: {known}.")
+        return names[fold(self.text("pool"))]
+
+    # Links and responses.
+
+    def url(self, path: str, **query: Any) -> str:
+        given = urlencode({name: value for name, value in query.items() if value is not None}, doseq=True)
+        return f"{self.request.scope.get('root_path', '')}{quote(path)}{'?' if given else ''}{given}"
+
+    def in_pool(self, pool: str) -> str | None:
+        """A link need not name the only pool."""
+        return pool if len(self.summary.pools) > 1 else None
+
+    def pool_tabs(self, path: str, names: Sequence[str] | None = None, **query: Any) -> list[Link]:
+        unnamed = "No pool" if self.rules.pool_share() is None else "Overall"
+        names = list(self.summary.pools) if names is None else names
+        links = [Link(name or unnamed, self.url(path, **query, pool=name), name == self.pool) for name in names]
+        return links if len(links) > 1 else []
+
+    def pager(self, path: str, has_more: bool, back: str = "Newer", on: str = "Older", **query: Any) -> Pager | None:
+        if self.page == 1 and not has_more:
+            return None
+        return Pager(
+            f"Page {self.page:,}",
+            Link(back, self.url(path, **query, page=self.page - 1)) if self.page > 1 else None,
+            Link(on, self.url(path, **query, page=self.page + 1)) if has_more else None,
+        )
+
+    def frame(self, pool: str | None = None, tabs: Sequence[Link] = ()) -> Frame:
+        if self.summary.private and self.holder is None:
+            return self.bare_frame()
+        menu = {"/": "Standings", "/games": "Games", "/match": "Match", "/rules": "Rules"}
+        menu |= {"/enter": "Enter a result"} if self.may("reporter") else {} if self.holder else {"/sign-in": "Sign in"}
+        return Frame(
+            title=self.summary.title or "League",
+            home=self.url("/"),
+            assets=self.url("/static/"),
+            player=lambda name: self.url("/player", name=name, pool=None if pool is None else self.in_pool(pool)),
+            game=lambda id: self.url(f"/games/{id}"),
+            menu=[Link(text, self.url(path), self.url(path) == self.request.url.path) for path, text in menu.items()],
+            tabs=tabs,
+            formats=rating_formats(self.rules),
+        )
+
+    def bare_frame(self) -> Frame:
+        """It says nothing of the league, and needs no database."""
+        home, assets = self.url("/"), self.url("/static/")
+        return Frame(title="League", home=home, assets=assets, player=lambda name: None, formats=number_formats())
+
+    def show(self, template: str, frame: Frame | None = None, *, status: int = 200, **values: Any) -> HTMLResponse:
+        page = templates(__package__).get_template(template)
+        text = page.render(values, frame=frame or self.frame(), visit=self, layout="live.html")
+        return HTMLResponse(text.encode(errors="replace"), status)
+
+    def redirect(self, path: str, **query: Any) -> RedirectResponse:
+        return RedirectResponse(self.url(path, **query), 303)
