@@ -18,6 +18,7 @@ def read_aliases(options: ReadOptions) -> dict[str, str]:
     """From each folded alias to the name that stands for it in the end."""
     if options.alias is None:
         return {}
+    rows: list[tuple[int | None, str, str]]
     if isinstance(options.alias, Mapping):
         file, rows = None, [(None, str(alias), str(player)) for alias, player in options.alias.items()]
     else:

@@ -55,7 +55,8 @@ def read_sources(source: Source, options: ReadOptions = DEFAULTS) -> tuple[Games
         games = _given_games(items)
         return validated(renamed(games, aliases), skip_bad=options.skip_bad) if aliases else games, []
     check_roles(options.column, ROLES)
-    readings, problems = [], []
+    readings = []
+    problems: list[Problem] = []
     for item in items:
         try:
             readings.append(_read(item, options, aliases))

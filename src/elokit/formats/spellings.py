@@ -33,7 +33,7 @@ def near_matches(games: Games) -> list[tuple[str, str]]:
     games_of = defaultdict(set)
     for player, game in zip(games.player[seats].tolist(), owners(games.first_seats)[seats].tolist(), strict=True):
         games_of[player].add(game)
-    found = {}
+    found: dict[str, str] = {}
     for one, other in pairs:
         if played[one] and played[other] and games_of[one].isdisjoint(games_of[other]):
             player, alias = sorted((one, other), key=lambda code: (-played[code], min(games_of[code])))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from elokit.model import limits
 
@@ -27,6 +28,16 @@ def fold(name: str) -> str:
         return " ".join(name.lower().split())
     plain = unicodedata.normalize("NFKC", _JOINERS.sub("", tidy(name))).casefold()
     return " ".join(unicodedata.normalize("NFC", plain).replace("’", "'").split())
+
+
+def are_plain(names: Sequence[str]) -> bool:
+    """Whether every name is ASCII and already tidy. Asking once for thousands is far quicker than for each."""
+    text = " ".join(names)
+    return text.isascii() and text.isprintable() and "  " not in f" {text} "
+
+
+def fold_all(names: Sequence[str]) -> list[str]:
+    return "\n".join(names).lower().split("\n") if are_plain(names) else list(map(fold, names))
 
 
 def name_fault(name: str) -> str | None:

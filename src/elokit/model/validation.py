@@ -12,7 +12,9 @@ from elokit.model.arrays import Ints, Labels, owners
 from elokit.model.errors import DataError, Problem, counted, warn
 from elokit.model.game import shape_fault
 from elokit.model.games import Games
-from elokit.model.names import fold, name_fault, tidy
+from elokit.model.names import are_plain, fold_all, name_fault, tidy
+
+_PIECE = 2**16  # Temporaries of this size stay in the cache.
 
 
 def validated(raw: Games, problems: Sequence[Problem] = (), *, skip_bad: bool = False) -> Games:
@@ -32,17 +34,17 @@ def report_or_skip(problems: Sequence[Problem], *, skip_bad: bool) -> None:
     """Raise all the problems in order of line, or with `skip_bad` say that their rows are left out."""
     if not problems:
         return
-    error = DataError(*sorted(problems, key=lambda problem: (problem.file or "", problem.line or 0)))
+    error = DataError(*sorted(dict.fromkeys(problems), key=lambda problem: (problem.file or "", problem.line or 0)))
     if not skip_bad:
         raise error
-    warn(f"Skipped the rows with {counted(len(problems), 'problem')}:\n{error}")
+    warn(f"Skipped the rows with {counted(len(error.problems), 'problem')}:\n{error}")
 
 
 def _with_folded_names(games: Games) -> Games:
     """One code for all spellings of a name, shown as it was first seen."""
-    keys = [fold(name) for name in games.names]
+    keys = fold_all(games.names)
     if len(set(keys)) == len(keys):
-        return replace(games, names=[tidy(name) for name in games.names])
+        return games if are_plain(games.names) else replace(games, names=[tidy(name) for name in games.names])
     first_seat = np.full(len(keys), len(games.player))
     np.minimum.at(first_seat, games.player, np.arange(len(games.player)))
     by_appearance = np.argsort(first_seat, kind="stable")
@@ -62,7 +64,10 @@ def _faults(games: Games) -> dict[int, str]:
         for side in np.flatnonzero(np.abs(games.score) > limits.LARGEST_NUMBER):
             game = int(np.searchsorted(games.side_start, side, "right")) - 1
             faults[game] = f"the score {games.score[side]:g} is too large to be one. Correct it."
-    bad_names = {code: fault for code, name in enumerate(games.names) if (fault := name_fault(name))}
+    are_sound = are_plain(games.names) and max(map(len, games.names)) <= limits.NAME_LENGTH
+    bad_names = {
+        code: fault for code, name in enumerate(() if are_sound else games.names) if (fault := name_fault(name))
+    }
     if bad_names:
         for seat in np.flatnonzero(np.isin(games.player, list(bad_names))):
             game = int(np.searchsorted(games.first_seats, seat, "right")) - 1
@@ -73,15 +78,16 @@ def _faults(games: Games) -> dict[int, str]:
 def _misshapen(games: Games) -> Ints:
     """The games with too few or too many sides, an empty side, or a player in them twice."""
     starts, seats = games.side_start, games.seat_start
-    if games.all_duels and (starts[1:] - starts[:-1] == 2).all() and (seats[1:] > seats[:-1]).all():
+    if games.all_duels and _steps_by(starts, 2) and _steps_by(seats, 1):
         return np.flatnonzero(games.player[0::2] == games.player[1::2])
     sides = np.diff(starts)
-    bad = (
-        (sides < 2)
-        | (sides > limits.SIDES_IN_A_GAME)
-        | (np.diff(games.first_seats) > limits.PLAYERS_IN_A_GAME)
-    )
+    bad = (sides < 2) | (sides > limits.SIDES_IN_A_GAME) | (np.diff(games.first_seats) > limits.PLAYERS_IN_A_GAME)
     bad[owners(starts)[np.diff(seats) == 0]] = True
     entries = np.sort(owners(games.first_seats).astype(np.int64) * len(games.names) + games.player)
     bad[entries[1:][entries[1:] == entries[:-1]] // max(len(games.names), 1)] = True
     return np.flatnonzero(bad)
+
+
+def _steps_by(starts: Ints, step: int) -> bool:
+    pieces = (starts[first : first + _PIECE + 1] for first in range(0, len(starts), _PIECE))
+    return all((np.diff(piece) == step).all() for piece in pieces)

@@ -205,8 +205,14 @@ def _in_bulk(cells: pl.Series) -> Floats | None:
             return None
         if iso := _ISO.fullmatch(first):
             zone = "Z" if first.endswith("Z") else "%#z" if re.search(r"[-+]\d\d:?\d\d$", first[10:]) else ""
-            clock = f"{iso[0][10]}%H:%M{':%S%.f' * (first[16:17] == ':')}" if len(first) > 10 else ""
-            cells = text.str.to_datetime(f"%Y-%m-%d{clock}{zone}", time_unit="us", strict=False, cache=False)
+            clock = f"{iso[0][10]}%H:%M{':%S' * (first[16:17] == ':')}" if len(first) > 10 else ""
+            # Allowing for fractions of a second makes the parser seven times slower.
+            for fraction in ("%.f",) if "." in first else ("", "%.f") if clock.endswith("S") else ("",):
+                cells = text.str.to_datetime(
+                    f"%Y-%m-%d{clock}{fraction}{zone}", time_unit="us", strict=False, cache=False
+                )
+                if cells.null_count() == text.null_count():
+                    break
         else:
             cells = text.cast(pl.Float64, strict=False)
         if cells.null_count() != text.null_count():

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from elokit.formats.tables.table import TextTable, quoted
+from elokit.formats.tables.table import TextTable, by_row, quoted
 from elokit.formats.vocabulary import is_word
 from elokit.model import limits
 from elokit.model.arrays import Floats, Ints, Labels
@@ -66,8 +66,9 @@ def _bare(text: str) -> str:
     kept = "".join(char for char in text.lower() if unicodedata.category(char) not in ("Sc", "Cf"))
     kept = _UNITS.sub("", " ".join(kept.split())).strip().removeprefix("'")
     kept = _SPACED.sub("", re.sub(r"^[-−–] ?", "-", kept))
+    kept = re.sub(r"^([\d.,]+)-$", r"-\1", kept)
     if not kept.isascii():
-        kept = "".join(str(unicodedata.decimal(char, char)) for char in kept)  # type: ignore[arg-type]
+        kept = "".join(str(unicodedata.decimal(char, char)) for char in kept)
     return f"-{kept[1:-1].strip()}" if kept.startswith("(") and kept.endswith(")") else kept
 
 
@@ -96,7 +97,7 @@ def spread(values: Sequence[float | None], cells: Labels) -> tuple[Floats, Ints]
     distinct = np.array([_FAULT if value is None else value for value in values], np.float64)
     faulty = np.abs(distinct) > limits.LARGEST_NUMBER
     distinct[faulty] = np.nan
-    return distinct[cells.codes], np.flatnonzero(faulty[cells.codes] if faulty.any() else [])
+    return by_row(distinct, cells.codes), np.flatnonzero(faulty[cells.codes] if faulty.any() else [])
 
 
 def numbers(table: TextTable, column: int) -> Floats:

@@ -10,7 +10,7 @@ from elokit.formats.cells.numbers import is_blank
 from elokit.formats.tables.table import TEAM_JOINER, TextTable, quoted, recoded
 from elokit.formats.vocabulary import is_word
 from elokit.model.arrays import Flags, Labels
-from elokit.model.names import fold, tidy
+from elokit.model.names import are_plain, fold, fold_all, tidy
 
 _GUARDED = ("'=", "'+", "'-", "'@")
 
@@ -26,7 +26,7 @@ def names(table: TextTable, column: int, aliases: Mapping[str, str] | None = Non
     every = "\n".join(cells.values)
     if TEAM_JOINER in every:
         texts = [TEAM_JOINER.join(map(tidy, text.split(TEAM_JOINER))) for text in cells.values]
-    elif every.isascii() and every.split() == cells.values:
+    elif are_plain(cells.values):
         texts = list(cells.values)
     else:
         texts = list(map(tidy, cells.values))
@@ -34,13 +34,16 @@ def names(table: TextTable, column: int, aliases: Mapping[str, str] | None = Non
         texts = list(map(unguarded, texts))
     if aliases:
         texts = [aliases.get(fold(text), text) for text in texts]
-    return recoded(cells, texts)
+    return cells if texts == cells.values else recoded(cells, texts)
 
 
 def folded(cells: Labels) -> Labels:
     """One code for all spellings of a text, shown as the first of them."""
+    keys = fold_all(cells.values)
+    if len(set(keys)) == len(keys):
+        return cells
     first: dict[str, str] = {}
-    return recoded(cells, [first.setdefault(fold(text), text) for text in cells.values])
+    return recoded(cells, [first.setdefault(key, text) for key, text in zip(keys, cells.values, strict=True)])
 
 
 def flag(text: str) -> bool | None:

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from elokit.formats.layouts.duels import Results, claim_sides, duels, teams_of
+from elokit.formats.layouts.duels import claim_sides, duels, teams_of
 from elokit.formats.layouts.outcomes import DRAW, FIRST, SECOND
+from elokit.formats.layouts.results import Results
 from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.layouts.sides import Group, numbered
 from elokit.model.arrays import Labels
@@ -43,4 +44,5 @@ def read(sheet: Sheet, group: Group) -> Games:
     if "both_bad" in roles:
         labels["verdict"] = Labels((kinds == len(roles) - 1).astype(np.int8), ["", "both bad"])
     place = np.column_stack([outcome == SECOND, outcome == FIRST]).ravel().astype(np.int16) + 1
-    return replace(games, place=place, count=counts[kept][pairs, kinds], labels=labels, number=None)
+    count = counts[kept][pairs, kinds]
+    return replace(games, place=place, count=count if (count > 1).any() else None, labels=labels, number=None)

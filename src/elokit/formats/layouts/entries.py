@@ -36,7 +36,7 @@ def claim(sheet: Sheet) -> bool:
         sheet.find("score", has_figures)
     if not told or told & {"result", "winner"}:
         if "winner" in told or (not told and not sheet.candidates("result")):
-            sheet.given["result"] = sheet.given.pop("winner", None) or sheet.candidates("winner")[:1]
+            sheet.given["result"] = sheet.given.pop("winner", []) or sheet.candidates("winner")[:1]
         if told or "place" not in sheet.roles:
             sheet.find("result", lambda column: "score" not in sheet.roles or _is_outcome(sheet, column))
     if not sheet.roles.keys() & {"score", "place", "result"}:
@@ -125,19 +125,19 @@ def _outcome_places(sheet: Sheet, column: int, seats: Seats) -> Floats:
 def _add_sides(sheet: Sheet, seats: Seats) -> None:
     if (column := sheet.column("side")) is None:
         return
-    table, cells = sheet.table, folded(names(sheet.table, column))
-    alone = table.test(column, is_blank)
-    side = np.where(alone, len(cells.values) + seats.row, cells.codes)
+    table, title = sheet.table, sheet.table.header[column]
+    if (side := table.integers(column)) is None:
+        cells = folded(names(table, column))
+        side = np.where(table.test(column, is_blank), len(cells.values) + seats.row, cells.codes)
+    seats.side = side.astype(np.int64)
+    if "side" in sheet.given or title.lower() == "side":
+        return
     lead = first_of(seats.game, side)
-    result = np.nan_to_num(seats.score if seats.place is None else seats.place)
-    differing = int((result != result[lead]).sum())
-    is_told = "side" in sheet.given or table.header[column].lower() == "side"
-    if not is_told and 2 * differing > (lead != seats.row).sum():
-        title = table.header[column]
+    result = np.nan_to_num(next(values for values in (seats.place, seats.score) if values is not None))
+    if 2 * (result != result[lead]).sum() > (lead != seats.row).sum():
         table.note(f"each player is rated alone, as those with the same {title!r} have results of their own.")
+        seats.side = None
         del sheet.roles["side"]
-    else:
-        seats.side = side
 
 
 def _games(sheet: Sheet, facts: Facts, players: Labels) -> Ints:
@@ -148,19 +148,21 @@ def _games(sheet: Sheet, facts: Facts, players: Labels) -> Ints:
     instants = days = []
     if facts.time is not None and len(table):
         time = facts.time
-        if game:  # A date on one row of a game holds for all its rows.
-            run = np.cumsum(np.diff(game[0], prepend=-1) != 0) - 1
+        if game and np.isnan(time).any():  # A date on one row of a game holds for all its rows.
+            run = np.cumsum(np.append(True, game[0][1:] != game[0][:-1])) - 1
             time = np.where(np.isnan(time), np.fmax.reduceat(time, np.flatnonzero(np.diff(run, prepend=-1)))[run], time)
-        elif table.test(sheet.roles["date"][0], bool)[0]:
+        elif np.isnan(time).any() and not np.isnan(time[0]):
             time = time[_last_filled(sheet, sheet.roles["date"][0])]
         facts.time = time
-        instants, days = ([np.unique(values, return_inverse=True)[1]] for values in (time, time // DAY))
-    everyone = [np.zeros(len(table), np.int64)]
+        instants, days = ([np.floor(np.nan_to_num(time / unit, nan=-1e18)).astype(np.int64)] for unit in (1e-3, DAY))
+    everyone: Ints = np.zeros(len(table), np.int64)
+    if game and not days and not occasions:
+        return first_of(*game)
     choices = [game + days + occasions, game + days, game] if game else [instants + occasions, days + occasions]
-    best, fewest = everyone[0], math.inf
+    best, fewest = everyone, math.inf
     for keys in choices:
-        first = first_of(*everyone, *keys)
-        faults = (np.bincount(first) == 1).sum() + (first_of(first, players.codes) != np.arange(len(table))).sum()
+        first = first_of(*keys or [everyone])
+        faults = (np.bincount(first) == 1).sum() + _repeats(first, players)
         if faults < fewest:
             best, fewest = first, faults
         if not faults:
@@ -168,6 +170,12 @@ def _games(sheet: Sheet, facts: Facts, players: Labels) -> Ints:
     if not game:
         _check_grouping(sheet, best, players)
     return best
+
+
+def _repeats(first: Ints, players: Labels) -> int:
+    """How often a player is in one game again."""
+    entries = np.sort(first * len(players.values) + players.codes)
+    return int((entries[1:] == entries[:-1]).sum())
 
 
 def _check_grouping(sheet: Sheet, first: Ints, players: Labels) -> None:
@@ -192,6 +200,8 @@ def _check_grouping(sheet: Sheet, first: Ints, players: Labels) -> None:
 
 def _filled_down(sheet: Sheet, column: int) -> Ints:
     """A column's codes, each blank standing for the value above it if the column is kept that way."""
+    if (whole := sheet.table.integers(column)) is not None:
+        return whole
     codes = folded(names(sheet.table, column)).codes
     filled = sheet.table.test(column, bool)
     repeats = (filled[1:] & (codes[1:] == codes[:-1])).any()

@@ -8,14 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elokit.formats.layouts.sheet import Facts, Sheet
-from elokit.model.arrays import Flags, Labels
+from elokit.formats.layouts.sides import Teams
+from elokit.model.arrays import Flags
 from elokit.model.errors import counted
 from elokit.model.names import fold
 
 
-def second_tellings(
-    sheet: Sheet, teams: list[list[Labels]], outcome: NDArray[np.int8], facts: Facts, kept: Flags
-) -> Flags:
+def second_tellings(sheet: Sheet, teams: Teams, outcome: NDArray[np.int8], facts: Facts, kept: Flags) -> Flags:
     """The rows that repeat an earlier one from the opponent's side, if the file is kept that way."""
     table, rows = sheet.table, np.flatnonzero(kept)
     players, opponents = ([fold(team[0][row]) for row in rows.tolist()] for team in teams)

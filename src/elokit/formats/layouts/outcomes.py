@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from elokit.formats.cells.numbers import is_blank, number
 from elokit.formats.layouts.sheet import Sheet
-from elokit.formats.layouts.sides import Group
-from elokit.formats.tables.table import TEAM_JOINER, quoted
+from elokit.formats.layouts.sides import Group, Teams
+from elokit.formats.tables.table import TEAM_JOINER, by_row, quoted
 from elokit.formats.vocabulary import header_key, is_word, marker_words, sided
 from elokit.model.arrays import Ints, Labels
 from elokit.model.errors import did_you_mean
-from elokit.model.names import fold
+from elokit.model.names import fold, fold_all
 
 FIRST, DRAW, SECOND, UNPLAYED, UNKNOWN = 1, 0, -1, 2, 3
 
@@ -25,6 +25,7 @@ _FIGURE = r"(?:1/2|\d{1,9}(?:[.,]\d\d?(?![\d\s]*[-–—−:]))?½?|\d{1,9}[.,]5
 _PAIR = re.compile(rf"({_FIGURE}) ?(?:[-–—−:]|to|x) ?({_FIGURE})")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _PENALTIES = re.compile(r"\b(?:pens?|penalties|p|pso|so|i\.? ?e|n\.? ?e|t\.?a\.?b)\b")
+_KICKS = re.compile(r"\((\d+)\)[^()]+\((\d+)\)")
 _EXTRA_TIME = re.compile(r"\b(?:a\.?e\.?t|\d?ot|so|et|n\.? ?v|a\.?p|ft|ht|w|l|d|t)\b|[\s,;./|*]")
 _FORFEITS = {"+-": FIRST, "-+": SECOND, "1f0f": FIRST, "0f1f": SECOND, "10f": FIRST, "01f": SECOND}
 _JOINED = re.compile(rf"[/+&;,|{TEAM_JOINER}]| and ")
@@ -53,7 +54,7 @@ class Outcomes:
         return values[self.cells.codes] if np.any(~np.isnan(values) if values.dtype == float else values) else None
 
 
-def read_outcomes(sheet: Sheet, role: str, group: Group, teams: list[list[Labels]]) -> Outcomes:
+def read_outcomes(sheet: Sheet, role: str, group: Group, teams: Teams) -> Outcomes:
     cells = sheet.names(sheet.roles[role][0])
     meanings = _side_words(sheet, group) | _figures(role, cells, sheet.table.header[sheet.roles[role][0]])
     said = [_said(text, meanings, sheet.options.lower_wins) for text in cells.values]
@@ -62,13 +63,13 @@ def read_outcomes(sheet: Sheet, role: str, group: Group, teams: list[list[Labels
         group.family == "chess" or any(one.first == 0.5 for one in scored)
     ):
         said = [one._replace(first=math.nan, second=math.nan) for one in said]  # 1-0 is an outcome.
-    outcome = np.array([one.outcome for one in said], np.int8)[cells.codes]
+    outcome = by_row(np.array([one.outcome for one in said], np.int8), cells.codes)
     if role != "result" or any(one.outcome == UNKNOWN for one in said):
-        _by_name(cells, teams, outcome)
+        by_name(cells, teams, outcome)
     return Outcomes(cells, said, outcome)
 
 
-def unknown_outcome(sheet: Sheet, role: str, row: int, teams: list[list[Labels]]) -> str:
+def unknown_outcome(sheet: Sheet, role: str, row: int, teams: Teams) -> str:
     column = sheet.roles[role][0]
     text = sheet.table.cell(column, row).strip()
     sides = ["+".join(filter(None, (member[row] for member in team))) for team in teams]
@@ -136,13 +137,15 @@ def _said(text: str, meanings: dict[str, int], lower_wins: bool) -> Said:
 
 
 def _score(text: str, lower_wins: bool) -> Said:
-    """3-1; 2-1 (1-0); 1-1 (4-3 pens); or sets, such as 6-4 3-6 7-6(5), which count one each."""
+    """3-1; 2-1 (1-0); 1-1 (4-3 pens); (4) 1-1 (3); or sets, such as 6-4 3-6 7-6(5), which count one each."""
     text = text.removeprefix("'")
     main = _ASIDE.sub(" ", text)
     pairs = [(number(one) or 0.0, number(other) or 0.0) for one, other in _PAIR.findall(main)]
     if not pairs or _EXTRA_TIME.sub("", _PENALTIES.sub("", _PAIR.sub(" ", main))):
         return Said(UNKNOWN)
     first, second = pairs[0]
+    if (around := _KICKS.fullmatch(text)) and first == second:
+        return Said(DRAW, first, second, FIRST if int(around[1]) > int(around[2]) else SECOND)
     if _PENALTIES.search(text) and len(every := _PAIR.findall(text)) > 1:
         kicks = [(number(one) or 0) - (number(other) or 0) for one, other in every]
         if first != second or not any(kicks):
@@ -158,12 +161,14 @@ def score_text(text: str) -> tuple[float, float] | None:
     return None if said.outcome == UNKNOWN else (said.first, said.second)
 
 
-def _by_name(cells: Labels, teams: list[list[Labels]], outcome: NDArray[np.int8]) -> None:
+def by_name(cells: Labels, teams: Teams, outcome: NDArray[np.int8]) -> None:
     """A cell that names a side, or one of its players, means that side, whatever else the word can mean."""
     keys: dict[str, int] = {}
 
     def folded(column: Labels) -> Ints:
-        return np.array([keys.setdefault(fold(text), len(keys)) for text in column.values], np.int32)[column.codes]
+        return by_row(
+            np.array([keys.setdefault(key, len(keys)) for key in fold_all(column.values)], np.int32), column.codes
+        )
 
     named = folded(cells)
     for value, team in zip((FIRST, SECOND), teams, strict=True):

@@ -47,7 +47,7 @@ def outcome_place(text: str) -> float | None:
 
 def marks(sheet: Sheet, column: int, *, are_places: bool = False, are_words: bool = False) -> Marks:
     table = sheet.table
-    if are_places or are_words:
+    if (are_places and table.integers(column) is None) or are_words:
         cells, meaning = table.texts(column), outcome_place if are_words else place
         values, faulty = spread([math.nan if is_blank(text) else meaning(text) for text in cells.values], cells)
     else:
@@ -101,23 +101,21 @@ def assembled(
     sheet: Sheet, seats: Seats, facts: Facts, of_games: Callable[[Ints], dict[str, Any]] = lambda _: {}
 ) -> Games:
     """Rank each game by its places, or else by its scores. `of_games` gives facts that no row tells."""
-    sound = sheet.table.sound()[seats.row]
-    # What is left of a game with a bad row may be no game.
-    seats = _with_results(sheet, seats.take(sound & ((seats.in_game(sound) > 1) | (seats.in_game(~sound) == 0))))
-    side = first_of(seats.game, np.arange(len(seats.row)) if seats.side is None else seats.side)
-    order = np.lexsort((side, seats.game))
-    seats, side = seats.take(order), side[order]
-    leads = np.flatnonzero(np.diff(side, prepend=-1))
-    seat_start = np.append(leads, len(side)).astype(np.int32)
-    opening = np.flatnonzero(np.diff(seats.game[leads], prepend=-1))
-    side_start = np.append(opening, len(leads)).astype(np.int32)
-    keys = _keys(sheet, seats)
-    sheet.table.complain(
-        seats.row[keys != keys[leads][owners(seat_start)]],
-        lambda _: "this result differs from a team mate's. Give a side one result, or give --column side=none.",
-    )
-    place = places(keys[leads], side_start)
-    rows = seats.row[leads[opening]]
+    if sheet.table.bad is not None:  # What is left of a game with a bad row may be no game.
+        sound = sheet.table.sound()[seats.row]
+        seats = seats.take(sound & ((seats.in_game(sound) > 1) | (seats.in_game(~sound) == 0)))
+    seats, seat_start = _side_by_side(_with_results(sheet, seats))
+    leads = seat_start[:-1] if len(seat_start) <= len(seats.row) else slice(None)
+    game, keys = seats.game[leads], _keys(sheet, seats)
+    opening = np.flatnonzero(np.diff(game, prepend=-1))
+    side_start = np.append(opening, len(game)).astype(np.int32)
+    if not isinstance(leads, slice):
+        sheet.table.complain(
+            seats.row[keys != keys[leads][owners(seat_start)]],
+            lambda _: "this result differs from a team mate's. Give a side one result, or give --column side=none.",
+        )
+    place = _ranked(keys[leads], side_start)
+    rows = seats.row[seat_start[opening]]
     return Games(
         names=seats.names.values,
         side_start=side_start,
@@ -125,22 +123,36 @@ def assembled(
         player=seats.names.codes.astype(np.int32),
         place=place,
         score=_side_scores(seats, seat_start, side_start, place),
-        home=_any_of(seats.home, leads),
-        shootout=_any_of(seats.shootout, leads),
-        **facts.of(rows) | of_games(seats.game[leads[opening]]),
+        home=_any_of(seats.home, seat_start[:-1]),
+        shootout=_any_of(seats.shootout, seat_start[:-1]),
+        **facts.of(rows) | of_games(game[opening]),
     ).compacted()
+
+
+def _side_by_side(seats: Seats) -> tuple[Seats, Ints]:
+    """The seats game by game with team mates together, and where each side starts."""
+    if (seats.game[1:] < seats.game[:-1]).any():
+        seats = seats.take(np.argsort(seats.game, kind="stable"))
+    if seats.side is None:
+        return seats, np.arange(len(seats.row) + 1, dtype=np.int32)
+    is_new = (np.diff(seats.game, prepend=-1) != 0) | (np.diff(seats.side, prepend=-1) != 0)
+    if not ((seats.side[1:] >= seats.side[:-1]) | (seats.game[1:] != seats.game[:-1])).all():
+        side = first_of(seats.game, seats.side)
+        order = np.argsort(side, kind="stable")
+        seats, is_new = seats.take(order), np.diff(side[order], prepend=-1) != 0
+    return seats, np.append(np.flatnonzero(is_new), len(is_new)).astype(np.int32)
 
 
 def _with_results(sheet: Sheet, seats: Seats) -> Seats:
     """Without games yet to be played, and with those who did not finish as --dnf says."""
     table = sheet.table
     has = [~np.isnan(values) for values in (seats.place, seats.score) if values is not None]
+    if has[0].all():
+        return seats
     has_any = np.any(has, axis=0)
     unplayed = seats.in_game(has_any) == 0
     sheet.note_unplayed(seats.row[unplayed][np.unique(seats.game[unplayed], return_index=True)[1]])
     lacking = ~unplayed & ~np.where(_by_place(seats), has[0], has[-1])
-    if seats.unfinished is not None:
-        lacking |= ~unplayed & seats.unfinished
     seats.unfinished = lacking
     if sheet.options.dnf == "last" or not lacking.any():
         return seats.take(~unplayed)
@@ -175,10 +187,13 @@ def _by_place(seats: Seats) -> Flags:
 
 
 def _keys(sheet: Sheet, seats: Seats) -> Floats:
+    if seats.place is not None and seats.unfinished is None:
+        return seats.place
     keys = np.zeros(len(seats.row)) if seats.place is None else seats.place.copy()
     if seats.score is not None:
         keys = np.where(_by_place(seats), keys, seats.score if sheet.options.lower_wins else -seats.score)
-    keys[np.isnan(keys) if seats.unfinished is None else seats.unfinished] = np.inf
+    if seats.unfinished is not None:
+        keys[seats.unfinished] = np.inf
     return keys
 
 
@@ -205,12 +220,29 @@ def _any_of(flags: Flags | None, leads: Ints) -> Flags | None:
 
 
 def first_of(*keys: Ints) -> Ints:
-    """For each item, the first item with the same keys."""
-    joint = np.zeros(len(keys[0]), np.int64)
-    firsts = joint
+    """For each item, the first item with the same keys. Runs of equal items are sorted as one."""
+    is_new = np.arange(len(keys[0])) == 0
     for key in keys:
-        _, index, inverse = np.unique(
-            joint * (int(key.max(initial=0)) + 1) + key, return_index=True, return_inverse=True
-        )
-        joint, firsts = inverse, index[inverse]
-    return firsts
+        is_new[1:] |= key[1:] != key[:-1]
+    starts = firsts = np.flatnonzero(is_new)
+    heads = [key[starts] for key in keys]
+    if not (heads[0][1:] > heads[0][:-1]).all():
+        order = np.lexsort(heads)
+        opens = np.arange(len(order)) == 0
+        for head in heads:
+            opens[1:] |= head[order[1:]] != head[order[:-1]]
+        firsts = np.empty_like(starts)
+        firsts[order] = starts[order[opens]][np.cumsum(opens) - 1]
+    return np.repeat(firsts, np.diff(starts, append=len(is_new)))
+
+
+def _ranked(keys: Floats, starts: Ints) -> Ints:
+    """`places`, without a sort when the games are small and all of one size."""
+    size = int(starts[1]) if len(keys) else 0
+    if not 2 < size <= 24 or (np.diff(starts) != size).any():
+        return places(keys, starts)
+    by_seat = np.ascontiguousarray(keys.reshape(-1, size).T)
+    ahead = np.ones(by_seat.shape, np.uint8)
+    for other in by_seat:
+        ahead += (other < by_seat).view(np.uint8)
+    return ahead.T.astype(np.int16, order="C").ravel()

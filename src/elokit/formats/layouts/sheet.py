@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import PurePath
 from typing import Any
 
@@ -69,7 +71,7 @@ class Sheet:
 
     def mostly(self, column: int, holds: Test, *, if_empty: bool = False) -> bool:
         """Whether at least half of the column's different values pass."""
-        values = [value for value in self.table.sample(column)[:40] if not is_blank(value)]
+        values = [value for value in self.table.sample(column, 20) if not is_blank(value)]
         return 2 * sum(1 for value in values if holds(value)) >= len(values) if values else if_empty
 
     def is_numeric(self, column: int) -> bool:
@@ -201,6 +203,13 @@ class Facts:
             if not (others := self.sheet.candidates("game")):
                 return None
             column = others[0]
+        if (whole := table.integers(column)) is not None:
+            whole = whole[rows]
+            is_rising = (whole[1:] > whole[:-1]).all()
+            if not games or (is_rising and whole[0] == 1 and whole[-1] == games):
+                return None
+            is_unique = is_rising or len(np.unique(whole)) == games
+            return Labels(np.arange(games, dtype=np.int32), list(map(str, whole.tolist()))) if is_unique else None
         cells = names(table, column)
         codes = cells.codes[rows]
         ids = [cells.values[code] for code in codes.tolist()] if len(cells.values) >= games else []
@@ -211,8 +220,9 @@ class Facts:
 
 def shared_names(columns: Sequence[Labels]) -> tuple[list[str], list[Ints]]:
     """One list of names for several columns, and for each column its values' places in that list."""
-    merged = Labels.of(value for cells in columns for value in cells.values)
-    return list(merged.values), np.split(merged.codes, np.cumsum([len(cells.values) for cells in columns])[:-1])
+    codes: defaultdict[str, int] = defaultdict(count().__next__)
+    places: list[Ints] = [np.fromiter(map(codes.__getitem__, cells.values), np.int32) for cells in columns]
+    return list(codes), places
 
 
 def _any(_: int) -> bool:

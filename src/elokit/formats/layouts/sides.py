@@ -7,7 +7,10 @@ from dataclasses import dataclass
 
 from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.vocabulary import Sided, header_key, lexicon, sided, words
+from elokit.model.arrays import Labels
 from elokit.model.errors import UsageError
+
+Teams = list[list[Labels]]  # For each side, a column for each team mate.
 
 
 @dataclass(frozen=True)
@@ -25,14 +28,16 @@ class Group:
 
 
 def groups(sheet: Sheet, what: str) -> list[Group]:
-    found: dict[tuple[str, tuple[str, ...]], dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    found: dict[tuple[str, tuple[str, ...], bool], dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     parsed: dict[int, Sided] = {}
     for column in sheet.free():
         if (header := sided(sheet.table.header[column])) and header.what == what and header.side >= 0:
             parsed[column] = header
-            found[header.family, tuple(sorted(header.stem))][header.side].append(column)
+            # Beside the names, `W1, L1` hold figures, not team mates.
+            is_figure = what == "name" and bool(header.member) and sheet.is_numeric(column)
+            found[header.family, tuple(sorted(header.stem)), is_figure][header.side].append(column)
     result = []
-    for (family, stem), by_side in found.items():
+    for (family, stem, _), by_side in found.items():
         # Any colours will do, in the order written; other sides count up from the first.
         order = list(by_side) if family == "corner" else list(range(len(by_side)))
         if len(order) > 1 and set(order) == set(by_side):
@@ -130,12 +135,15 @@ def numbered(sheet: Sheet, what: str, names: Group, *, strict: bool = True) -> l
     plain = sheet.candidates(what)
     keys = [header_key(sheet.table.header[column]) for column in plain]
     twins = [column for column, key in zip(plain, keys, strict=True) if key == keys[0]]
-    return twins if len(twins) == len(names.sides) else []
+    if len(twins) != len(names.sides):
+        return []
+    written = sorted(names.sides)  # Columns with one header go with the sides in the order written.
+    return [twins[written.index(side)] for side in names.sides]
 
 
 def _side_of(sheet: Sheet, column: int) -> int | None:
     header = sided(sheet.table.header[column])
-    return header and header.side
+    return header.side if header else None
 
 
 def _interchangeable(one: str, other: str) -> bool:

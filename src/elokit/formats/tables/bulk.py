@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
-import numpy as np
 import polars as pl
 
 from elokit.engine import progress
@@ -17,7 +16,7 @@ from elokit.formats.tables.table import SAMPLE_ROWS, Column, TextTable
 from elokit.model import limits
 from elokit.model.arrays import Labels
 
-BLOCK_BYTES = 8 * 2**20
+BLOCK_BYTES = 4 * 2**20
 
 
 class _IrregularError(Exception):
@@ -63,22 +62,22 @@ def _frames(file: File, first_line: int, separator: str, width: int) -> Iterator
 
 
 def _next_frame(file: File, separator: str, width: int) -> pl.DataFrame | None:
-    block = file.stream.read(BLOCK_BYTES) + file.stream.readline(limits.CELL_LENGTH)
-    if not block:
+    if not (block := file.stream.read(BLOCK_BYTES)):
         return None
+    header = [f"c{column}" for column in range(width)]
+    block = b"".join([f"{separator.join(header)}\n".encode(), block, file.stream.readline(limits.CELL_LENGTH)])
     is_cut = not block.endswith(b"\n") and file.stream.tell() < file.size
     has_quotes = b'"' in block
     if is_cut or b"\0" in block or (has_quotes and f'{separator} "'.encode() in block):
         raise _IrregularError
     frame = pl.read_csv(
         block,
-        has_header=False,
         separator=separator,
-        schema={f"column_{column}": pl.String for column in range(width)},
+        schema=dict.fromkeys(header, pl.String),
         quote_char='"' if has_quotes else None,
     )
-    lines = np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")) + (not block.endswith(b"\n"))
-    if frame.height != lines:
+    # Only quotes can hide a line end, which would put the line numbers out.
+    if has_quotes and frame.height + 1 != block.count(b"\n") + (not block.endswith(b"\n")):
         raise _IrregularError
     return frame
 

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import os
+
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from elokit.formats.tables.table import TEAM_JOINER, Column
+from elokit.formats.tables.table import TEAM_JOINER, Column, recoded
 from elokit.model.arrays import Ints, Labels
 
-_SAMPLE = 40_000
-_MOST_CODED = 150_000
+Hashes = NDArray[np.uint64]
+
+_SAMPLE = 8_000
+_PIECE = 2**16
+_MOST_CODED = 300_000
 
 
 def as_text(cells: pl.Series) -> pl.Series:
@@ -21,68 +27,87 @@ def as_text(cells: pl.Series) -> pl.Series:
 
 
 def coded(cells: pl.Series) -> Labels:
-    coder = Coder(most=None)
-    if cells.dtype == pl.String:
-        coder.add(cells)
-        return coder.labels()
-    distinct = cells.unique(maintain_order=True)
-    if len(distinct) <= 8 and cells.dtype.is_numeric() and not cells.has_nulls():
-        numbers, codes = cells.to_numpy(), np.zeros(len(cells), np.uint8)
-        for code, value in enumerate(distinct.to_numpy()[1:], start=1):
-            codes += (np.isnan(numbers) if np.isnan(value) else numbers == value) * np.uint8(code)
-        return Labels(codes, as_text(distinct).to_list())
-    coder.add(as_text(cells))
+    coder = Coder(always=True)
+    coder.add(as_text(cells) if cells.dtype.is_nested() else cells)
     return coder.labels()
 
 
-class Coder:
-    """Codes a column of text a block at a time. Past `most` distinct values it keeps the text instead.
+def is_too_varied(cells: pl.Series) -> bool:
+    """Whether nearly every cell is different, as times and ids are."""
+    first = cells.head(_SAMPLE)
+    return len(first) == _SAMPLE and first.n_unique() > 0.9 * _SAMPLE
 
-    Looking values up in a fixed Enum is three times as quick as building a Categorical, so the
-    values are guessed from a sample, and only the rows that miss are coded again.
+
+class Coder:
+    """Codes a column a block at a time, in order of first appearance. One that is too varied is kept as it is.
+
+    Cells are told apart by a 64-bit hash, which is several times quicker than comparing them. The
+    seed is new each time; a million different names collide in fewer than one run in ten million.
     """
 
-    def __init__(self, most: int | None = _MOST_CODED) -> None:
-        self._most = most
-        self._known = pl.Series(dtype=pl.String)
-        self._enum = pl.Enum(self._known)
+    def __init__(self, *, always: bool = False) -> None:
+        self._always, self._seed = always, int.from_bytes(os.urandom(4))
+        self._values: list[pl.Series] = []
+        self._hashes = np.empty(0, np.uint64)  # By code.
+        self._sorted = self._hashes
+        self._by_hash = np.empty(0, np.intp)  # The codes, in order of hash.
+        self._guesses: Ints = np.zeros(1, np.uint8)  # By a hash's last bits: a code that may be right.
         self._codes: list[Ints] = []
         self._uncoded: list[pl.Series] = []
 
     def add(self, cells: pl.Series) -> None:
-        if self._most is not None and len(self._known) > self._most:
+        is_varied = len(self._hashes) > _MOST_CODED or (not self._codes and not self._always and is_too_varied(cells))
+        if self._uncoded or (is_varied and not self._always):
             self._uncoded.append(cells)
             return
-        cells = cells.fill_null("") if cells.has_nulls() else cells
-        if len(cells.head(512).rle()) < 64:  # Long runs, as in sorted dates.
-            runs = cells.rle().struct.unnest()
-            self._codes.append(np.repeat(self._look_up(runs["value"]), runs["len"].to_numpy()))
-        else:
-            self._codes.append(self._look_up(cells))
+        hashes, first = cells.hash(self._seed).to_numpy(), 0
+        if len(hashes) > 512 and np.count_nonzero(np.diff(hashes[:512])) < 128:  # Long runs, as in sorted dates.
+            starts = np.flatnonzero(np.append(True, hashes[1:] != hashes[:-1]))
+            codes = self._look_up(hashes[starts], cells.gather(starts), 0)
+            self._codes.append(np.repeat(codes, np.diff(starts, append=len(hashes))))
+            return
+        while first < len(hashes):
+            # Pieces stay in the cache, but grow with what is known, so that learning is not repeated too often.
+            size = max(_PIECE, len(self._hashes) // 2)
+            self._codes.append(self._look_up(hashes[first : first + size], cells, first))
+            first += size
 
     def labels(self) -> Labels:
-        codes = self._codes[0] if len(self._codes) == 1 else np.concatenate(self._codes)
-        return Labels(codes, self._known.to_list())
+        if not self._codes:
+            return Labels.of([])
+        known = pl.concat(self._values)
+        cells = Labels(np.concatenate(self._codes), as_text(known).to_list())
+        return recoded(cells, cells.values) if known.has_nulls() else cells  # Null and "" are both blank.
 
     def column(self) -> Column:
         if not self._uncoded:
             return self.labels()
-        return pl.concat([*(self._known.gather(codes) for codes in self._codes), *self._uncoded])
+        coded = [pl.concat(self._values).gather(np.concatenate(self._codes))] if self._codes else []
+        return pl.concat([*coded, *self._uncoded])
 
-    def _look_up(self, cells: pl.Series) -> Ints:
-        if not len(self._known):
-            self._learn(cells.head(_SAMPLE))
-        found = cells.cast(self._enum, strict=False).to_physical()
-        if not found.has_nulls():
-            return found.to_numpy()
-        missed = found.is_null()
-        new = cells.filter(missed)
-        self._learn(new)
-        rest = new.cast(self._enum).to_physical().to_numpy()
-        codes: Ints = found.fill_null(0).to_numpy().astype(rest.dtype)
-        codes[missed.arg_true().to_numpy()] = rest
+    def _look_up(self, hashes: Hashes, cells: pl.Series, first: int) -> Ints:
+        if not len(self._hashes):
+            self._learn(hashes, cells, first + np.arange(len(hashes)))
+        codes = self._guesses.take(hashes.view(np.int64) & (len(self._guesses) - 1))
+        missed = np.flatnonzero(self._hashes.take(codes) != hashes)
+        if len(missed):
+            found = self._search(hashes[missed])
+            if len(new := missed[self._hashes[found] != hashes[missed]]):
+                self._learn(hashes[new], cells, first + new)
+                codes, found = codes.astype(self._guesses.dtype), self._search(hashes[missed])
+            codes[missed] = found
         return codes
 
-    def _learn(self, new: pl.Series) -> None:
-        self._known = pl.concat([self._known, new.unique(maintain_order=True).alias("")], rechunk=True)
-        self._enum = pl.Enum(self._known)
+    def _search(self, hashes: Hashes) -> Ints:
+        return self._by_hash.take(np.searchsorted(self._sorted, hashes), mode="clip")
+
+    def _learn(self, hashes: Hashes, cells: pl.Series, rows: Ints) -> None:
+        firsts = pl.Series(hashes).arg_unique().to_numpy()
+        self._values.append(cells.gather(rows[firsts]))
+        self._hashes = np.concatenate([self._hashes, hashes[firsts]])
+        self._by_hash = np.argsort(self._hashes)
+        self._sorted = self._hashes[self._by_hash]
+        known = len(self._hashes)
+        slots = 2 ** min(max((32 * known).bit_length(), 12), 24)
+        self._guesses = np.zeros(slots, np.uint8 if known <= 2**8 else np.uint16 if known <= 2**16 else np.int32)
+        self._guesses[self._hashes.view(np.int64) & (slots - 1)] = np.arange(known)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import operator
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +20,12 @@ from elokit.model.names import fold
 from elokit.model.times import DAY
 
 _FILTER = re.compile(r"(.+?)(>=|<=|!=|==|!~|=|<|>|~)(.*)", re.DOTALL)
-_ORDERS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_ORDERS: dict[str, Callable[[Any, Any], Flags]] = {
+    ">=": operator.ge,
+    "<=": operator.le,
+    ">": operator.gt,
+    "<": operator.lt,
+}
 
 
 @dataclass(frozen=True)
@@ -54,7 +61,8 @@ class RowFilter:
         return ~found if self.sign.startswith("!") else found
 
     def _compares(self, table: TextTable, column: int, order: str | None) -> Flags:
-        bound, day = plain_number(self.value), moment(self.value)
+        bound = plain_number(self.value)
+        day = moment(self.value) if len(self.value) >= 8 else None
         holds_dates = any(plain_number(text) is None and moment(text) is not None for text in table.sample(column)[:20])
         if bound is not None and not holds_dates:
             values, faulty = number_cells(table, column)
@@ -74,4 +82,4 @@ class RowFilter:
                 f"with {self.value}. Correct it, or change the filter."
             ),
         )
-        return np.asarray(_ORDERS[self.sign](values, bound), bool)
+        return _ORDERS[self.sign](values, bound)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from elokit.formats.tables.coding import coded
+from elokit.formats.tables.coding import coded, is_too_varied
 from elokit.formats.tables.files import File
 from elokit.formats.tables.grid import Request, cleaned
 from elokit.formats.tables.records import cell_text
@@ -36,21 +36,19 @@ def read_frame(source: Any, request: Request, name: str = NAME) -> TextTable:
         raise DataError(Problem(f"cannot be read: {str(error).splitlines()[0]}", name)) from error
     if not header:
         raise DataError(Problem("there are no columns. Give a row for each result.", name))
-    size = len(series[0])
-    columns: list[Column] = [_plain(cells) for cells in series]
-    table = TextTable(name, header, columns, range(1, size + 1), from_pandas=from_pandas)
+    size, series = len(series[0]), list(map(_plain, series))
+    table = TextTable(name, header, list(series), range(1, size + 1), from_pandas=from_pandas)
     if size < _LARGE:
         return cleaned(table)
-    first: list[Column] = [cells.head(SAMPLE_ROWS // 8) for cells in map(_plain, series)]
-    wanted = request.wanted(TextTable(name, header, first, range(1, len(first[0]) + 1)))  # type: ignore[arg-type]
+    first: list[Column] = [cells.head(SAMPLE_ROWS // 8) for cells in series]
+    wanted = request.wanted(TextTable(name, header, first, range(1, SAMPLE_ROWS // 8 + 1)))
 
     def load(column: int) -> Column:
-        cells = _plain(series[column])
+        cells = series[column]
         if column not in wanted:
             return Labels.repeated("", size)
-        if cells.dtype == pl.String and cells.head(50_000).approx_n_unique() < 45_000:  # type: ignore[operator]
-            return coded(cells)
-        return cells
+        is_coded = not is_too_varied(cells) if cells.dtype == pl.String else cells.head(1000).n_unique() < 50
+        return coded(cells) if is_coded and cells.dtype in (pl.String, pl.Float64) else cells
 
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         table.columns = list(pool.map(load, range(len(header))))

@@ -15,14 +15,14 @@ import numpy as np
 from elokit.formats.tables.table import SAMPLE_ROWS, Column, TextTable, quoted
 from elokit.formats.vocabulary import is_word
 from elokit.model import limits
-from elokit.model.arrays import Labels
+from elokit.model.arrays import Flags, Ints, Labels
 from elokit.model.errors import DataError, Problem, counted
-from elokit.model.names import fold, tidy
+from elokit.model.names import fold, fold_all, tidy
 
 Row: TypeAlias = tuple[int, list[str]]  # Its line, and its cells.
 
 HEADER_WITHIN = 40
-_RULE = re.compile(r"[-=_+:|*~─━═┼│—\s]*")
+_RULE = re.compile(r"[-=_+:|*~─━═┼│—\s]*|```\w*\s*")  # Or the fence round text pasted from a chat.
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,8 @@ def header_index(rows: Sequence[Row], request: Request) -> int:
     early = rows[: full[:6][-1] + 1]
     known = [request.known_in(cells) for _, cells in early]
     for index, hits in enumerate(known):
-        if hits >= 2 and (index in full or hits == max(known)):
+        is_widest = sizes[index] == widest > 2
+        if (hits >= 2 and (index in full or hits == max(known))) or (hits and is_widest):
             return index
     return full[0]
 
@@ -127,6 +128,7 @@ def cleaned(table: TextTable) -> TextTable:
     """Without blank rows, rule lines, repeated headers, remarks and totals."""
     kept = np.ones(len(table), bool)
     header = [fold(title) for title in table.header]
+    kept[_headers_again(table, header)] = False
     asides = []
     for row in _suspects(table, header):
         cells = _cells(table, row)
@@ -160,6 +162,19 @@ def _suspects(table: TextTable, header: Sequence[str]) -> list[int]:
     return list(range(len(table)) if rows is None else rows.tolist())
 
 
+def _headers_again(table: TextTable, header: Sequence[str]) -> Ints:
+    """Rows that repeat most of the header, though a column may have been added since."""
+    coded = [(i, cells) for i, cells in enumerate(table.columns) if isinstance(cells, Labels) and len(header[i]) > 1]
+    holding = [column for column, cells in coded if header[column] in "\n".join(cells.values).lower()]
+    if len(holding) < 3:
+        return np.empty(0, np.intp)
+    repeats = np.zeros(len(table), np.int16)
+    for column in holding:
+        cells = table.texts(column)
+        repeats += (np.array(fold_all(cells.values), object) == header[column])[cells.codes]
+    return np.flatnonzero(repeats >= max(3, len(coded) // 2))
+
+
 def _variety(column: tuple[int, Labels]) -> int:
     return len(column[1].values)
 
@@ -168,7 +183,7 @@ def _is_remark(text: str) -> bool:
     return text.startswith(("#", "//")) or (len(text.split()) > 3 and not text[0].isdigit())
 
 
-def _foot(table: TextTable, kept: np.typing.NDArray[np.bool_]) -> list[int]:
+def _foot(table: TextTable, kept: Flags) -> list[int]:
     """The last rows, if they are totals, or lone cells set off by a blank row."""
     foot: list[int] = []
     lone: list[int] = []

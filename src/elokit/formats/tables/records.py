@@ -144,7 +144,7 @@ def _flat_rows(record: dict[str, Any], number: int) -> list[dict[Any, Any]]:
 
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in record.items():
         if isinstance(value, dict):
             flat |= _flattened(value, prefix if key == "details" else f"{prefix}{key}.")

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from elokit.model.arrays import Flags, Ints, Labels
 from elokit.model.errors import DataError, Problem, counted
@@ -20,6 +21,7 @@ Column: TypeAlias = "Labels | pl.Series"
 
 SAMPLE_ROWS = 2_000
 TEAM_JOINER = "\x1f"  # Joins the items of a cell that was a list.
+_PIECE = 2**16
 _PROBLEMS_KEPT = 10_000
 
 
@@ -48,6 +50,13 @@ class TextTable:
             cells = self.columns[column] = coded(cells)
         return cells
 
+    def integers(self, column: int) -> Ints | None:
+        """The column as it is, if it is typed and holds only whole numbers."""
+        cells = self.columns[column]
+        if isinstance(cells, Labels) or not cells.dtype.is_integer() or cells.has_nulls():
+            return None
+        return cells.to_numpy()
+
     def cell(self, column: int, row: int) -> str:
         cells = self.columns[column]
         if isinstance(cells, Labels):
@@ -56,21 +65,21 @@ class TextTable:
 
         return str(as_text(cells.slice(int(row), 1))[0])
 
-    def sample(self, column: int) -> list[str]:
+    def sample(self, column: int, most: int = 200) -> list[str]:
         """Some of the column's distinct values, trimmed, without the blank."""
         cells = self.columns[column]
         if isinstance(cells, Labels):
-            values = cells.values[:SAMPLE_ROWS]
+            values = cells.values[:most]
         else:
             from elokit.formats.tables.coding import as_text
 
-            values = as_text(cells.drop_nulls().head(SAMPLE_ROWS).unique(maintain_order=True)).to_list()
+            values = as_text(cells.drop_nulls().head(SAMPLE_ROWS).unique(maintain_order=True).head(most)).to_list()
         return [text for value in values if (text := value.strip())]
 
     def test(self, column: int, holds: Callable[[str], object]) -> Flags:
         """For each row, whether its trimmed cell passes. Each distinct value is tried once."""
         cells = self.texts(column)
-        return np.array([bool(holds(value.strip())) for value in cells.values], bool)[cells.codes]
+        return by_row(np.array([bool(holds(value.strip())) for value in cells.values], bool), cells.codes)
 
     def line_numbers(self) -> Ints:
         lines = self.lines
@@ -125,6 +134,14 @@ class TextTable:
         """Raise every problem, or with `skip_bad` warn of them. Gives the sound rows."""
         report_or_skip(self.problems, skip_bad=skip_bad)
         return self.sound()
+
+
+def by_row(values: NDArray[Any], codes: Ints, out: NDArray[Any] | None = None) -> NDArray[Any]:
+    """`values[codes]`, in pieces: numpy is slow with narrow indices, and widening them all takes memory."""
+    out = np.empty(len(codes), values.dtype) if out is None else out
+    for first in range(0, len(codes), _PIECE):
+        out[first : first + _PIECE] = values.take(codes[first : first + _PIECE])
+    return out
 
 
 def compact(cells: Labels) -> Labels:

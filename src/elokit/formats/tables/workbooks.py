@@ -8,6 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
@@ -18,6 +19,8 @@ from elokit.formats.tables.table import TextTable
 from elokit.model import limits
 from elokit.model.errors import DataError, ElokitError, did_you_mean, listing
 from elokit.model.names import fold
+
+Grid = list[list[Any]]
 
 _DAMAGED = "this is not a workbook that can be opened. Save it again as xlsx, without a password, or as CSV."
 _CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^>]*[^/]>')
@@ -48,7 +51,7 @@ def read_workbook(file: File, request: Request) -> TextTable:
     return table
 
 
-def _rows(grid: list[list[object]]) -> Iterator[Row]:
+def _rows(grid: Grid) -> Iterator[Row]:
     return ((line, [cell_text(cell) for cell in cells]) for line, cells in enumerate(grid, start=1))
 
 
@@ -62,7 +65,7 @@ def _named(file: File, names: list[str], wanted: str) -> str:
     raise file.error(f"there is no sheet {wanted!r}.{hint}")
 
 
-def _with_results(file: File, sheets: dict[str, list[list[object]]], request: Request) -> str:
+def _with_results(file: File, sheets: dict[str, Grid], request: Request) -> str:
     """The only sheet that looks like results."""
     fitting = []
     for name, grid in sheets.items():

@@ -1,0 +1,170 @@
+"""How each two-sided game ended, from all the columns that say so."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from elokit.formats.cells.numbers import not_a_number, number_cells
+from elokit.formats.cells.words import flag, flags
+from elokit.formats.layouts.outcomes import DRAW, FIRST, SECOND, UNKNOWN, UNPLAYED, read_outcomes, unknown_outcome
+from elokit.formats.layouts.sheet import Facts, Sheet
+from elokit.formats.layouts.sides import Group, Teams
+from elokit.formats.vocabulary import is_word
+from elokit.model.arrays import Flags, Floats, Labels
+
+
+@dataclass(eq=False)
+class Results:
+    outcome: NDArray[np.int8]
+    scores: tuple[Floats, Floats] | None = None
+    shootout: NDArray[np.int8] | None = None
+
+
+def results_of(sheet: Sheet, group: Group, teams: Teams, facts: Facts) -> Results:
+    """A named winner decides; scores and result cells must agree with it."""
+    stated = [role for role in ("winner", "result") if role in sheet.roles and group.family != "outcome"]
+    results = None
+    if group.family == "outcome":
+        named = np.any([np.array(list(map(bool, m.values)), bool)[m.codes] for team in teams for m in team], axis=0)
+        results = Results(np.where(named, FIRST, UNPLAYED).astype(np.int8))
+    elif stated:
+        results = _stated(sheet, stated[0], group, teams, facts)
+    if "score_a" in sheet.roles:
+        return _with_scores(sheet, results, _scores(sheet), has_draws=group.family != "outcome")
+    assert results is not None
+    if "winner" in sheet.roles and "result" in sheet.roles:
+        _add_score_text(sheet, group, teams, results, facts)
+    return results
+
+
+def _stated(sheet: Sheet, role: str, group: Group, teams: Teams, facts: Facts) -> Results:
+    table, column = sheet.table, sheet.roles[role][0]
+    found = read_outcomes(sheet, role, group, teams)
+    is_only = "score_a" not in sheet.roles
+    if is_only and table.from_pandas and role == "result" and sheet.is_numeric(column):
+        table.complain(
+            np.flatnonzero(found.outcome == UNPLAYED),
+            lambda _: f"{table.title(column)} is NaN. Fill it in, or drop the row.",
+        )
+    if is_only or role == "winner":
+        unknown = np.flatnonzero(found.outcome == UNKNOWN)
+        table.complain(unknown, lambda row: unknown_outcome(sheet, role, row, teams))
+    _add_forfeits(facts, found.by_row("forfeit"))
+    if (both_bad := found.by_row("both_bad")) is not None:
+        facts.labels["verdict"] = Labels(both_bad.astype(np.int8), ["", "both bad"])
+    results = Results(found.outcome, shootout=found.by_row("shootout"))
+    if (first := found.by_row("first")) is not None:
+        results.scores = first, found.by_row("second")
+        if not is_only:  # Beside two score columns, a score string is detail.
+            results.outcome[~np.isnan(first)] = UNKNOWN
+        elif group.family == "venue" and group.sides[1][0] < group.sides[0][0]:
+            table.note("the away side is written first, so its score is taken to be written first too.")
+            results.scores = results.scores[::-1]
+            results.outcome[~np.isnan(first)] *= -1
+            results.shootout = None if results.shootout is None else -results.shootout
+    return results
+
+
+def _add_forfeits(facts: Facts, forfeits: Flags | None) -> None:
+    if forfeits is not None:
+        facts.forfeit = forfeits if facts.forfeit is None else facts.forfeit | forfeits
+
+
+def _scores(sheet: Sheet) -> tuple[Floats, Floats]:
+    table, scores = sheet.table, []
+    columns = sheet.roles["score_a"] + sheet.roles["score_b"]
+    for column in columns:
+        values, faulty = number_cells(table, column)
+        faulty = np.array([row for row in faulty if not is_word("unplayed", table.cell(column, row))], np.intp)
+        table.complain(faulty, lambda row, column=column: not_a_number(table, column, row))  # type: ignore[misc]
+        scores.append(values)
+    first, second = scores
+    table.complain(
+        np.flatnonzero((np.isnan(first) != np.isnan(second)) & table.sound()),
+        lambda row: (
+            f"{table.title(columns[int(np.isnan(second[row]))])} is empty, but the other side has a score. "
+            "Fill it in (blank is not 0), or empty both."
+        ),
+    )
+    return first, second
+
+
+def _with_scores(sheet: Sheet, stated: Results | None, scores: tuple[Floats, Floats], *, has_draws: bool) -> Results:
+    table, (first, second) = sheet.table, scores
+    outcome = (first > second).astype(np.int8) - (first < second)
+    outcome *= -1 if sheet.options.lower_wins else 1
+    unscored = np.isnan(first)
+    if stated is None:
+        outcome[unscored] = UNPLAYED
+        return Results(outcome, scores)
+    said = stated.outcome
+    contrary = np.flatnonzero((said <= FIRST) & (outcome != DRAW) & (said != outcome) & table.sound())
+    if not has_draws and "score_a" not in sheet.given and 5 * len(contrary) > len(table):
+        titles = " and ".join(table.title(sheet.roles.pop(role)[0]) for role in ("score_a", "score_b"))
+        table.note(f"{titles} often favour the loser, so they are not taken for scores.")
+        return stated
+    table.complain(
+        contrary,
+        lambda row: (
+            f"the scores {first[row]:g} and {second[row]:g} contradict the stated result. Correct one; "
+            "or give --lower-wins if the lower score wins, or --column score_a=none to do without the scores."
+        ),
+    )
+    level = (np.abs(said) == 1) & (outcome == DRAW) & ~unscored
+    what = "a win on a shoot-out" if has_draws else "a draw"
+    table.note_rows(f"took a winner at a level score for {what}", np.flatnonzero(level))
+    outcome[unscored] = np.where(said[unscored] == UNKNOWN, UNPLAYED, said[unscored])
+    return Results(outcome, scores, np.where(level, said, DRAW).astype(np.int8) if has_draws else None)
+
+
+def _add_score_text(sheet: Sheet, group: Group, teams: Teams, results: Results, facts: Facts) -> None:
+    """Beside a named winner: the score where it agrees, be it written for the first side or for the winner."""
+    found = read_outcomes(sheet, "result", group, teams)
+    _add_forfeits(facts, found.by_row("forfeit"))
+    if group.family == "outcome":
+        drawn = (found.outcome == DRAW) & (results.outcome == FIRST)
+        sheet.table.note_rows(f"{sheet.table.title(sheet.roles['result'][0])} shows a draw", np.flatnonzero(drawn))
+        results.outcome[drawn] = DRAW
+    blank = results.outcome == UNPLAYED
+    results.outcome[blank] = np.where(found.outcome[blank] == UNKNOWN, UNPLAYED, found.outcome[blank])
+    if (first := found.by_row("first")) is None:
+        return
+    second, level = found.by_row("second"), found.outcome == DRAW
+    if not (found.outcome == SECOND).any():
+        swapped = results.outcome == SECOND
+        first, second = np.where(swapped, second, first), np.where(swapped, first, second)
+    else:
+        differs = ~np.isnan(first) & (found.outcome != results.outcome) & ~level
+        sheet.table.note_rows("went by the winner where the score says otherwise", np.flatnonzero(differs))
+        first[differs] = second[differs] = np.nan
+    level &= ~np.isnan(first) & (np.abs(results.outcome) == 1)
+    sheet.table.note_rows("took a winner at a level score for a win on a shoot-out", np.flatnonzero(level))
+    results.scores, results.shootout = (first, second), np.where(level, results.outcome, DRAW).astype(np.int8)
+    results.outcome[level] = DRAW
+
+
+def add_shootouts(sheet: Sheet, group: Group, teams: Teams, results: Results) -> None:
+    table, column = sheet.table, sheet.roles["shootout"][0]
+    if all(flag(text) is not None for text in table.sample(column)) and not _names_a_side(sheet, column, teams):
+        # Yes or no: the winner is told elsewhere.
+        flagged = flags(table, column)
+        known = np.zeros(len(table), np.int8) if results.shootout is None else results.shootout
+        table.complain(
+            np.flatnonzero(flagged & (results.outcome == DRAW) & (known == DRAW)),
+            lambda _: f"{table.title(column)} does not say who won the shoot-out. Write the winner's name there.",
+        )
+        decided = flagged & (np.abs(results.outcome) == 1) & (results.scores is None)
+        results.shootout = np.where(decided, results.outcome, known).astype(np.int8)
+        results.outcome[decided] = DRAW
+        return
+    winner = read_outcomes(sheet, "shootout", group, teams).outcome
+    table.complain(np.flatnonzero(winner == UNKNOWN), lambda row: unknown_outcome(sheet, "shootout", row, teams))
+    others = DRAW if results.shootout is None else results.shootout
+    results.shootout = np.where(np.abs(winner) == 1, winner, others).astype(np.int8)
+
+
+def _names_a_side(sheet: Sheet, column: int, teams: Teams) -> bool:
+    return any(text in team[0].values for text in sheet.table.sample(column) if text.isalpha() for team in teams)
