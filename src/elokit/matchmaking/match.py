@@ -1,0 +1,131 @@
+"""Who should play whom next."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from elokit.engine.pool import Pool
+from elokit.engine.ratings import Ratings, pool_of, standings_of
+from elokit.formats.inputs import AnySource
+from elokit.formats.rated import ratings_for
+from elokit.matchmaking.arrange import MOST_PLAYERS, RECENT_GAMES, Arrangement, arrange
+from elokit.matchmaking.informative import most_informative
+from elokit.model.arrays import Floats, owners
+from elokit.model.errors import UsageError, counted, did_you_mean, warn
+from elokit.model.game import Team, team_names
+from elokit.model.names import fold
+from elokit.model.table import as_frame
+from elokit.systems.base import FittingRules
+from elokit.systems.kernel import RATING
+from elokit.systems.loader import RulesSource
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_ROUNDS_RECALLED = 20  # To tell whose turn it is to sit out.
+
+
+def match(
+    source: AnySource | Ratings,
+    players: Sequence[str] = (),
+    rules: RulesSource | None = None,
+    *,
+    teams: int | None = None,
+    size: int | None = None,
+    together: Sequence[Team] = (),
+    apart: Sequence[Team] = (),
+    recent: int = RECENT_GAMES,
+    informative: bool = False,
+    **options: Any,
+) -> pl.DataFrame:
+    """Fair pairs from these players (by default, all who are ranked), avoiding each one's `recent` opponents.
+
+    `size` makes rooms of up to that many; `teams` makes that many even teams; `informative` gives the one pair
+    whose result would teach the most. `together` and `apart` are lists of groups of names. The `team` column
+    numbers the pair, room or team. Further keywords are those of `rate`.
+    """
+    ratings = ratings_for(source, rules, **options)
+    return as_frame(arranged(ratings, players, teams, size, together, apart, recent, informative).table)
+
+
+def arranged(
+    ratings: Ratings,
+    players: Sequence[str],
+    teams: int | None,
+    size: int | None,
+    together: Sequence[Team],
+    apart: Sequence[Team],
+    recent: int,
+    informative: bool,
+) -> Arrangement:
+    names = list(team_names(players)) if len(players) else []
+    pool = pool_of(ratings, *(name for name in names if name in ratings))
+    if not names:
+        table = standings_of(ratings)
+        names = [name for name, rank in zip(table["player"], table["rank"], strict=True) if rank is not None]
+    rows = _rows(pool, names)
+    if informative:
+        if teams is not None or size is not None or together or apart:
+            raise UsageError("informative picks one pair. Leave out teams, size, together and apart.")
+        found = _one_pair(pool, rows)
+    else:
+        found = arrange(
+            {name: row[RATING] for name, row in rows.items()},
+            games=_latest_games(pool, names, recent),
+            team_count=teams,
+            size=size,
+            together=together,
+            apart=apart,
+            recent=recent,
+        )
+    if teams is not None and not found.is_exact:
+        warn("With more than 20 players the split comes from a heuristic search, and is not proven the fairest.")
+    notes = [
+        note if fold(name) in pool.state.codes else ", ".join(filter(None, ["newcomer", note]))
+        for name, note in zip(found.table["player"], found.table["note"], strict=True)
+    ]
+    return replace(found, table=found.table | {"note": notes})
+
+
+def _rows(pool: Pool, names: Sequence[str]) -> dict[str, Floats]:
+    """Each player's row, under the name that the pool knows."""
+    state, rows, seen = pool.state, {}, set()
+    for name in names:
+        if fold(name) in seen:
+            raise UsageError(f"{name!r} is named twice. Name each player once.")
+        seen.add(fold(name))
+        code = state.codes.get(fold(name))
+        row = pool.rules.newcomer() if code is None else state.rows[code].copy()
+        if code is None or np.isnan(row[RATING]):
+            row[RATING] = pool.rules.start
+            hint = did_you_mean(name, state.names) if code is None else ""
+            warn(f"{name!r} has no rating, and is taken as a newcomer at {pool.rules.start:g}.{hint}")
+        rows[name if code is None else state.names[code]] = row
+    return rows
+
+
+def _one_pair(pool: Pool, rows: dict[str, Floats]) -> Arrangement:
+    if not 2 <= len(rows) <= MOST_PLAYERS:
+        raise UsageError(f"cannot choose among {counted(len(rows), 'player')}. Name 2 to {MOST_PLAYERS:,}.")
+    names = sorted(rows, key=lambda name: (-rows[name][RATING], fold(name)))
+    first, second, expected = most_informative(pool, names, np.array([rows[name] for name in names]))
+    pair = arrange({names[index]: rows[names[index]][RATING] for index in (first, second)})
+    summary = f"This comparison would teach the most. {names[first]} is expected to score {expected:.0%}."
+    return replace(pair, summary=summary)
+
+
+def _latest_games(pool: Pool, names: Sequence[str], recent: int) -> Iterator[list[list[str]]]:
+    """The last few games of each of these players, newest first. Counted results have no order, so none is recent."""
+    games = pool.games if pool.games.forfeit is None else pool.games.take(~pool.games.forfeit)
+    if isinstance(pool.rules, FittingRules) and games.count is not None:
+        return
+    seats = np.flatnonzero(np.isin(games.player, [pool.codes[fold(n)] for n in names if fold(n) in pool.codes]))
+    seats = seats[np.argsort(games.player[seats], kind="stable")]
+    players = games.player[seats]
+    is_recent = np.searchsorted(players, players, "right") - np.arange(len(seats)) <= max(recent, _ROUNDS_RECALLED)
+    for game in np.unique(owners(games.first_seats)[seats[is_recent]])[::-1].tolist():
+        yield [games.team(side) for side in games.sides(game)]
