@@ -194,7 +194,7 @@ def _rate(pool: Pool, chosen: Flags, entries: Mapping[int, Entry]) -> list[float
         terms = Terms()
         cursor.advance(period + 1, terms=terms)
         seats = {seat: int(replay.games.player[seat]) for game in own for seat in (2 * game, 2 * game + 1)}
-        used = {}
+        used: dict[int, float] = {}
         for code in set(seats.values()):
             own_terms = [t for t in terms.by_player[code] if "side" not in t.values or t.values["side"] in seats]
             entries[code].terms += own_terms

@@ -160,7 +160,8 @@ class Checker:
 
     def _has_bye(self, entry: Entry, rounds: int) -> bool:
         """1.4.1: a forfeit win or an allocated bye in nine rounds leaves eight games that are enough."""
-        return rounds == 9 and bool(entry.forfeit_wins or any(cell.result in ("U", "+") for cell in entry.row.cells))
+        byes = _allocated_byes(entry)
+        return max([rounds, *byes]) == 9 and bool(entry.forfeit_wins or byes)
 
     @property
     def _planned_rounds(self) -> int | None:
@@ -242,9 +243,13 @@ def _opponent(meeting: Meeting) -> Opponent:
     return Opponent(meeting.round, meeting.rating, row.title, row.federation, meeting.half_points)
 
 
+def _allocated_byes(entry: Entry) -> set[int]:
+    cells = enumerate(entry.row.cells, start=1)
+    return {round_ for round_, cell in cells if cell.result in ("U", "+") and not cell.opponent}
+
+
 def _rounds_present(entry: Entry) -> set[int]:
-    byes = {round_ for round_, cell in enumerate(entry.row.cells, start=1) if cell.result in ("U", "+")}
-    return byes | {meeting.round for meeting in entry.played}
+    return _allocated_byes(entry) | {meeting.round for meeting in (*entry.played, *entry.forfeit_wins)}
 
 
 def _is_woman(entry: Entry) -> bool:

@@ -10,9 +10,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from elokit.chess.event import round_numbers, sheet_of, with_facts
+from elokit.formats.chess import detect
 from elokit.formats.chess.sheet import UNFINISHED, Cell, Row, Sheet
 from elokit.formats.inputs import read
 from elokit.formats.starts import read_starts
+from elokit.formats.tables.files import is_file, opened
 from elokit.model.errors import DataError, UnknownError, UsageError, did_you_mean, listing, require, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
@@ -98,23 +100,30 @@ def _row(sheet: Sheet, name: str) -> Row:
 
 def _sheet(source: Any, start: Any, reading: Mapping[str, Any]) -> Sheet:
     options = ReadOptions(**{name: reading[name] for name in ("alias", "dates") if name in reading})
-    try:
-        games, starts = (
-            (Games.of([]), read_starts(source, options))
-            if isinstance(source, Mapping)
-            else (read(source, **reading), [])
-        )
-    except DataError as not_games:
-        try:  # Before the first round there is only a list of players.
-            games, starts = Games.of([]), read_starts(source[0] if isinstance(source, list) else source, options)
-        except (DataError, UsageError):
-            raise not_games from None
+    games, starts = _event_or_players(source, reading, options)
     if start is not None:
-        starts += read_starts(start, options, players=games if len(games.names) else None)
+        starts += read_starts(start, options, players=games if games.names or games.entrants else None)
     if (sheet := sheet_of(games)) is None:
         return _sheet_from(games, starts)
     given = {fold(each.player): each for each in starts}
     return replace(sheet, rows=[_with_start(row, given.get(fold(row.name))) for row in sheet.rows])
+
+
+def _event_or_players(source: Any, reading: Mapping[str, Any], options: ReadOptions) -> tuple[Games, list[Start]]:
+    """Before the first round there are no games: only a TRF's players, or a list of ratings."""
+    if isinstance(source, Mapping):
+        return Games.of([]), read_starts(source, options)
+    try:
+        return read(source, **reading), []
+    except DataError as not_games:
+        try:
+            if is_file(source):
+                with opened(source) as file:
+                    if reader := detect(file.inner_name, file.head):
+                        return reader(file.stream, file.name, options), []
+            return Games.of([]), read_starts(source, options)
+        except (DataError, UsageError):
+            raise not_games from None
 
 
 def _with_start(row: Row, start: Start | None) -> Row:
@@ -186,6 +195,8 @@ def _next_round(sheet: Sheet, rounds: int | None, away: set[int]) -> Columns:
 def _trf(sheet: Sheet, total: int, away: set[int]) -> str:
     """The event as a TRF16 with every quirk ironed out. Names play no part."""
     lines, played = ["012 Event", f"142 {total}", *sheet.pairing_records], sheet.rounds
+    if not played and not any(line[:3] in ("152", "XXC") for line in lines):
+        lines.append("152 W")
     for row in sheet.rows:
         cells = [row.cell(round_) for round_ in range(played)]
         if row.cell(played).result or row.number in away:

@@ -64,7 +64,9 @@ def typed_performance(opponents: Sequence[float], score: float, rules: RatingRul
 
 def performances(event: Event, unrated: float | None = None) -> Columns:
     """Best first."""
-    rows = [{"player": e.row.name, "rating": e.row.rating} | figures_of(event, e, unrated) for e in event.entries]
+    rows: list[dict[str, Any]] = [
+        {"player": e.row.name, "rating": e.row.rating} | figures_of(event, e, unrated) for e in event.entries
+    ]
     rows.sort(key=lambda row: (-(row["performance"] or -math.inf), row["player"]))
     return {name: [row[name] for row in rows] for name in ("player", "rating", *_COLUMNS)}
 

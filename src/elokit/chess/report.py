@@ -122,8 +122,8 @@ def _remark(entry: Entry) -> str | None:
     remarks = {
         "below_floor": "falls to {rating:.0f}, below {floor}: unrated",
         "first_too_low": "a first rating needs {floor}",
-        "first": "first rating, if these are their first games",
-        "first_of_old": "first rating, if these are their first games",
+        "first": "first rating",
+        "first_of_old": "first rating",
         "too_few": "{games} of {needed} games for a first rating",
         "k_cut": "K cut from {was:g}",
         **dict.fromkeys(("given_floor", "earned_floor", "master_floor", "absolute_floor"), "floor of {floor:g}"),

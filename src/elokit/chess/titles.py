@@ -99,7 +99,7 @@ class Candidate:
         """1.4.3 and 1.4.4. Opponents of unknown federation leave a rule open if they could tip it."""
         n, unknown = len(games), sum(game.federation is None for game in games)
         counts = Counter(game.federation for game in games if game.federation not in (None, NO_FEDERATION))
-        largest, own = max(counts.values(), default=0), counts[self.federation]
+        largest, own = max(counts.values(), default=0), counts[self.federation or ""]
         foreign = len(counts.keys() - {self.federation})
         surely_foreign, maybe_own = (foreign, own) if self.federation else (foreign - 1, largest)
         rules = [

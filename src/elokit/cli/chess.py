@@ -85,8 +85,11 @@ def report(sources: Sources, given: EventInput, norms: NormRules, output: Output
 
     event = given.rated(sources)
     table = report(norms.checker(event), unrated)
-    repeats = {"points": "score", "rated_games": "games", "rated_score": "score"}
-    hidden = ["k_guessed", *(name for name, other in repeats.items() if table[name] == table[other])]
+    hidden = ["federation", "k_guessed", "rated_games", "rated_score"]
+    if table["rated_games"] != table["games"] and any(table["rated_games"]):
+        hidden[2:] = ["games", "score"]
+    elif table["points"] == table["score"]:
+        hidden.append("points")
     if output.is_for_people:
         marks = zip(table["k"], table["k_guessed"], strict=True)
         table["k"] = [None if k is None else f"{k:.3g}{'?' * guessed}" for k, guessed in marks]
@@ -193,5 +196,5 @@ def pair(
     from elokit.chess.pair import pairing
 
     teams = {name: text.split("+") for name, text in parsing.pairs(team, "--team", "Rooks=Ann+Bob").items()}
-    table = pairing([source], show, rounds, absent or (), teams, start, reading.given())
+    table = pairing(source, show, rounds, absent or (), teams, start, reading.given())
     output.show(table, formats=_WHOLE | _HALVES, whole=True)

@@ -18,7 +18,7 @@ from elokit.model.names import fold
 from elokit.model.start import Start
 from elokit.model.times import DAY, to_seconds
 
-_RECURS_AFTER = 90 * DAY  # After so long a pause, the same name is next season's event.
+BEGAN = "event_began"  # A label on saved games: their event began among games that are no longer held.
 _IN_SECONDS = re.compile(r"(?:([0-9]{1,3})/)?([0-9]{1,6})(?:\+([0-9]{1,4}))?")
 _US_NOTATION = re.compile(r"g/?([0-9]{1,3})(?:[;, ]*(?:d|\+|inc)/? ?([0-9]{1,3}))?")
 _IN_WORDS = re.compile(
@@ -53,8 +53,11 @@ def game_days(games: Games) -> Floats:
     return days
 
 
-def events_of(games: Games) -> list[Event]:
-    """Each game's event, dated by its labels or else by its games. A game outside any is one to itself."""
+def events_of(games: Games, *, pause_days: int = 90) -> list[Event]:
+    """Each game's event, dated by its labels or else by its games. A game outside any is one to itself.
+
+    After a pause of more than `pause_days`, the same name is another event.
+    """
     days = game_days(games).tolist()
     events = [Event("", day, day) for day in days]
     members: dict[tuple[str, ...], list[int]] = defaultdict(list)
@@ -66,11 +69,13 @@ def events_of(games: Games) -> list[Event]:
             continue
         runs: list[list[int]] = []
         for game in sorted(named, key=days.__getitem__):
-            if not runs or (not start and days[game] - days[runs[-1][-1]] > _RECURS_AFTER):
+            if not runs or (not start and days[game] - days[runs[-1][-1]] > pause_days * DAY):
                 runs.append([])
             runs[-1].append(game)
         for run in runs:
             first = _labelled_day(games, run[0], start) if start else days[run[0]]
+            if earlier := games.label(BEGAN, run[0]):
+                first = _labelled_day(games, run[0], earlier)
             last = np.fmax.reduce([first, days[run[-1]], _labelled_day(games, run[0], end) if end else math.nan])
             event = Event(f"{fold(name)}\n{fold(section)}\n{first}", first, float(last))
             for game in run:

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from datetime import date
+from functools import cache, partial
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -15,12 +16,12 @@ from elokit.formats.chess import fields
 from elokit.formats.chess.identity import Register
 from elokit.formats.chess.pgn_scan import scan
 from elokit.model.arrays import Flags, Floats, Ints, Labels
-from elokit.model.errors import DataError, Problem, counted, warn
+from elokit.model.errors import Problem, counted, warn
 from elokit.model.games import Games
 from elokit.model.names import fold, name_fault, tidy
 from elokit.model.reading import ReadOptions
 from elokit.model.start import Start
-from elokit.model.times import DAY, day_of, to_seconds
+from elokit.model.times import DAY, day_of
 from elokit.model.validation import validated
 
 Tags = Mapping[str, Labels]
@@ -32,17 +33,15 @@ _RESULTS |= dict.fromkeys(("+--", "+/-", "+-", "1-0ff", "1f-0f"), _WHITE_BY_FORF
 _RESULTS |= dict.fromkeys(("--+", "-/+", "-+", "0-1ff", "0f-1f"), _BLACK_BY_FORFEIT)
 _RESULTS |= dict.fromkeys(("0-0", "---", "-/-", "0-0ff", "0f-0f"), _BOTH_FORFEIT)
 _NOT_PLAYED = ("unplayed", "forfeit", "default", "walkover")  # "Time forfeit" is a game lost on time.
+_EPOCH = date(1970, 1, 1)
 _NOBODY = ("?", "bye", "-bye-", "spielfrei")
 _BROADCAST_CHAPTER = re.compile(r"Round [0-9]+: .* - ")  # Lichess puts this where the event should be.
 _DATE = re.compile(r"([0-9]{4})[./-]([0-9]{1,2})[./-]([0-9]{1,2})")
 _YEAR_LAST = re.compile(r"([0-9]{1,2})[./-]([0-9]{1,2})[./-]([0-9]{4})")
-_CLOCK = re.compile(r"([01][0-9]|2[0-3]):([0-5][0-9]):([0-5][0-9])")
 
 
 def read_pgn(stream: BinaryIO, file: str, options: ReadOptions) -> Games:
-    tags, lines = scan(stream, file)
-    if not len(lines):
-        raise DataError(Problem('the file has no PGN tags, such as [White "Ann"]. Check that it is a PGN.', file))
+    tags, seconds, lines = scan(stream, file)
     result = _each(tags["Result"], _result)
     nobody = _each(tags["White"], _is_nobody) | _each(tags["Black"], _is_nobody)
     problems = [
@@ -59,9 +58,10 @@ def read_pgn(stream: BinaryIO, file: str, options: ReadOptions) -> Games:
     ]
     kept = (result < _UNFINISHED) & ~nobody
     if not kept.all():
-        tags, lines, result = {tag: column.take(kept) for tag, column in tags.items()}, lines[kept], result[kept]
+        tags = {tag: column.take(kept) for tag, column in tags.items()}
+        seconds, lines, result = seconds[kept], lines[kept], result[kept]
     labels = _labels(tags, options.dates)
-    time = _times(tags, labels, file, options.dates)
+    time = _times(tags, seconds, labels, file, options.dates)
     names, player, ids = _players(tags)
     listed = _by_seat(tags, "Elo", lambda text: fields.whole(text) or math.nan).astype(float)
     forfeit = (result >= _WHITE_BY_FORFEIT) | _each(tags["Termination"], lambda t: t.lower() in _NOT_PLAYED)
@@ -142,25 +142,21 @@ def _day(text: str, dates: str | None) -> float:
     else:
         return math.nan
     try:
-        return to_seconds(date(year, month, day))
+        return (date(year, month, day) - _EPOCH).days * DAY
     except ValueError:
         return math.nan
 
 
-def _seconds(text: str) -> int:
-    match = _CLOCK.match(text)
-    return 3600 * int(match[1]) + 60 * int(match[2]) + int(match[3]) if match else 0
-
-
-def _times(tags: Tags, labels: Tags, file: str, dates: str | None) -> Floats:
-    local, utc = (_each(tags[tag], lambda text: _day(text, dates)) for tag in ("Date", "UTCDate"))
+def _times(tags: Tags, seconds: Ints, labels: Tags, file: str, dates: str | None) -> Floats:
+    day = cache(partial(_day, dates=dates))
+    local, utc = _each(tags["Date"], day), _each(tags["UTCDate"], day)
     unread = np.isnan(local) & np.isnan(utc) & _each(tags["Date"], lambda text: bool(text) and "?" not in text)
     if unread.any():
         warn(
             f"{file}: {counted(int(unread.sum()), 'game')} left undated, as {tags['Date'][int(unread.argmax())]!r:.40} "
             "is not a clear date. Write it as 2026.03.01, or give --dates."
         )
-    time: Floats = np.where(np.isnan(local) | (local == utc), utc + _each(tags["UTCTime"], _seconds), local)
+    time: Floats = np.where(np.isnan(local) | (local == utc), utc + seconds, local)
     if "stage" in labels:
         rounds = _each(labels["stage"], lambda text: fields.whole(text) or 0)
         events = labels["event"].codes if "event" in labels else np.zeros(len(time), np.int32)
@@ -185,6 +181,12 @@ def _players(tags: Tags) -> tuple[list[str], Ints, dict[int, str]]:
     both = Labels.joined([tags["White"], tags["Black"]])
     spelled = both.codes.reshape(2, -1).T.ravel()
     ids = _by_seat(tags, "FideId", lambda text: fields.whole(text) or 0)
+    if not ids.any():
+        first_seat = np.full(len(both.values), len(spelled))
+        first_seat[spelled[::-1]] = np.arange(len(spelled))[::-1]
+        order = np.argsort(first_seat)
+        used = order[: np.count_nonzero(first_seat < len(spelled))].tolist()
+        return [both.values[code] for code in used], np.argsort(order).astype(np.int32)[spelled], {}
     distinct_ids, id_codes = np.unique(ids, return_inverse=True)
     _, firsts, pairs = np.unique(
         spelled.astype(np.int64) * len(distinct_ids) + id_codes, return_index=True, return_inverse=True
@@ -193,15 +195,13 @@ def _players(tags: Tags) -> tuple[list[str], Ints, dict[int, str]]:
     people = [
         (both.values[c], i) for c, i in zip(spelled[firsts[order]].tolist(), ids[firsts[order]].tolist(), strict=True)
     ]
-    register, id_of, name_of = Register(), {}, {}
+    register, id_of, name_of = Register(), {}, dict[str, str]()
     for spelling, fide_id in people:
         if fide_id:
             name = register.name(fide_id, spelling, str(fide_id))
             id_of[name] = str(fide_id)
             name_of.setdefault(fold(spelling), name)
-    names = Labels.of(
-        register.name(i, text, "") if i else name_of.get(fold(text), text) if name_of else text for text, i in people
-    )
+    names = Labels.of(register.name(i, text, "") if i else name_of.get(fold(text), text) for text, i in people)
     codes = np.empty(len(order), np.int32)
     codes[order] = names.codes
     return list(names.values), codes[pairs], {c: id_of[n] for c, n in enumerate(names.values) if n in id_of}
@@ -217,6 +217,8 @@ def _entrants(tags: Tags, names: list[str], player: Ints, ids: dict[int, str], t
         seats = np.flatnonzero(np.array(list(map(bool, values)))[codes])
         for seat in seats[np.unique(player[seats], return_index=True)[1]].tolist():
             facts.setdefault(int(player[seat]), {})[fact] = values[codes[seat]]
+    if not facts:
+        return []
     first_time = np.full(len(names), math.nan)
     np.fmin.at(first_time, player, np.repeat(time, 2))
     return [

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import re
-from array import array
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from elokit.formats.chess import fields
+from elokit.formats.chess.pgn_bulk import Piece, Texts, distinct, regular_piece
 from elokit.model.arrays import Ints, Labels
 from elokit.model.errors import DataError, Problem
 
@@ -20,7 +19,9 @@ TAGS = (
     *("TimeControl", "Termination", "Variant", "EventDate", "Section", "WhiteTitle", "BlackTitle"),
     *("WhiteFideId", "BlackFideId", "WhiteFed", "BlackFed"),
 )
+_GAMES_CODED_AT_ONCE = 2**17
 _LONGEST_GAME = 16 * fields.CHUNK
+_LONGEST_VALUE = 1024  # Bytes. A name that is cut to this is still refused as too long.
 _VALUE = r'[ \t]*"(%s[^"\n]*(?:"[^\n]*?)??)"[ \t]*\](?!")'
 
 
@@ -39,64 +40,98 @@ _ESCAPE = re.compile(r'\\(["\\])')
 
 
 class Scan(NamedTuple):
-    tags: dict[str, Labels]  # A column for each of TAGS, empty where a game lacks it.
+    tags: dict[str, Labels]  # A column for each of TAGS but UTCTime, empty where a game lacks it.
+    seconds: Ints  # UTCTime, or 0.
     lines: Ints
 
 
 def scan(stream: BinaryIO, file: str) -> Scan:
-    seen: list[dict[bytes | None, int]] = [defaultdict(count().__next__) for _ in TAGS]
-    codes = [array("i") for _ in TAGS]
-    lines = array("i")
-    for games, first_lines in _batches(stream, file):
-        lines.extend(first_lines)
-        for column, values, known in zip(codes, zip(*games, strict=True), seen, strict=False):
-            if values.count(values[0]) == len(values):
-                column.extend(array("i", [known[values[0]]]) * len(values))
-            else:
-                column.fromlist(list(map(known.__getitem__, values)))
-    tags = {
-        tag: Labels(np.array(column, np.int32), [_text(value) for value in known])
-        for tag, column, known in zip(TAGS, codes, seen, strict=True)
-    }
-    return Scan(tags, np.array(lines, np.int32))
+    parts, waiting, games = [], [], 0
+    for piece in _pieces(stream, file):
+        waiting.append(piece)
+        if (games := games + len(piece.lines)) > _GAMES_CODED_AT_ONCE:
+            parts.append(_coded(waiting))
+            waiting, games = [], 0
+    if waiting and not parts:
+        return _coded(waiting)
+    parts += [_coded(waiting)] if waiting else []
+    if not parts:
+        raise DataError(Problem('the file has no PGN tags, such as [White "Ann"]. Check that it is a PGN.', file))
+    tags = {tag: Labels.joined([part.tags[tag] for part in parts]) for tag in parts[0].tags}
+    return Scan(tags, np.concatenate([p.seconds for p in parts]), np.concatenate([p.lines for p in parts]))
 
 
-def _text(value: bytes | None) -> str:
-    text = fields.decoded(value).strip() if value else ""
-    return _ESCAPE.sub(r"\1", text) if "\\" in text else text
+def _coded(pieces: list[Piece]) -> Scan:
+    lines = np.concatenate([piece.lines for piece in pieces]).astype(np.int32)
+    tags, seconds = {}, np.zeros(len(lines), np.int32)
+    for tag in TAGS:
+        if not any(tag in piece.values for piece in pieces):
+            tags[tag] = Labels.repeated("", len(lines))
+            continue
+        texts = np.concatenate([piece.values.get(tag, np.zeros(len(piece.lines), "S8")) for piece in pieces])
+        if tag == "UTCTime":
+            seconds = _seconds(texts)
+        else:
+            values, codes = distinct(texts)
+            tags[tag] = Labels(codes, _decoded(values))
+    tags.pop("UTCTime", None)
+    return Scan(tags, seconds, lines)
 
 
-def _batches(stream: BinaryIO, file: str) -> Iterator[tuple[list[tuple[bytes | None, ...]], list[int]]]:
-    """The tags of each piece's games, and their lines. A piece's last game may be cut short, so it waits."""
-    pieces = fields.chunks(stream)
-    text, line, is_last = b"", 1, False
-    while not is_last:
-        piece = next(pieces, None)
-        is_last = piece is None
-        text += piece or b""
+def _seconds(times: Texts) -> NDArray[np.int32]:
+    """Since midnight, for each HH:MM:SS."""
+    digits = times.astype("S8").view(np.uint8).reshape(-1, 8).T[[0, 1, 3, 4, 6, 7]] - np.uint8(ord("0"))
+    hours, minutes, seconds = 10 * digits[::2].astype(np.int32) + digits[1::2]
+    is_time = (digits < 10).all(axis=0) & (hours < 24) & (minutes < 60) & (seconds < 60)
+    return np.where(is_time, 3600 * hours + 60 * minutes + seconds, 0)
+
+
+def _decoded(values: list[bytes]) -> list[str]:
+    joined = b"\n".join(values)
+    texts = joined.decode().split("\n") if joined.isascii() else map(fields.decoded, values)
+    return [_ESCAPE.sub(r"\1", text.strip()) for text in texts] if b"\\" in joined else list(map(str.strip, texts))
+
+
+def _pieces(stream: BinaryIO, file: str) -> Iterator[Piece]:
+    chunks = fields.chunks(stream)
+    text, line, following = b"", 1, next(chunks, None)
+    while following is not None:
+        text, following = text + following, next(chunks, None)
         if b"\n" not in text:
             text = text.replace(b"\r", b"\n")
-        end = len(text) if is_last else text.rfind(b"\n") + 1
-        games, lines, counted_to = [], [], 0
-        at = _next_tag(text, 0, end, file, line)
-        while at >= 0:
-            line += text.count(b"\n", counted_to, at)
-            counted_to = at
-            tags = _GAME_TAGS.match(text, at, end)
-            if tags is None:
-                tag = fields.decoded(text[at : at + 60].splitlines()[0])
-                raise DataError(Problem(f'the tag {tag!r} is not closed. Write it as [Name "value"].', file, line))
-            at = _next_tag(text, tags.end(), end, file, line)
-            if at >= 0 or is_last:
-                games.append(tags.groups())
-                lines.append(line)
-        text = text[counted_to:]
+        is_last = following is None
+        piece = regular_piece(text, TAGS, is_last=is_last) or _any_piece(text, file, line, is_last=is_last)
+        if len(piece.lines):
+            yield piece._replace(lines=piece.lines + line)
+        text, line = text[piece.used_bytes :], line + piece.used_lines
         if len(text) > _LONGEST_GAME:
             raise DataError(Problem("this game never ends. Look for a { that is not closed.", file, line))
-        yield games, lines
 
 
-def _next_tag(text: bytes, start: int, end: int, file: str, line: int) -> int:
+def _any_piece(text: bytes, file: str, first_line: int, *, is_last: bool) -> Piece:
+    """As `regular_piece`, but a game at a time, and for any PGN."""
+    end = len(text) if is_last else text.rfind(b"\n") + 1
+    games, lines, line, used = [], [], first_line, 0
+    at = _next_tag(text, 0, end, file, line, is_last=is_last)
+    while at >= 0:
+        line, used = line + text.count(b"\n", used, at), at
+        tags = _GAME_TAGS.match(text, at, end)
+        if tags is None:
+            tag = fields.decoded(text[at : at + 60].splitlines()[0])
+            raise DataError(Problem(f'the tag {tag!r} is not closed. Write it as [Name "value"].', file, line))
+        at = _next_tag(text, tags.end(), end, file, line, is_last=is_last)
+        if at >= 0 or is_last:
+            games.append(tags.groups(b""))
+            lines.append(line - first_line)
+    values = {
+        tag: np.array(column, f"S{min(max(map(len, column)), _LONGEST_VALUE)}")
+        for tag, column in zip(TAGS, zip(*games, strict=True), strict=False)
+        if any(column)
+    }
+    return Piece(values, np.array(lines, np.intp), used, line - first_line)
+
+
+def _next_tag(text: bytes, start: int, end: int, file: str, line: int, *, is_last: bool) -> int:
     """Where the first tag outside a comment begins; -1 if there is none."""
     tag = _TAG_OPENS.search(text, start, end)
     if tag is None:
@@ -108,7 +143,7 @@ def _next_tag(text: bytes, start: int, end: int, file: str, line: int) -> int:
         found = token[0]
         if found.startswith(b"["):
             return token.start()
-        is_runaway = b"{" in found[1:] or (end == len(text) and not found.endswith(b"}"))
+        is_runaway = b"{" in found[1:] or (is_last and not found.endswith(b"}"))
         if found.startswith(b"{") and is_runaway and _GAME_BEGINS.search(found):
             message = "a comment in this game is not closed, and hides the games after it. Add the missing }."
             raise DataError(Problem(message, file, line))

@@ -21,7 +21,7 @@ from elokit.systems.chess_events import ListEntry
 _HEADINGS = {"ID Number": "fideid", "Name": "name", "Fed": "country", "Sex": "sex", "Tit": "title"}
 _HEADINGS |= {"Titl": "title", "WTit": "w_title", "SRtng": "rating", "SK": "k", "K": "k", "Flag": "flag"}
 _HEADINGS |= {"RRtng": "rapid_rating", "Rk": "rapid_k", "BRtng": "blitz_rating", "BK": "blitz_k"}
-_HEADINGS |= {"B-day": "birthday", "Born": "birthday"}
+_HEADINGS |= {"B-day": "birthday", "Born": "birthday", "OTit": "o_title"}
 _HEADING = re.compile(r"ID Number|Titl|Games|\S+", re.IGNORECASE)
 _MONTH = re.compile(r"[A-Za-z]{3,4}[0-9]{2}")
 
@@ -121,13 +121,13 @@ def _padded_by_bytes(line: str, names: slice) -> str:
 
 
 def _shifted(columns: Mapping[str, slice], line: str) -> Mapping[str, slice]:
-    """A long run of arbiter's titles can push the rest of the line to the right."""
-    at = columns["rating"].start
-    digit = re.search("[0-9]", line[at:])
-    if not digit or not re.search("[A-Z,]", line[at - 1 : at + digit.start()]):
+    """A long run of arbiter's titles can push the rest of the line to the right. The year of birth shows how far."""
+    titles, born = columns.get("o_title"), columns.get("birthday")
+    if not titles or not born or " " in line[titles]:
         return columns
-    by = digit.start()
-    return {name: slice(s.start + by, s.stop + by) if s.start >= at else s for name, s in columns.items()}
+    year = re.search(r"\b[0-9]{4}[^0-9]*$", line)
+    by = max(year.start() - born.start, 0) if year else 0
+    return {name: slice(s.start + by, s.stop + by) if s.start > titles.start else s for name, s in columns.items()}
 
 
 def _columns(header: str, file: str) -> dict[str, slice]:

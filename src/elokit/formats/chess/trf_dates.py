@@ -35,8 +35,8 @@ def event_dates(start: str, end: str, rounds: Sequence[str], told: str | None) -
         used = f"the event is dated {first}" if first else "they are left out"
         doubt = f"The dates {' to '.join(map(repr, given))} cannot be read as a start and an end, so {used}."
         return Dates(first, None, _round_dates(rounds, first, None), f"{doubt} Write them as 2026/03/01.")
-    most = max(_dated_rounds(reading) for reading in readings)
-    best, *others = sorted((r for r in readings if _dated_rounds(r) == most), key=_length)
+    most = max(_support(reading, rounds) for reading in readings)
+    best, *others = sorted((r for r in readings if _support(r, rounds) == most), key=_length)
     if rival := next((other for other in others if other[:2] != best[:2]), None):
         return best._replace(
             doubt=f"The date {given[0]!r} is read as {best.start or best.end}, but may be "
@@ -46,8 +46,10 @@ def event_dates(start: str, end: str, rounds: Sequence[str], told: str | None) -
     return best
 
 
-def _dated_rounds(reading: Dates) -> int:
-    return sum(day is not None for day in reading.rounds)
+def _support(reading: Dates, rounds: Sequence[str]) -> tuple[int, int]:
+    """How many rounds fall within the event, and how many of those are then in the standard's own order."""
+    dated = [(day, text) for day, text in zip(reading.rounds, rounds, strict=True) if day]
+    return len(dated), sum(day == _day(text, "ymd") for day, text in dated)
 
 
 def _length(reading: Dates) -> int:

@@ -15,10 +15,10 @@ from elokit.model.arrays import Floats
 from elokit.systems.fide import regulation
 from elokit.systems.fide.editions import LIFT_OF_2024, Edition
 from elokit.systems.fide.lists import Calendar, Timing, first_day, month_of
-from elokit.systems.fide.record import GIVEN, PRINTED, WORKED_OUT, K, Listing, Record, in_force, listings_in
+from elokit.systems.fide.record import EVER, GIVEN, PRINTED, WORKED_OUT, K, Listing, Record, in_force, listings_in
 from elokit.systems.fide.regulation import POOL_MONTHS, TOP_RATING, Tally
 from elokit.systems.fide.tables import expected_hundredths
-from elokit.systems.kernel import POOL_OWN, RATING, Flat, Kernel, State, outcome, round_half_away
+from elokit.systems.kernel import PEAK, POOL_OWN, RATING, Flat, Kernel, State, outcome, round_half_away
 from elokit.systems.terms import Terms
 
 LAST_LIST = POOL_OWN
@@ -81,9 +81,10 @@ def enter(c: Constants, g: Flat, s: State, game: int, player: int, terms: Terms 
         record.enter(listing._replace(since=timing.rated_from, rating=rating, source=PRINTED, peak=peak))
         if is_newcomer:
             record.knows_peak = record.knows_games = True
-        elif math.isnan(listing.rating):
+        elif math.isnan(listing.rating) and listing.since != EVER:  # Rated since, in games that we have not seen.
             record.knows_peak = record.knows_games = False
         record.save(row)
+        row[PEAK] = np.fmax(row[PEAK], rating)
         if terms is not None and not math.isnan(was) and row[RATING] != was:
             terms.add(player, "printed", row[RATING] - was, rating=rating, was=was)
     if timing.rated_on > _LIFT_MONTH and _misses_lift(c, listings_in(row.tolist())):

@@ -12,17 +12,17 @@ from typing import Literal
 
 import numpy as np
 
-from elokit.model.arrays import Flags, Floats, Ints
+from elokit.model.arrays import Flags, Floats, Ints, Labels
 from elokit.model.errors import RulesError, counted, warn
 from elokit.model.games import Games
 from elokit.model.start import Start
 from elokit.model.times import day_of, to_seconds
 from elokit.systems.base import SteppingRules
-from elokit.systems.chess_events import ListEntry, has_unequal_clocks, minutes_for_60_moves, texts
+from elokit.systems.chess_events import BEGAN, ListEntry, events_of, has_unequal_clocks, minutes_for_60_moves, texts
 from elokit.systems.fide import words
 from elokit.systems.fide.editions import NEWEST
 from elokit.systems.fide.kernel import KERNEL, Conditions, Constants, look_ahead
-from elokit.systems.fide.lists import Calendar, month_of, parsed_month
+from elokit.systems.fide.lists import LONGEST_EVENT, Calendar, month_of, parsed_month
 from elokit.systems.fide.record import EVER, FIELDS, GIVEN, K_GUESSED, NEXT_K, UNROUNDED, Record
 from elokit.systems.fide.regulation import minutes_needed, speed_of
 from elokit.systems.fide.tables import PERFECT_SCORE
@@ -74,7 +74,14 @@ class Fide(SteppingRules):
         return Calendar(self.speed, pinned, parsed_month(self.rated_on or ""))
 
     def arranged(self, games: Games) -> Games:
-        return games.take(np.argsort(self.periods(games), kind="stable")) if len(games) else games
+        """List by list. A long event is marked, so that its last month, resumed, is not taken for a short one."""
+        if not len(games):
+            return games
+        events = events_of(games)
+        began = {each: str(day_of(each.start)) for each in set(events) if each.end - each.start > LONGEST_EVENT}
+        if began:
+            games = replace(games, labels={**games.labels, BEGAN: Labels.of(map(began.get, events))})
+        return games.take(np.argsort(self.periods(games), kind="stable"))
 
     def periods(self, games: Games) -> Ints:
         return np.array([timing.rated_on for timing in self.calendar().timings(games)], np.int64)

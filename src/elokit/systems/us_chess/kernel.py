@@ -15,6 +15,7 @@ from elokit.systems.kernel import (
     GAMES,
     LOSSES,
     OWN,
+    PEAK,
     RATING,
     WINS,
     Flat,
@@ -67,21 +68,28 @@ def enter(c: Constants, g: Flat, s: State, game: int, player: int, terms: Terms 
     """Take in the rating that the event's file prints, unless one was given; failing both, step 1."""
     seat, was = 2 * game + (g.player[2 * game] != player), s.players[player, RATING]
     if len(g.listed) and g.listed[seat] > 0:
-        if c.printed_games[seat] is not None and not (s.players[player, IS_GIVEN] and s.players[player, GAMES]):
-            s.players[player, GAMES], s.players[player, ESTABLISHED] = c.printed_games[seat], 0.0
-        elif not s.players[player, IS_GIVEN] and not s.players[player, GAMES]:
-            s.players[player, ESTABLISHED] = 1.0
-        if not s.players[player, IS_GIVEN] and (math.isnan(was) or round_half_away(was) != g.listed[seat]):
-            s.players[player, RATING] = g.listed[seat]
-            if terms is not None and not math.isnan(was):
-                terms.add(player, "printed", g.listed[seat] - was, rating=g.listed[seat], was=was)
-        s.players[player, IS_GIVEN] = 1.0  # For the rest of this section.
+        _take_printed(s, player, g.listed[seat], c.printed_games[seat], terms)
     elif math.isnan(was) and not c.conditions[game].unfit:
         day, born = c.conditions[game].last_day, s.players[player, BIRTH_YEAR]
         age = (day - date(int(born), 7, 1)).days / 365.25 if day and 1 <= born <= day.year else None
         s.players[player, RATING] = formulas.from_age(age, c.start)
         if terms is not None:
             terms.add(player, "unknown" if age is None else "age", rating=s.players[player, RATING], age=age)
+
+
+def _take_printed(s: State, player: int, rating: float, games: float | None, terms: Terms | None) -> None:
+    """A printed rating is established unless it has a count of games. One that matches ours keeps our decimals."""
+    was, is_given, has_count = s.players[player, RATING], s.players[player, IS_GIVEN], s.players[player, GAMES]
+    if games is not None and not (is_given and has_count):
+        s.players[player, GAMES], s.players[player, ESTABLISHED] = games, 0.0
+    if not is_given and round_half_away(was) != rating:
+        if games is None and not (math.isnan(was) and has_count):
+            s.players[player, ESTABLISHED] = 1.0
+        s.players[player, RATING] = rating
+        s.players[player, PEAK] = max(rating, s.players[player, PEAK])  # In this order NaN loses.
+        if terms is not None and not math.isnan(was):
+            terms.add(player, "printed", rating - was, rating=rating, was=was)
+    s.players[player, IS_GIVEN] = 1.0  # For the rest of this section.
 
 
 def expect(c: Constants, g: Flat, s: State, game: int, side: int, other: int) -> float:
@@ -175,7 +183,7 @@ def _record(terms: Terms, code: int, player: Player, ratings: Mapping[int, float
         rating = _special(player, ratings)
         for game in games:
             terms.add(code, "special_game", **game)
-        kind = "special" if player.history == "mixed" else player.history
+        kind: str = "special" if player.history == "mixed" else player.history
         terms.add(code, kind, rating - player.rating, games=player.games, effective=player.effective)
     else:
         rating, k, expectations, bonus = _standard(player, ratings, conditions)

@@ -78,12 +78,12 @@ class UsChess(SteppingRules):
         """Section by section, in the order in which they ended."""
         if not len(games):
             return games
-        ends = np.nan_to_num([event.end for event in events_of(games)])
+        ends = np.nan_to_num([event.end for event in _sections(games)])
         return games.take(np.lexsort((self.periods(games), ends)))
 
     def periods(self, games: Games) -> Ints:
         """Games that name no event make a section for each day."""
-        return Labels.of(event.key or str(event.end) for event in events_of(games)).codes
+        return Labels.of(event.key or str(event.end) for event in _sections(games)).codes
 
     def constants(self, games: Games) -> Constants:
         counts = zip(texts(games, "first_games"), texts(games, "second_games"), strict=True)
@@ -92,7 +92,7 @@ class UsChess(SteppingRules):
 
     def _conditions(self, games: Games) -> list[Conditions]:
         return list(
-            map(cache(self._conditions_of), events_of(games), texts(games, "time_control"), texts(games, "variant"))
+            map(cache(self._conditions_of), _sections(games), texts(games, "time_control"), texts(games, "variant"))
         )
 
     def _conditions_of(self, event: Event, time_control: str, variant: str) -> Conditions:
@@ -154,3 +154,8 @@ class UsChess(SteppingRules):
             "No rating falls below 100, nor far below an established peak: 200 less, cut down to a whole hundred.",
             *super().in_words(),
         ]
+
+
+def _sections(games: Games) -> list[Event]:
+    """A round a week is one section; the same name a month later is the next."""
+    return events_of(games, pause_days=21)
