@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from dataclasses import fields
 from typing import Any
 
 import sqlalchemy as sa
@@ -22,6 +23,7 @@ from elokit.model.names import fold, tidy
 from elokit.model.start import Start
 from elokit.systems.base import RatingRules
 
+_START_FIELDS = {field.name for field in fields(Start)} - {"player"}
 _PERSONAL = ("title", "federation", "sex", "fide_id")
 
 
@@ -52,8 +54,8 @@ def add_starts(book: Book, given: Sequence[Start], *, entrants: bool = False) ->
     known = {(row.player, row.slot): row.body for row in stored}
     latest: dict[tuple[int, str], dict[str, Any]] = {}
     for id, start in zip(ids, given, strict=True):
-        document = start_document(start) | ({"entrant": True} if entrants else {})
-        del document["player"]
+        document = {name: value for name, value in start_document(start).items() if name in _START_FIELDS}
+        document |= {"entrant": True} if entrants else {}
         slot = (id, ledger.start_slot(document))
         latest[slot] = latest.get(slot, {}) | document
     entries = [Entry("start", None, slot[0], body) for slot, body in latest.items() if known.get(slot) != as_json(body)]

@@ -70,7 +70,7 @@ class Book:
         """What the derived tables depend on, other than the facts."""
         return " ".join([elokit.__version__, *self.rules.field_names(), *self.rules.pool_field_names()])
 
-    def run(self, statement: sa.Executable, **values: Any) -> sa.CursorResult[Any]:
+    def run(self, statement: sa.Executable, **values: Any) -> Any:
         return self.connection.execute(statement, values)
 
     def rows(self, statement: sa.Executable, **values: Any) -> Sequence[Any]:
@@ -78,7 +78,8 @@ class Book:
 
     def rows_for(self, statement: sa.Executable, several: Iterable[Any], **values: Any) -> list[Any]:
         """Run a statement that holds `SEVERAL`, for any number of them."""
-        wanted, found = list(several), []
+        wanted = list(several)
+        found: list[Any] = []
         for first in range(0, len(wanted), _MOST_PARAMETERS):
             result = self.run(statement, several=wanted[first : first + _MOST_PARAMETERS], **values)
             found.extend(result.all() if result.returns_rows else ())

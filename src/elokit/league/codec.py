@@ -11,6 +11,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,7 +66,7 @@ def documents(games: Games, players: Sequence[Any]) -> list[dict[str, Any]]:
             if any(rating is not None for rating in listed[first:end]):
                 side["listed"] = listed[first:end]
     side_start = games.side_start.tolist()
-    found: list[dict[str, Any]] = [{"sides": sides[a:b]} for a, b in zip(side_start, side_start[1:], strict=False)]
+    found: list[dict[str, Any]] = [{"sides": sides[a:b]} for a, b in pairwise(side_start)]
     counts = None if games.count is None else np.where(games.count == 1, math.nan, games.count)
     _add_columns(found, {"forfeit": games.forfeit, "count": counts})
     for name, column in games.labels.items():
@@ -124,6 +125,16 @@ def decoded(book: Book, rows: Sequence[Any]) -> Games:
         labels=labels,
         number=np.array([row[1] for row in rows], np.int32),
     )
+
+
+def counted(book: Book, rows: Sequence[Any]) -> Games:
+    """For a fit: each distinct result once, where it first came, with how often it came and when it last did."""
+    bodies = Labels.of(row[4] for row in rows)
+    latest = np.full(len(bodies.values), math.nan)
+    np.fmax.at(latest, bodies.codes, np.array([row[3] for row in rows], float))
+    games = decoded(book, [rows[first] for first in np.unique(bodies.codes, return_index=True)[1]])
+    counts: Any = np.bincount(bodies.codes) * (1.0 if games.count is None else games.count)
+    return replace(games, count=counts, time=None if np.isnan(latest).all() else latest)
 
 
 def _column(rows: list[dict[str, Any]], name: str, blank: float) -> Any:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import sqlalchemy as sa
 
 from elokit.engine import explanation
@@ -17,7 +19,9 @@ from elokit.league.codec import STORED
 from elokit.league.derived import AFTER, BEFORE, DEVIATION, EXPECTED, known
 from elokit.league.receipt import Rows, difference
 from elokit.league.schema import games, pools, results, seats
-from elokit.model.times import day_of
+from elokit.model.errors import UnknownError
+from elokit.model.times import day_of, to_seconds
+from elokit.systems.kernel import LAST_PLAYED
 
 _of_game = (results.c.at == games.c.at) & (results.c.game == games.c.number)
 _RESULTS = (
@@ -75,9 +79,14 @@ def explain(book: Book, player: str, game: str | None, pool: str | None) -> Expl
     """Runs the game's period again from the stored rows. None where it takes the whole history to say."""
     name = book.player_names[people.id_of(book, player)]
     rows = latest_rows(book, player, pool, 1, 0) if game is None else [codec.row_of(book, game)]
+    if not rows or name not in codec.decoded(book, rows).names:
+        raise UnknownError(f"{name} is not in the game {game!r}." if rows else f"{name} has no game to explain.")
     key = None if pool is None else standings.pool_named(book, pool).pool
-    found = [r for r in book.rows_for(_RESULTS, [row.number for row in rows]) if key in (None, r.pool) and r.seat_rows]
-    if not found or name not in codec.decoded(book, rows).names:
+    found = book.rows_for(_RESULTS, [rows[0].number])
+    if not any(key in (None, result.pool) for result in found):
+        raise UnknownError(f"the game {game!r} is void, or is in another pool.")
+    found = [r for r in found if key in (None, r.pool) and r.seat_rows]
+    if not found:
         return None
     result = min(found, key=lambda result: result.name)
     period, blobs = rows, [result.seat_rows]
@@ -85,4 +94,9 @@ def explain(book: Book, player: str, game: str | None, pool: str | None) -> Expl
         period = sorted(book.rows(_PERIOD, first=result.period, key=result.pool))
         blobs = [row.seat_rows for row in period]
     opening = derived.state_of(book, derived.rows_before(book.rules, blobs)[0], result.pool_row)
-    return explanation.explain(Pool(book.rules, codec.decoded(book, period), opening, result.name), name, rows[0].id)
+    entrants, starts = codec.stored_starts(book, [book.player_ids[each] for each in opening.names])
+    played = replace(codec.decoded(book, period), entrants=entrants)
+    last_played = np.nan_to_num(opening.rows[opening.code(name), LAST_PLAYED], nan=-math.inf)
+    if any(start.player == name and last_played < to_seconds(start.date) <= played.latest for start in starts):
+        return None  # The stored row already has the new starting rating, and does not say what it replaced.
+    return explanation.explain(Pool(book.rules, played, opening, result.name), name, rows[0].id)

@@ -11,6 +11,7 @@ from elokit.league import people
 from elokit.league.book import Book, rules_from
 from elokit.league.receipt import Rows, instant_of
 from elokit.league.schema import log, players
+from elokit.model.names import tidy
 from elokit.model.times import from_seconds
 from elokit.systems.loader import from_document
 
@@ -21,7 +22,7 @@ _SIDES_SHOWN = 8
 def entries(book: Book, id: str | None, limit: int | None, offset: int) -> Rows:
     """The latest first."""
     query = sa.select(log).order_by(log.c.number.desc()).limit(limit).offset(offset)
-    rows = book.rows(query if id is None else query.where(log.c.subject == id))
+    rows = book.rows(query if id is None else query.where(log.c.subject == tidy(id).replace("\0", "")))
     bodies = [json.loads(row.body) for row in rows]
     seated = [id for body in bodies for side in body.get("game", {}).get("sides", ()) for id in side["players"]]
     people.names_of(book, [*seated, *(row.player for row in rows if row.player)])
@@ -43,8 +44,8 @@ def _detail(book: Book, row: Any, body: dict[str, Any]) -> str:
             return ": ".join(filter(None, [rules.name or rules.system, _pairs(changed)]))
         case "board":
             return "removed"
-        case "activity":
-            return f"{body['board']}: " + ", ".join(filter(None, [name, _pairs(body["activity"])]))
+        case "activity" | "amend-activity":
+            return ", ".join(filter(None, [name, _pairs(body["activity"])]))
         case "merge":
             alias = book.run(sa.select(players.c.name).where(players.c.id == row.player)).scalar()
             return f"{alias or 'another name'} into {name}"

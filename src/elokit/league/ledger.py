@@ -64,8 +64,8 @@ def _game(book: Book, entries: _Numbered) -> None:
 def _correction(book: Book, entries: _Numbered) -> None:
     for _, entry in entries:
         was = book.run(sa.select(games).where(games.c.id == entry.subject)).one()
-        names = people.names_of(book, [id for side in json.loads(was.body)["sides"] for id in side["players"]])
-        ids = [book.player_ids[name] for name in names]
+        seated = [id for side in json.loads(was.body)["sides"] for id in side["players"]]
+        ids = book.run(sa.select(players.c.same_as).where(players.c.id.in_(seated))).scalars().all()
         book.run(seats.delete().where(seats.c.player.in_(ids), seats.c.game == was.number))
         values: dict[str, Any] = {"void": entry.action == "void"}
         if entry.action == "amend":
@@ -96,7 +96,7 @@ def _merge(book: Book, entries: _Numbered) -> None:
     for _, entry in entries:
         player, into = entry.player, entry.body["into"]
         book.run(players.update().where(players.c.same_as == player).values(same_as=into))
-        if book.run(sa.select(players.c.banned).where(players.c.id == player)).scalar():
+        if player and people.is_banned(book, player):
             book.run(players.update().where(players.c.id == into).values(banned=True))
         book.run(seats.update().where(seats.c.player == player).values(player=into))
         taken = book.run(sa.select(starts.c.slot).where(starts.c.player == into)).scalars().all()
@@ -128,11 +128,14 @@ def _board(book: Book, entries: _Numbered) -> None:
 
 
 def _activity(book: Book, entries: _Numbered) -> None:
-    rows = [
-        (n, e.subject, e.body["board"], e.player, as_json(e.body["activity"]), e.body["fingerprint"], False)
-        for n, e in entries
-    ]
+    rows = [(n, e.subject, e.player, as_json(e.body["activity"]), e.body["fingerprint"], False) for n, e in entries]
     book.insert(activities, rows)
+
+
+def _amended_activity(book: Book, entries: _Numbered) -> None:
+    for _, entry in entries:
+        values = {"player": entry.player, "body": as_json(entry.body["activity"]), "struck": False}
+        book.run(activities.update().where(activities.c.id == entry.subject).values(values))
 
 
 def _strike(book: Book, entries: _Numbered) -> None:
@@ -155,6 +158,7 @@ EFFECTS: dict[str, Callable[[Book, _Numbered], None]] = {
     "settings": _settings,
     "board": _board,
     "activity": _activity,
+    "amend-activity": _amended_activity,
     "strike": _strike,
     "rename": _nothing,
     "erase": _nothing,

@@ -11,8 +11,8 @@ from elokit.league.book import SEVERAL, Book
 from elokit.league.errors import ConflictError
 from elokit.league.schema import players
 from elokit.model.errors import UnknownError, did_you_mean
-from elokit.model.game import team_names
-from elokit.model.names import fold
+from elokit.model.game import Team, team_names
+from elokit.model.names import fold, name_fault
 
 _person = players.alias("person")
 _PEOPLE = sa.select(players.c.id, players.c.folded, _person.c.id, _person.c.name).join_from(
@@ -32,7 +32,7 @@ def names_of(book: Book, ids: Sequence[int]) -> list[str]:
 def find(book: Book, names: Iterable[str]) -> dict[str, int]:
     """The ids of those who are known, by folded name. A merged name gives the player whom it became."""
     found = {}
-    for _, folded, person, name in book.rows_for(_BY_NAME, {fold(name) for name in names}):
+    for _, folded, person, name in book.rows_for(_BY_NAME, {fold(name) for name in names if not name_fault(name)}):
         book.player_names[person], book.player_ids[name], found[folded] = name, person, person
     return found
 
@@ -42,6 +42,14 @@ def id_of(book: Book, name: str) -> int:
         return id
     hint = did_you_mean(name, (row.name for row in book.rows(_EVERYONE.limit(5_000))))
     raise UnknownError(f"nobody in the league is called {name!r}.{hint}")
+
+
+def teams_in(book: Book, sides: Sequence[Team]) -> list[tuple[str, ...]]:
+    """'Ann+Bob' is a team, unless that is somebody's name."""
+    whole = find(book, [side for side in sides if isinstance(side, str)])
+    return [
+        team_names(side.split("+") if isinstance(side, str) and fold(side) not in whole else side) for side in sides
+    ]
 
 
 def enrol(book: Book, names: Sequence[str]) -> list[int]:
@@ -63,6 +71,10 @@ def rename(book: Book, player: int, name: str) -> None:
     book.run(players.update().where(players.c.folded == fold(name)).values(name=None, folded=None))
     book.run(players.update().where(players.c.id == player).values(name=name, folded=fold(name)))
     forget_names(book)
+
+
+def is_banned(book: Book, player: int) -> bool:
+    return bool(book.run(sa.select(players.c.banned).where(players.c.id == player)).scalar())
 
 
 def forget_names(book: Book) -> None:

@@ -37,6 +37,7 @@ class Receipt:
 
     ids: tuple[str, ...] = ()
     added: int = 0
+    notes: tuple[str, ...] = ()  # What the reader of an imported file decided, for the user to check.
     _moves: Sequence[Move] = field(default=(), repr=False)
     _seats: Rows = field(default_factory=list, repr=False)
 
@@ -71,7 +72,7 @@ def difference(before: float | None, after: float | None) -> float | None:
 def frame(rows: Rows, columns: dict[str, Any]) -> pl.DataFrame:
     import polars as pl
 
-    kinds = {"date": pl.Date, "instant": pl.Datetime("us", "UTC")}
+    kinds: dict[Any, Any] = {"date": pl.Date, "instant": pl.Datetime("us", "UTC")}
     return pl.DataFrame(
         [pl.Series(name, [row[name] for row in rows], kinds.get(kind, kind)) for name, kind in columns.items()]
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -19,12 +20,14 @@ from elokit.league.history import seats_of
 from elokit.league.ledger import Entry
 from elokit.league.receipt import Receipt
 from elokit.model.arrays import Labels
-from elokit.model.errors import DataError, counted, listing, warn
+from elokit.model.errors import DataError, RulesError, counted, listing, warn
 from elokit.model.game import Game
 from elokit.model.games import Games
-from elokit.model.times import from_seconds
+from elokit.model.times import from_seconds, to_seconds
+from elokit.systems.base import FittingRules
 
 _BEFORE_ALL_DATES = -1e18
+_END_OF_CALENDAR = to_seconds("9999-12-01")  # Its period could not end, nor its time be read back.
 _games = schema.games.c
 _LAST_PLACE = sa.select(_games.at).where(~_games.void).order_by(_games.at.desc()).limit(1)
 _EVERY_GAME = sa.select(*codec.STORED, _games.fingerprint, _games.void).order_by(_games.number)
@@ -43,11 +46,13 @@ def record(book: Book, games: Games) -> Receipt:
             raise ConflictError(f"the id {id!r} is that of a different game. Use a new id, or amend that game.")
     new, moved = _add(book, games, fresh, ids, prints)
     rows = {id: row for id, row in known.items() if not row.void} | {row.id: row for row in new}
-    return Receipt(tuple(ids), len(new), moved, seats_of(book, [rows[id] for id in dict.fromkeys(ids) if id in rows]))
+    return Receipt(
+        tuple(ids), len(new), (), moved, seats_of(book, [rows[id] for id in dict.fromkeys(ids) if id in rows])
+    )
 
 
 def import_games(book: Book, games: Games) -> Receipt:
-    """Add the games that the league lacks. Each one that it has, as first sent or as corrected, accounts for one row."""
+    """Add the games that the league lacks. Each that it has, as first sent or as corrected, accounts for one row."""
     stored = book.rows(_EVERY_GAME)
     by_id, by_print = {row.id: row for row in stored}, defaultdict(list)
     current = codec.fingerprints(codec.decoded(book, stored))
@@ -78,7 +83,7 @@ def import_games(book: Book, games: Games) -> Receipt:
             taken.add(own_ids[game])
     _warn_of_edited_rows(stored, matched, {times[game] for game in fresh})
     new, moved = _add(book, games, fresh, ids, prints)
-    return Receipt(tuple(ids), len(new), moved)
+    return Receipt(tuple(ids), len(new), tuple(games.notes), moved)
 
 
 def _warn_of_edited_rows(stored: Sequence[Any], matched: set[str], new_times: set[float | None]) -> None:
@@ -102,7 +107,7 @@ def _add(
     if len(games) > 1:
         games = replace(games, number=None).take(np.array(fresh)).in_order().compacted()
         fresh = (games.numbers() - 1).tolist()
-    book.rules.check(games)
+    _check(book, games)
     numbers = range(book.head.last_game + 1, book.head.last_game + 1 + len(fresh))
     _name_games(book, ids, {game: number for game, number in zip(fresh, numbers, strict=True) if not ids[game]})
     times = codec.times(games)
@@ -118,6 +123,14 @@ def _add(
     was_now = book.now
     ledger.append(book, entries)
     return new, rewind.catch_up(book, [], sorted(new), was_now)
+
+
+def _check(book: Book, games: Games) -> None:
+    """What a fit asks of the games as a whole, such as that its anchor has played, cannot be asked of a few."""
+    if games.latest >= _END_OF_CALENDAR:
+        raise DataError("a game is dated at the very end of the calendar. Correct its date.")
+    with suppress(RulesError) if isinstance(book.rules, FittingRules) else nullcontext():
+        book.rules.check(games)
 
 
 def _name_games(book: Book, ids: list[str], numbers: dict[int, int]) -> None:
@@ -153,18 +166,18 @@ def amend(book: Book, id: str, game: Game) -> Receipt:
     was = codec.decoded(book, [row])
     date, pool = game.date or from_seconds(was.time_of(0)), game.pool or was.label("pool", 0)
     games = Games.of([replace(game, id=id, date=date, pool=pool)])
-    book.rules.check(games)
+    _check(book, games)
     (document,), (time,) = _documents(book, games, in_season=False), codec.times(games)
     new = Stored(row.at if time is None else time, row.number, id, time, as_json(document))
     moved = []
     if row.void or new != row[:5]:
         moved = _correct(book, Entry("amend", id, body={"at": new.at, "time": time, "game": document}), row, [new])
-    return Receipt((id,), 0, moved, seats_of(book, [new]))
+    return Receipt((id,), _moves=moved, _seats=seats_of(book, [new]))
 
 
 def void(book: Book, id: str) -> Receipt:
     row = codec.row_of(book, id)
-    return Receipt((id,), 0, [] if row.void else _correct(book, Entry("void", id), row, []))
+    return Receipt((id,), _moves=[] if row.void else _correct(book, Entry("void", id), row, []))
 
 
 def _correct(book: Book, entry: Entry, row: Any, new: list[Stored]) -> list[Move]:

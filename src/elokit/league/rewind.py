@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import sqlalchemy as sa
 
 from elokit.engine.job import Job
@@ -22,7 +23,6 @@ from elokit.league.derived import Move
 from elokit.league.schema import games, results, starts
 from elokit.model.games import Games
 from elokit.model.names import fold
-from elokit.model.start import Start
 from elokit.systems.base import RatingRules, SteppingRules
 
 Point = tuple[float, int]  # A place in the order of play: `at`, then `number`.
@@ -38,6 +38,7 @@ _FROM_POINT = (
     .where(_in_pool, _place >= _point)
     .order_by(results.c.at, results.c.game)
 )
+_IN_ORDER = sa.select(*STORED).select_from(_joined).where(_in_pool).order_by(results.c.at, results.c.game)
 _LAST_BEFORE = (
     sa.select(games.c.time, results.c.period)
     .select_from(_joined)
@@ -79,8 +80,6 @@ def rebuild(book: Book) -> list[Move]:
 def catch_up(book: Book, old: Sequence[Stored], new: Sequence[Stored], was_now: float) -> list[Move]:
     """The games in `old` have gone from the facts, and those in `new` have come. `was_now` is `book.now` before."""
     rules, gone, come = book.rules, codec.decoded(book, old), codec.decoded(book, new)
-    if len(come):
-        rules.check(come)
     if (
         book.head.games <= len(new)
         or any(len(part) and rules.pool_label(part) != book.head.pool_label for part in (gone, come))
@@ -141,10 +140,10 @@ class _Change:
         for row in self.old:
             self.book.run(_DROP_ONE, **self._from(row[:2]))
         self.book.insert(results, [(self.key, row.at, row.number, None, None, None) for row in self.new])
-        rows = self.book.rows(_FROM_POINT, **self._from(_BEGINNING))
-        if not rows:
+        counted = codec.counted(self.book, self.book.rows(_IN_ORDER, key=self.key))
+        if not len(counted):
             return None
-        pool = self._pool(codec.decoded(self.book, rows), PoolState.empty(self.rules, self._starts(None)), None)
+        pool = self._pool(counted, PoolState.empty(self.rules), None)
         return derived.store(self.book, pool.name, pool.solve(), derived.stored_rows(self.book, self.key))
 
     def _latest_exact_point(self) -> Point | None:
@@ -169,10 +168,10 @@ class _Change:
             return None
         played = codec.decoded(book, rows)
         if is_whole:
-            was, opening = derived.stored_rows(book, self.key), PoolState.empty(self.rules, self._starts(None))
+            was, opening, concerned = derived.stored_rows(book, self.key), PoolState.empty(self.rules), None
         else:
-            was, opening = self._opening([row for row in rewound if row[6] is not None], played)
-        pool = self._pool(played, opening, None if is_whole else self.stored.name)
+            was, opening, concerned = self._opening([row for row in rewound if row[6] is not None], played)
+        pool = self._pool(played, opening, concerned)
         if not is_whole and not self._suffices(pool, rewound):
             return None
         state, outcomes = derived.solved(book, pool, {row[1]: row[0] for row in rows})
@@ -181,15 +180,14 @@ class _Change:
         book.insert(results, outcomes)
         return derived.store(book, pool.name, state, was, 0 if is_whole else self.stored.players - len(was))
 
-    def _opening(self, rated: Sequence[Any], played: Games) -> tuple[dict[int, bytes], PoolState]:
-        """The stored rows of everyone concerned, and the state that the rewound games found."""
+    def _opening(self, rated: Sequence[Any], played: Games) -> tuple[dict[int, bytes], PoolState, set[int]]:
+        """The stored rows of those concerned, the state that the rewound games found, and who is concerned."""
         book = self.book
         restored, debuts = derived.rows_before(self.rules, [row[6] for row in rated]) if rated else ({}, set())
         concerned = {*restored, *(book.player_ids[name] for name in played.names)}
         was = derived.stored_rows(book, self.key, concerned)
         rows = {player: row for player, row in (was | restored).items() if player not in debuts}
-        state = derived.state_of(book, rows, rated[0][5] if rated else self.stored.state)
-        return was, replace(state, starts=self._starts(concerned - rows.keys()))
+        return was, derived.state_of(book, rows, rated[0][5] if rated else self.stored.state), concerned
 
     def _suffices(self, pool: Pool, rewound: Sequence[Any]) -> bool:
         """Whether every start is settled by the rewound games alone, and not by those before them."""
@@ -197,15 +195,16 @@ class _Change:
             return False
         return all(row[3] is not None for row in rewound) or not _has_start_between(self.book, math.nan, math.nan)
 
-    def _starts(self, players: Iterable[int] | None) -> list[Start]:
-        entrants, own = codec.stored_starts(self.book, players)
-        given = [*entrants, *own] if self.rules.uses_entrants else own
-        return [start for start in given if not start.pool or fold(start.pool) == self.key]
-
-    def _pool(self, played: Games, opening: PoolState, name: str | None) -> Pool:
-        if name is None:  # A pool is spelled as its first game spells it.
-            name = played.label(self.book.head.pool_label, 0) if self.key else ""
-        return Pool(self.rules, played, opening, name, self.book.now)
+    def _pool(self, played: Games, opening: PoolState, concerned: set[int] | None) -> Pool:
+        """With nobody named as `concerned`, `played` is all of the pool's games."""
+        entrants, own = codec.stored_starts(self.book, concerned)
+        due = [
+            start
+            for start in ([*entrants, *own] if self.rules.uses_entrants else own)
+            if fold(start.pool or self.key) == self.key and fold(start.player) not in opening.codes
+        ]
+        name = _by_pool(self.rules, played.take(np.arange(1)))[self.key].name if concerned is None else self.stored.name
+        return Pool(self.rules, replace(played, entrants=entrants), replace(opening, starts=due), name, self.book.now)
 
     def _from(self, point: Point) -> dict[str, Any]:
         return {"key": self.key, "from_at": point[0], "from_game": point[1]}

@@ -99,7 +99,6 @@ activities = Table(
     metadata,
     _key("entry", Integer),
     _needed("id", Text),
-    _needed("board", Text),
     Column("player", Integer),
     _needed("body", Text),
     _needed("fingerprint", Text),

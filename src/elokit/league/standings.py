@@ -16,9 +16,10 @@ from elokit.league.book import Book
 from elokit.league.receipt import Rows
 from elokit.league.schema import players, ratings
 from elokit.model.errors import UnknownError, UsageError, listing
-from elokit.model.game import Team, team_names
+from elokit.model.game import Team
 from elokit.model.names import fold
 from elokit.model.table import Columns, as_rows
+from elokit.systems.base import FittingRules
 
 _in_pool = ratings.c.pool == sa.bindparam("key")
 _BEST = (
@@ -66,7 +67,8 @@ def page(book: Book, pool: str | None, limit: int | None, offset: int) -> tuple[
 
 def _top(book: Book, pool: Any, wanted: int) -> Columns:
     """The engine's standings of enough of the best players that the first `wanted` rows are final."""
-    rules, most = book.rules, wanted + 1
+    rules = book.rules
+    most = 1 + (pool.players if isinstance(rules, FittingRules) else wanted)  # A fit's spread of ranks needs all.
     while True:
         rows = book.rows(_BEST, key=pool.pool, most=most)
         is_everyone = len(rows) < most
@@ -82,7 +84,11 @@ def rows_of(book: Book, player: str, pool: str | None) -> Rows:
     """The player's row of the standings in each pool where they have one, with the pool's name."""
     id, rules, found = people.id_of(book, player), book.rules, []
     for each in derived.stored_pools(book).values() if pool is None else [pool_named(book, pool)]:
-        if own := derived.stored_rows(book, each.pool, [id]):
+        own = derived.stored_rows(book, each.pool, [id])
+        if own and isinstance(rules, FittingRules):
+            everyone = as_rows(_top(book, each, each.players))
+            found += [{"pool": each.name} | row for row in everyone if row["player"] == book.player_names[id]]
+        elif own:
             better = [row[0] for row in book.rows(_BETTER, key=each.pool, who=id)]
             table = derived.unpacked([own[id], *better], len(rules.field_names()))
             unranked = rules.unranked(table, book.now)
@@ -127,8 +133,7 @@ def predict(
 ) -> Columns:
     if len(sides) < 2:
         raise UsageError("a prediction needs at least two sides.")
-    whole = people.find(book, [side for side in sides if isinstance(side, str)])
-    teams = [team_names(s.split("+") if isinstance(s, str) and fold(s) not in whole else s) for s in sides]
+    teams = people.teams_in(book, sides)
     ids = people.find(book, [name for team in teams for name in team])
 
     def spelled(name: str) -> str:
@@ -144,5 +149,7 @@ def predict(
     if share is None or (chosen is not None and not chosen.pool):
         return prediction.predict(rules, state, game)
     overall = state_for(book, derived.stored_pools(book).get(""), game.names)
-    forecast = prediction.blended(*(prediction.pairwise(rules, each, game) for each in (overall, state)), share=share)
+    forecast = prediction.blended(
+        prediction.pairwise(rules, overall, game), prediction.pairwise(rules, state, game), share
+    )
     return prediction.predict(rules, state, game, forecast)

@@ -11,8 +11,9 @@ from datetime import UTC, datetime
 
 from fastapi import HTTPException, Request
 
-from elokit.league.league import League, holder_of
+from elokit.league.league import League
 from elokit.league.tokens import Holder
+from elokit.league.view import holder_of, is_private
 from elokit.server.limits import BODY_BYTES, WRITES_PER_SECOND
 
 
@@ -54,7 +55,7 @@ class Service:
         return holder
 
     def allow_read(self, token: str | None) -> None:
-        if self.league.summary().private:
+        if is_private(self.league):
             self.require(token, "reader")
 
     def allow_write(self, token: str | None, role: str = "reporter") -> Holder:

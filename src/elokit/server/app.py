@@ -12,7 +12,7 @@ from fastapi import FastAPI
 
 import elokit
 from elokit.league.league import League
-from elokit.server import faults
+from elokit.server import api, faults
 from elokit.server.access import Service, WriteLimit
 from elokit.server.limits import BODY_BYTES, WRITES_PER_SECOND
 
@@ -25,10 +25,17 @@ def create_app(
     clock: Callable[[], datetime] | None = None,
 ) -> FastAPI:
     # FastAPI's own documentation pages would load scripts from elsewhere, so only the description is served.
-    app = FastAPI(title="elokit", version=elokit.__version__, docs_url=None, redoc_url=None)
+    app = FastAPI(
+        title="elokit",
+        version=elokit.__version__,
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: f"{''.join(map(str, route.tags))}_{route.name}",
+    )
     service = Service(league, WriteLimit(write_limit), body_limit)
     app.state.service = service if clock is None else replace(service, clock=clock)
     faults.install(app, body_limit)
+    api.install(app)
     if importlib.util.find_spec("elokit.server.pages"):
         importlib.import_module("elokit.server.pages").install(app)
     return app

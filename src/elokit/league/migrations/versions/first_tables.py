@@ -48,7 +48,6 @@ _TABLES: dict[str, dict[str, Any]] = {
     "activities": {
         "entry*": Integer,
         "id": Text,
-        "board": Text,
         "player?": Integer,
         "body": Text,
         "fingerprint": Text,

@@ -1,0 +1,171 @@
+"""league: the commands that keep one."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from elokit.cli import league_games, league_people, parsing
+from elokit.cli.console import say
+from elokit.cli.groups import with_groups
+from elokit.cli.league_options import Address, Preview, opened, show_moves, user
+from elokit.cli.options import RulesName, Settings, StartFile
+from elokit.cli.output import Output
+from elokit.model.errors import DataError, UsageError, counted
+
+Title = Annotated[str | None, typer.Option("--title", metavar="TEXT", help="The heading of its pages.")]
+Private = Annotated[bool | None, typer.Option("--private/--public", help="Whether reading over HTTP needs a token.")]
+Season = Annotated[
+    str | None, typer.Option("--pool", metavar="NAME", help="Where games that name no pool go, such as this season.")
+]
+
+
+def init(
+    address: Address,
+    rules: RulesName = None,
+    settings: Settings = None,
+    start: StartFile = None,
+    title: Title = None,
+    private: Private = None,
+    pool: Season = None,
+) -> None:
+    """Make a new league."""
+    from elokit.engine.job import rating_rules
+    from elokit.formats.starts import read_starts
+
+    chosen = rating_rules(rules or "elo").changed(parsing.settings(settings))
+    starts = [] if start is None else read_starts(start)
+    with opened(address, create=True, exist_ok=False, rules=chosen) as league:
+        league.configure(title=title, private=private, pool=pool, by=user())
+        league.set_starts(starts, by=user())
+    say(f"Made a league with the rules {chosen.name}. Add results with `elokit league import` or `record`.")
+
+
+@with_groups
+def change_rules(
+    address: Address, output: Output, rules: RulesName = None, settings: Settings = None, preview: Preview = False
+) -> None:
+    """Print the rules, or rate the whole history by others."""
+    from elokit.engine.job import rating_rules
+
+    with opened(address) as league:
+        if rules is None and not settings:
+            print(league.rules.to_toml(), end="")
+            return
+        chosen = rating_rules(rules or league.rules).changed(parsing.settings(settings))
+        show_moves(league, league.set_rules(chosen, preview=preview, by=user()), output, "New rules", preview=preview)
+
+
+def configure(address: Address, title: Title = None, private: Private = None, pool: Season = None) -> None:
+    """Show or change the title, who may read, and the current season."""
+    from elokit.report.terminal import printable
+
+    with opened(address) as league:
+        league.configure(title=title, private=private, pool=pool, by=user())
+        summary = league.summary()
+    for name in ("title", "private", "pool", "games"):
+        print(printable(f"{name}: {getattr(summary, name)}").rstrip())
+
+
+@with_groups
+def log(
+    address: Address,
+    output: Output,
+    id: Annotated[str | None, typer.Option("--id", metavar="ID", help="Only about this game or activity.")] = None,
+) -> None:
+    """Who changed what, the latest first."""
+    with opened(address) as league:
+        table = league.log(id=id, limit=output.top or None)
+    if output.is_for_people:
+        table = table.with_columns(table["time"].dt.strftime("%Y-%m-%d %H:%M"))
+    output.show(table, formats={"entry": "d"})
+
+
+def verify(
+    address: Address,
+    repair: Annotated[bool, typer.Option("--repair", help="First make the stored ratings afresh.")] = False,
+) -> None:
+    """Check the stored ratings against the log and a fresh replay."""
+    with opened(address) as league:
+        if repair:
+            league.rebuild()
+        if differences := league.verify():
+            raise DataError(*differences, "--repair mends ratings. For games or the log, go back to a backup.")
+        print(f"The league is sound: its {counted(league.summary().games, 'game')} give these ratings afresh.")
+
+
+def export(
+    address: Address,
+    output: Annotated[
+        str | None, typer.Option("--output", "-o", metavar="FILE", help="Default: standard output.")
+    ] = None,
+) -> None:
+    """The whole league as JSON lines, which `import` restores. For a table of games, use `elokit read LEAGUE`."""
+    with opened(address) as league:
+        league.export(sys.stdout if output is None else output)
+
+
+def backup(
+    address: Address, copy: Annotated[str, typer.Argument(metavar="FILE", help="A name that is not in use.")]
+) -> None:
+    """Copy the league to a new file. It is safe while the league is being served."""
+    with opened(address) as league:
+        league.backup(copy)
+    say(f"{copy} is a whole copy of the league.")
+
+
+@with_groups
+def token(
+    address: Address,
+    output: Output,
+    role: Annotated[
+        str | None, typer.Option("--role", metavar="admin|reporter|reader", help="Print a new token for this role.")
+    ] = None,
+    name: Annotated[str | None, typer.Option("--name", metavar="TEXT", help="Its name in the log.")] = None,
+    revoke: Annotated[str | None, typer.Option("--revoke", metavar="NAME", help="End the token of this name.")] = None,
+) -> None:
+    """Make a token, revoke one, or list them. Reporters add results; admins also correct them."""
+    if (role is not None and revoke is not None) or (name is not None and role is None):
+        raise UsageError("give --role, perhaps with --name, for a new token; or --revoke NAME to end one.")
+    with opened(address) as league:
+        if role is not None:
+            print(league.add_token(role, name=name, by=user()))
+        elif revoke is not None:
+            league.revoke_token(revoke, by=user())
+            say(f"The token {revoke!r} no longer works.")
+        else:
+            output.show(league.tokens(), whole=True)
+
+
+def board(
+    address: Address,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="What to call it, such as quiz.")],
+    rules: RulesName = None,
+    settings: Settings = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Remove the board. Its activities stay.")] = False,
+) -> None:
+    """Keep a board that counts beside the ratings. `elokit board LEAGUE --rules NAME` shows it."""
+    from elokit.systems.loader import rules as load
+
+    if remove and (rules or settings):
+        raise UsageError("--remove takes no rules or settings.")
+    with opened(address) as league:
+        chosen = load(rules or league.boards().get(name, "points")).changed(parsing.settings(settings))
+        league.set_board(name, None if remove else chosen, by=user())
+    say(f"Removed the board {name}." if remove else "\n".join(chosen.in_words()))
+
+
+_COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
+    "The league": {"init": init, "rules": change_rules, "configure": configure, "token": token},
+    "Games": league_games.COMMANDS,
+    "Players": league_people.COMMANDS,
+    "Boards": {"board": board, **league_people.BOARD_COMMANDS},
+    "Keeping it safe": {"log": log, "verify": verify, "backup": backup, "export": export},
+}
+command = typer.Typer(help="Keep a league: results that can be corrected, in a database.", no_args_is_help=True)
+for heading, commands in _COMMANDS.items():
+    for command_name, function in commands.items():
+        command.command(command_name, rich_help_panel=heading)(function)

@@ -1,0 +1,101 @@
+"""What the league's commands share: opening one, describing a game, and saying what a write did."""
+
+from __future__ import annotations
+
+import getpass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from elokit.cli import parsing
+from elokit.cli.output import Output
+from elokit.model.errors import UsageError, counted, require
+
+if TYPE_CHECKING:
+    from elokit.league.league import League
+    from elokit.league.receipt import Receipt
+    from elokit.model.game import Game
+
+Address = Annotated[str, typer.Argument(metavar="LEAGUE", help="A league's file, or a postgresql:// URL.")]
+Player = Annotated[str, typer.Argument(metavar="PLAYER")]
+Id = Annotated[str, typer.Argument(metavar="ID", help="As `elokit league log` shows it.")]
+Preview = Annotated[bool, typer.Option("--preview", help="Say what would happen, and keep nothing.")]
+Undo = Annotated[bool, typer.Option("--undo", help="Take it back.")]
+_LABELS = ("date", "pool", "kind", "stage", "season", "event")
+
+
+def opened(address: str, **options: Any) -> League:
+    """A mistyped name must not make a new league, so only `init` asks to create one."""
+    require("sqlalchemy", extra="server", purpose="A league")
+    from elokit.league.league import League
+
+    return League.open(address, **{"create": False, **options})
+
+
+def user() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):
+        return ""
+
+
+def _option(name: str, metavar: str | None, text: str, **more: Any) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, rich_help_panel="The game", show_default=False, **more)
+
+
+@dataclass(frozen=True)
+class GameFacts:
+    scores: Annotated[str | None, _option("--scores", "3,1", "Each side's score; higher is better.")] = None
+    places: Annotated[str | None, _option("--places", "2,1", "Each side's place; 1,1 is a draw.")] = None
+    date: Annotated[str | None, _option("--date", "DATE", "A day or an instant.", callback=parsing.checked_date)] = None
+    pool: Annotated[str | None, _option("--pool", "NAME", "A separate set of ratings, such as blitz.")] = None
+    home: Annotated[str | None, _option("--home", "PLAYER", "A player on the home side.")] = None
+    kind: Annotated[str | None, _option("--kind", "TEXT", "The kind of match, such as Friendly.")] = None
+    stage: Annotated[str | None, _option("--stage", "TEXT", "Such as Final.")] = None
+    season: Annotated[str | None, _option("--season", "TEXT", "For rules that revert between seasons.")] = None
+    event: Annotated[str | None, _option("--event", "TEXT", "The tournament or the evening.")] = None
+    forfeit: Annotated[bool | None, _option("--forfeit/--played", None, "A forfeit is never rated.")] = None
+
+    def game(self, teams: Sequence[Sequence[str]], was: Game | None = None) -> Game:
+        """A new game; or `was`, with whatever is given put in its place."""
+        from elokit.model.game import Game, Side
+        from elokit.model.names import fold
+
+        old = {frozenset(map(fold, side.players)): side for side in (was.sides if was else ())}
+        sides = [old.get(frozenset(map(fold, team))) or Side(team) for team in teams] or list(old.values())
+        if teams or self.scores or self.places:
+            scores, places = (self._numbers(name, len(sides)) for name in ("scores", "places"))
+            if not self.scores and not self.places:
+                places = list(range(1, len(sides) + 1))
+            sides = [replace(side, score=s, place=p) for side, s, p in zip(sides, scores, places, strict=True)]
+        if self.home is not None:
+            sides = [replace(side, home=fold(self.home) in map(fold, side.players)) for side in sides]
+            if not any(side.home for side in sides):
+                raise UsageError(f"--home is {self.home!r}, who is not in the game. Name a player on that side.")
+        facts = {name: value for name in (*_LABELS, "forfeit") if (value := getattr(self, name)) is not None}
+        return replace(was, sides=sides, **facts) if was else Game(sides, **facts)
+
+    def _numbers(self, name: str, sides: int) -> Sequence[float | None]:
+        numbers = parsing.numbers(getattr(self, name), f"--{name}")
+        if numbers is not None and len(numbers) != sides:
+            raise UsageError(f"--{name} has {counted(len(numbers), 'number')} for {sides} sides. Give one for each.")
+        return numbers or [None] * sides
+
+
+def show_moves(league: League, receipt: Receipt, output: Output, done: str, *, preview: bool = False) -> None:
+    moved = receipt.moved
+    verb = "would change" if preview else "changed"
+    head = "This is a preview, and nothing was kept" if preview else done
+    output.remark(f"{head}: {counted(moved.height, 'rating') if moved.height else 'no rating'} {verb}.")
+    if moved.height or not output.is_for_people:
+        show_rows(league, moved, output)
+
+
+def show_rows(league: League, table: Any, output: Output, hidden: Sequence[str] = ()) -> None:
+    if output.is_for_people:
+        print()
+    unused = [name for name in table.columns if table[name].null_count() == table.height]
+    unused += [] if table["pool"].str.len_chars().sum() else ["pool"]
+    output.show(table, decimals=max(league.rules.decimals, 1), hidden=[*hidden, *unused])

@@ -1,0 +1,53 @@
+"""serve."""
+
+from __future__ import annotations
+
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from elokit.cli.console import say
+from elokit.cli.league_options import opened
+from elokit.model.errors import UsageError, require
+from elokit.server.limits import BODY_BYTES, WRITES_PER_SECOND
+
+
+def command(
+    address: Annotated[
+        str | None, typer.Argument(metavar="LEAGUE", help="A league's file, or a postgresql:// URL.")
+    ] = None,
+    port: Annotated[int, typer.Option("--port", metavar="N", min=0, max=65535, help="0 takes any free one.")] = 8000,
+    host: Annotated[
+        str, typer.Option("--host", metavar="ADDRESS", help="0.0.0.0 lets other machines connect.")
+    ] = "127.0.0.1",
+    demo: Annotated[bool, typer.Option("--demo", help="Show an invented league, and forget it afterwards.")] = False,
+    write_limit: Annotated[
+        float, typer.Option("--write-limit", metavar="N", min=0.001, help="Writes a second for each token.")
+    ] = WRITES_PER_SECOND,
+    body_limit: Annotated[
+        int, typer.Option("--body-limit", metavar="BYTES", min=1, help="The largest request.")
+    ] = BODY_BYTES,
+) -> None:
+    """A league's pages and API."""
+    if demo == (address is not None):
+        raise UsageError("name a league, as in `elokit serve club.db`, or else give --demo.")
+    for module in ("sqlalchemy", "fastapi", "uvicorn"):
+        require(module, extra="server", purpose="The server")
+    from elokit.server import running
+    from elokit.server.app import create_app
+    from elokit.server.demo import demo_league
+
+    with ExitStack() as stack:
+        if address is None:
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="elokit-demo-"))
+            league = stack.enter_context(demo_league(Path(folder, "demo.db")))
+            say(f"To make changes, sign in with the token {league.add_token('admin', name='demo')}")
+        else:
+            league = stack.enter_context(opened(address))
+        app = create_app(league, write_limit=write_limit, body_limit=body_limit)
+        listener = stack.enter_context(running.listen(host, port))
+        say(f"Serving on {running.url_of(listener)} (Ctrl+C stops it)")
+        running.run(app, listener)

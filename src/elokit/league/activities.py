@@ -1,0 +1,154 @@
+"""Boards that count, and the activities that they count.
+
+An activity belongs to no one board: each board takes those of its kind. Limits against farming are applied when
+a board is counted, from the whole log, so no race between requests can beat them.
+"""
+
+from __future__ import annotations
+
+import io
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+import sqlalchemy as sa
+
+from elokit.boards.rules import BoardRules
+from elokit.league import codec, ledger, people
+from elokit.league.book import SEVERAL, Book, as_json, rules_document, rules_from, rules_text
+from elokit.league.errors import ConflictError
+from elokit.league.ledger import Entry
+from elokit.league.receipt import Receipt
+from elokit.league.schema import activities, boards, players
+from elokit.model.errors import DataError, RulesError, UnknownError, listing
+from elokit.model.names import fold
+from elokit.model.times import When
+from elokit.systems.rules import Rules
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_BOARDS = sa.select(boards)
+_BY_ID = sa.select(activities).where(activities.c.id.in_(SEVERAL))
+_FIELDS = {
+    "time": str,
+    "item": str,
+    "action": str,
+    "amount": float,
+    "correct": bool,
+    "seconds": float,
+    "points": float,
+    "area": str,
+    "opened": str,
+    "closed": str,
+}
+
+
+def boards_of(book: Book) -> dict[str, Rules]:
+    return {name: replace(rules_from(text), name=name) for name, text in sorted(book.rows(_BOARDS))}
+
+
+def board_named(book: Book, name: str) -> Rules:
+    known = boards_of(book)
+    if name not in known:
+        choices = f"The boards are {listing(known, 20)}." if known else "This league has none."
+        raise UnknownError(f"there is no board {name!r:.60}. {choices}")
+    return known[name]
+
+
+def set_board(book: Book, name: str, rules: Rules | None) -> None:
+    if rules is None:
+        board_named(book, name)
+    elif not isinstance(rules, BoardRules):
+        raise RulesError(f"{rules.name or rules.system} gives ratings, and is not a board. Try points or effort.")
+    body = None if rules is None else rules_document(rules)
+    if body is None or (codec.checked_id(name, "board's name"), rules_text(body)) not in book.rows(_BOARDS):
+        ledger.append(book, [Entry("board", name, body=body)])
+
+
+def record(book: Book, documents: Sequence[Mapping[str, Any]], now: When | None) -> Receipt:
+    every_board, now = list(boards_of(book).values()), now or datetime.now(UTC)
+    given_ids = [None if document.get("id") is None else codec.checked_id(document["id"]) for document in documents]
+    own_ids = [f"activity-{book.head.entries + number}" for number in range(1, len(documents) + 1)]
+    known = {row.id: row.fingerprint for row in book.rows_for(_BY_ID, {*filter(None, given_ids), *own_ids})}
+    ids, entries = [], []
+    for document, given_id, id in zip(documents, given_ids, own_ids, strict=True):
+        activity = _checked(every_board, document, now)
+        sent = {name: value for name, value in activity.items() if document.get(name) is not None}
+        fingerprint = codec.fingerprint(sent | {"player": fold(sent.get("player", ""))})
+        while not given_id and (id in known or id in given_ids or book.rows_for(_BY_ID, {id} - set(own_ids))):
+            id += ".1"
+        ids.append(given_id or id)
+        if ids[-1] not in known:
+            known[ids[-1]] = fingerprint
+            entries.append(_entry(book, "activity", ids[-1], activity, {"fingerprint": fingerprint}))
+        elif known[ids[-1]] != fingerprint:
+            raise ConflictError(f"the id {given_id!r} is that of a different activity. Use a new id.")
+    ledger.append(book, entries)
+    return Receipt(tuple(ids), len(entries))
+
+
+def amend(book: Book, id: str, changes: Mapping[str, Any]) -> None:
+    row = _row(book, id)
+    was = json.loads(row.body) | ({"player": people.names_of(book, [row.player])[0]} if row.player else {})
+    entry = _entry(book, "amend-activity", id, _checked(list(boards_of(book).values()), was | dict(changes), None), {})
+    if row.struck or (entry.player, as_json(entry.body["activity"])) != (row.player, row.body):
+        ledger.append(book, [entry])
+
+
+def strike(book: Book, id: str, struck: bool) -> None:
+    if _row(book, id).struck != struck:
+        ledger.append(book, [Entry("strike", id, body={"struck": bool(struck)})])
+
+
+def ban(book: Book, player: str, banned: bool) -> None:
+    id = people.id_of(book, player)
+    if people.is_banned(book, id) != banned:
+        ledger.append(book, [Entry("ban", player=id, body={"banned": bool(banned)})])
+
+
+def frame_of(book: Book) -> pl.DataFrame:
+    import polars as pl
+
+    spelling = players.alias("spelling")
+    joined = activities.outerjoin(spelling, spelling.c.id == activities.c.player).outerjoin(
+        players, players.c.id == spelling.c.same_as
+    )
+    query = sa.select(activities.c.id, players.c.name, activities.c.struck, players.c.banned, activities.c.body)
+    rows = book.rows(query.select_from(joined).order_by(activities.c.entry))
+    ids, names, struck, banned, bodies = zip(*rows, strict=True) if rows else [()] * 5
+    schema = pl.Schema(_FIELDS)
+    fields = pl.read_ndjson(io.BytesIO("\n".join(bodies).encode()), schema=schema) if rows else schema.to_frame()
+    return fields.with_columns(
+        pl.col("time", "opened", "closed").str.to_datetime("%+", time_unit="us", time_zone="UTC")
+    ).select(
+        pl.Series("id", ids, pl.String),
+        "time",
+        pl.Series("player", names, pl.String),
+        pl.exclude("time"),
+        pl.Series("struck", struck, pl.Boolean),
+        pl.Series("banned", banned, pl.Boolean).fill_null(False),
+    )
+
+
+def _checked(every_board: Sequence[Rules], document: Mapping[str, Any], now: When | None) -> dict[str, Any]:
+    from elokit.boards.activities import FIELDS, board_for, checked_activity
+
+    if "id" in document and now is None:
+        raise DataError("an activity's id never changes. Leave it out.")
+    rules, fields = board_for(every_board, document), {k: v for k, v in document.items() if k != "id"}
+    moment = "time" if "time" in FIELDS[rules.system] else "opened"
+    return checked_activity(rules, fields | {moment: fields.get(moment) or now})
+
+
+def _entry(book: Book, action: str, id: str, activity: dict[str, Any], more: dict[str, Any]) -> Entry:
+    player = people.enrol(book, [activity.pop("player")])[0] if "player" in activity else None
+    return Entry(action, id, player, {"activity": activity, **more})
+
+
+def _row(book: Book, id: str) -> Any:
+    for row in book.rows_for(_BY_ID, filter(codec.is_id, [id])):
+        return row
+    raise UnknownError(f"there is no activity {id!r:.60}. The league's log lists the ids.")

@@ -1,0 +1,137 @@
+"""Exports and backups.
+
+An export is JSON lines: a heading, each player, each entry of the log, and a checksum of all those.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from itertools import groupby, islice
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from elokit.league import ledger, rewind, schema
+from elokit.league.book import Book
+from elokit.league.database import Database, insert
+from elokit.league.errors import ConflictError
+from elokit.league.ledger import Entry
+from elokit.league.receipt import Receipt
+from elokit.model.atomic import replacing
+from elokit.model.errors import DataError, UsageError
+from elokit.model.names import fold
+
+EXPORT_FORMAT = 1
+_MARK = "elokit_league"
+_ROWS_AT_ONCE = 10_000
+
+
+def exported(book: Book) -> Iterator[str]:
+    digest = hashlib.sha256()
+    for document in _documents(book):
+        line = json.dumps(document, ensure_ascii=False) + "\n"
+        digest.update(line.strip().encode())
+        yield line
+    yield json.dumps({"sha256": digest.hexdigest()}) + "\n"
+
+
+def _documents(book: Book) -> Iterator[dict[str, Any]]:
+    yield {_MARK: EXPORT_FORMAT}
+    for row in book.rows(sa.select(schema.players).order_by(schema.players.c.id)):
+        yield {"player": row.id, "name": row.name}
+    for first in range(1, book.head.entries + 1, _ROWS_AT_ONCE):
+        some = schema.log.c.number.between(first, first + _ROWS_AT_ONCE - 1)
+        for row in book.rows(sa.select(schema.log).where(some).order_by(schema.log.c.number)):
+            yield row._asdict() | {"body": json.loads(row.body)}
+
+
+def is_export(source: object) -> bool:
+    if not isinstance(source, str | os.PathLike) or not Path(source).is_file() or _is_league(source):
+        return False
+    try:
+        with Path(source).open("rb") as file:
+            return file.read(len(_MARK) + 3) == f'{{"{_MARK}"'.encode()
+    except OSError:
+        return False
+
+
+def restore(book: Book, path: str | os.PathLike[str]) -> Receipt:
+    """The export's log takes the place of the league's, which may so far hold only rules, settings and tokens."""
+    name = os.fspath(path)
+    if book.head.last_player or book.rows(sa.select(schema.activities.c.entry).limit(1)):
+        raise ConflictError(f"{name} is a whole league, and this one is not empty. Import it into a new league.")
+    try:
+        _check_whole(Path(path))
+        for table in (schema.log, schema.boards):
+            book.run(table.delete())
+        book.head.entries, was_private, book.head.settings = 0, book.settings["private"], "{}"
+        with Path(path).open("rb") as file:
+            for kind, run in groupby(map(json.loads, file), lambda document: next(iter(document))):
+                while some := list(islice(run, _ROWS_AT_ONCE)):
+                    _restore_some(book, kind, some)
+        if was_private and not book.settings["private"]:
+            ledger.append(book, [Entry("settings", body={"private": True})])
+        moved = rewind.rebuild(book)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise DataError(f"{name}: cannot use this export: {error}") from error
+    ids = book.run(sa.select(schema.games.c.id).where(~schema.games.c.void).order_by(schema.games.c.number))
+    return Receipt(tuple(ids.scalars()), book.head.games, _moves=moved)
+
+
+def _check_whole(path: Path) -> None:
+    digest, last = hashlib.sha256(), b""
+    with path.open("rb") as file:
+        for line in file:
+            if not last and (version := json.loads(line)[_MARK]) != EXPORT_FORMAT:
+                raise DataError(f"it has format {version!r}; this elokit reads {EXPORT_FORMAT}. Upgrade elokit.")
+            digest.update(last.strip())
+            last = line
+    if digest.hexdigest().encode() not in last:
+        raise DataError("it was cut short or edited. Export the league again.")
+
+
+def _restore_some(book: Book, kind: str, documents: list[dict[str, Any]]) -> None:
+    if kind == "player":  # Merges and bans come with the log.
+        rows = [(d["player"], d["name"], d["name"] and fold(d["name"]), d["player"], False) for d in documents]
+        book.insert(schema.players, rows)
+        book.head.last_player = rows[-1][0]
+    elif kind == "number":
+        ledger.append(book, [Entry(*(document[field] for field in Entry._fields)) for document in documents])
+
+
+def backup(book: Book, path: str | os.PathLike[str]) -> None:
+    """Every table, from one consistent view, into a SQLite file. It is the same from either database."""
+    if Path(path).exists():
+        raise ConflictError(f"{os.fspath(path)} exists, and a backup replaces nothing. Choose a new name.")
+    with replacing(path) as draft:
+        copy = Database(draft, create=True)
+        try:
+            with copy.transaction(write=True) as connection:
+                for table in schema.metadata.sorted_tables:
+                    for rows in book.run(sa.select(table)).partitions(_ROWS_AT_ONCE):
+                        insert(connection, table, rows, replace=table is schema.head)
+        finally:
+            copy.close()
+        if Path(f"{draft}-wal").exists():  # Closing could not fold it in, so the file alone is not the league.
+            for ending in ("wal", "shm"):
+                Path(f"{draft}-{ending}").unlink(missing_ok=True)
+            raise OSError("the disk is full")
+
+
+def check_export_name(path: str | os.PathLike[str]) -> None:
+    if Path(path).suffix.lower() in (".csv", ".xlsx", ".parquet", ".html"):
+        raise UsageError(
+            "an export is JSON lines: name it league.jsonl. For a table, use `elokit read LEAGUE -o FILE`."
+        )
+    if _is_league(path):
+        raise ConflictError(f"{os.fspath(path)} is a league. Export to another name, such as league.jsonl.")
+
+
+def _is_league(source: object) -> bool:
+    from elokit.formats.inputs import is_league
+
+    return is_league(source)

@@ -1,0 +1,77 @@
+"""What every route needs: the league by right of a role, paging, and a JSON answer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import Depends, Query, Request, Response
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic_core import to_json
+
+from elokit.league.league import League
+from elokit.league.receipt import Receipt, changes_rows, moved_rows
+from elokit.server.access import service_of
+from elokit.server.api.shapes import Fault
+from elokit.server.limits import PAGE_ROWS
+
+# Never a cookie, so no other site can make a browser write here.
+_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+FAULTS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Fault}, 503: {"model": Fault}}
+
+
+@dataclass(frozen=True)
+class Writer:
+    league: League
+    by: str
+
+
+def _token(bearer: HTTPAuthorizationCredentials | None) -> str | None:
+    return None if bearer is None else bearer.credentials
+
+
+def _reader(request: Request, bearer: _Bearer) -> League:
+    service = service_of(request)
+    service.allow_read(_token(bearer))
+    return service.league
+
+
+def _overseer(request: Request, bearer: _Bearer) -> League:
+    service = service_of(request)
+    service.require(_token(bearer), "admin")
+    return service.league
+
+
+def _writer(role: str) -> Any:
+    def check(request: Request, bearer: _Bearer) -> Writer:
+        service = service_of(request)
+        return Writer(service.league, service.allow_write(_token(bearer), role).name)
+
+    return Depends(check)
+
+
+Reader = Annotated[League, Depends(_reader)]
+Overseer = Annotated[League, Depends(_overseer)]  # An admin who only reads.
+Reporter = Annotated[Writer, _writer("reporter")]
+Admin = Annotated[Writer, _writer("admin")]
+
+Limit = Annotated[int, Query(ge=1, le=PAGE_ROWS)]
+Offset = Annotated[int, Query(ge=0, lt=2**31)]
+Preview = Annotated[bool, Query(description="Say what would happen, and keep nothing.")]
+ROWS = 100
+
+
+def answer(content: Any, status: int = 200) -> Response:
+    """Straight to bytes: checking each row against its shape would cost more than finding it."""
+    return Response(to_json(content, inf_nan_mode="null"), status, media_type="application/json")
+
+
+def page(rows: list[Any], limit: int, offset: int, total: int | None = None, **more: Any) -> Response:
+    return answer({**more, "rows": rows, "limit": limit, "offset": offset, "total": total})
+
+
+def correction(receipt: Receipt) -> Response:
+    moved = moved_rows(receipt)
+    return answer(
+        {"id": receipt.id, "changes": changes_rows(receipt), "moved": moved[:PAGE_ROWS], "moved_total": len(moved)}
+    )

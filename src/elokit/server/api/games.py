@@ -1,0 +1,76 @@
+"""Recording, reading and correcting games."""
+
+from __future__ import annotations
+
+from fastapi import APIRouter, Response
+
+from elokit.league.receipt import changes_rows
+from elokit.model.documents import game_document, game_from
+from elokit.model.errors import DataError
+from elokit.model.game import Game
+from elokit.server.api import shapes
+from elokit.server.api.common import (
+    FAULTS,
+    ROWS,
+    Admin,
+    Limit,
+    Offset,
+    Preview,
+    Reader,
+    Reporter,
+    answer,
+    correction,
+    page,
+)
+
+router = APIRouter(prefix="/games", tags=["games"], responses=FAULTS)
+
+
+@router.post("", status_code=201, response_model=shapes.Recorded, responses={200: {"model": shapes.Recorded}})
+def record(writer: Reporter, game: shapes.Game) -> Response:
+    """Record a game of any date. The same id and game again gives 200; the same id with another game, 409."""
+    receipt = writer.league.record(_game(game), by=writer.by)
+    return answer({"id": receipt.id, "changes": changes_rows(receipt)}, 201 if receipt.added else 200)
+
+
+@router.post("/batch", status_code=201, response_model=shapes.GameBatch, responses={200: {"model": shapes.GameBatch}})
+def record_several(writer: Reporter, batch: shapes.Games) -> Response:
+    """Record them all, or none. Those that the league already has are passed over."""
+    games = [_game(game, f"games.{index}: ") for index, game in enumerate(batch.games)]
+    receipt = writer.league.record(games, by=writer.by)
+    content = {"ids": receipt.ids, "added": receipt.added, "changes": changes_rows(receipt)}
+    return answer(content, 201 if receipt.added else 200)
+
+
+@router.get("", response_model=shapes.Page[shapes.Game])
+def latest(
+    league: Reader, player: str | None = None, pool: str | None = None, limit: Limit = ROWS, offset: Offset = 0
+) -> Response:
+    """Games, the latest first."""
+    games = league.latest(player=player, pool=pool, limit=limit, offset=offset)
+    total = league.summary().games if player is None and pool is None else None
+    return page([game_document(game) for game in games], limit, offset, total)
+
+
+@router.get("/{id}", response_model=shapes.RecordedGame)
+def game(league: Reader, id: str) -> Response:
+    return answer(game_document(league.game(id)) | {"changes": league.history(game=id).to_dicts()})
+
+
+@router.put("/{id}", response_model=shapes.Correction)
+def amend(writer: Admin, id: str, game: shapes.Game, preview: Preview = False) -> Response:
+    """Put this game in place of an old one, void or not. Without a date or a pool, it keeps the old one's."""
+    return correction(writer.league.amend(id, _game(game), preview=preview, by=writer.by))
+
+
+@router.delete("/{id}", response_model=shapes.Correction)
+def void(writer: Admin, id: str, preview: Preview = False) -> Response:
+    """Rate the league as if the game had never been. The log keeps it."""
+    return correction(writer.league.void(id, preview=preview, by=writer.by))
+
+
+def _game(game: shapes.Game, where: str = "") -> Game:
+    try:
+        return game_from(game.model_dump())
+    except DataError as error:
+        raise DataError(f"{where}{error}") from None

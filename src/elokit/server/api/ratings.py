@@ -1,0 +1,60 @@
+"""Standings, history, explanations, predictions and matchmaking."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+
+from fastapi import APIRouter, Response
+
+from elokit.league import standings as stored
+from elokit.league.view import reading
+from elokit.model.errors import UsageError
+from elokit.model.table import as_rows
+from elokit.server.api import shapes
+from elokit.server.api.common import FAULTS, ROWS, Limit, Offset, Reader, answer, page
+from elokit.server.limits import PLAYERS_IN_A_QUESTION
+
+router = APIRouter(tags=["ratings"], responses=FAULTS)
+
+
+@router.get("/standings", response_model=shapes.Page[shapes.Standing])
+def standings(league: Reader, pool: str | None = None, limit: Limit = ROWS, offset: Offset = 0) -> Response:
+    """Best first. Several pools follow one another, with a `pool` in each row."""
+    with reading(league) as book:
+        table, total = stored.page(book, pool, limit, offset)
+    return page(as_rows(table), limit, offset, total)
+
+
+@router.get("/history", response_model=shapes.Page[shapes.Change])
+def history(
+    league: Reader, player: str | None = None, pool: str | None = None, limit: Limit = ROWS, offset: Offset = 0
+) -> Response:
+    """A row for each player in each game, the latest game first. `limit` and `offset` count games."""
+    return page(league.history(player, pool=pool, limit=limit, offset=offset).to_dicts(), limit, offset)
+
+
+@router.get("/explanation", response_model=shapes.Explanation)
+def explanation(league: Reader, player: str, game: str | None = None, pool: str | None = None) -> Response:
+    """Why a rating moved in that game, or in the player's last."""
+    found = league.explain(player, game=game, pool=pool)
+    return answer(asdict(found) | {"change": found.change})
+
+
+@router.post("/prediction", response_model=shapes.Table)
+def prediction(league: Reader, fixture: shapes.Fixture) -> Response:
+    """Each side's chances, and the points at stake. It changes nothing."""
+    _check_size(sum(map(len, fixture.sides)))
+    return answer({"rows": league.predict(*fixture.sides, **fixture.model_dump(exclude={"sides"})).to_dicts()})
+
+
+@router.post("/match", response_model=shapes.Table)
+def match(league: Reader, lobby: shapes.Lobby) -> Response:
+    """Fair pairs, rooms of a `size`, or so many `teams`. It changes nothing."""
+    _check_size(len(lobby.players))
+    options = lobby.model_dump(exclude={"players"}, exclude_none=True)
+    return answer({"rows": league.match(*lobby.players, **options).to_dicts()})
+
+
+def _check_size(players: int) -> None:
+    if players > PLAYERS_IN_A_QUESTION:
+        raise UsageError(f"this names {players:,} players. Ask about {PLAYERS_IN_A_QUESTION} at most.")

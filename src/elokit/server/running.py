@@ -1,0 +1,35 @@
+"""Runs the server until it is told to stop."""
+
+from __future__ import annotations
+
+import signal
+import socket
+import warnings
+from contextlib import suppress
+
+import uvicorn
+from fastapi import FastAPI
+
+from elokit.model.errors import ElokitWarning, UsageError
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise UsageError(f"cannot listen on {host}, port {port}: {error.strerror}. Try another --port.") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each answer waits 40 ms between its packets.
+    return listener
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def run(app: FastAPI, listener: socket.socket) -> None:
+    """Requests under way are finished first. Their addresses hold names, so they are not logged."""
+    warnings.simplefilter("ignore", ElokitWarning)  # They are remarks on one client's request.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the caller gets to close the league.
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(uvicorn.Config(app, log_level="warning", server_header=False)).run([listener])

@@ -1,0 +1,1 @@
+from tests.league.support import address, league  # noqa: F401

@@ -1,0 +1,91 @@
+"""Seeded runs of small corrections under each set of rules, so that every one meets the short rewinds."""
+
+import random
+from datetime import date, timedelta
+
+import pytest
+
+import elokit
+from elokit import Game, Start
+from elokit.league import rewind
+from elokit.league.league import League
+from elokit.systems.base import RatingRules
+from elokit.systems.loader import preset_names
+from tests.league.support import assert_same_rows
+
+PRESETS = [name for name in preset_names() if isinstance(elokit.rules(name), RatingRules)]
+NAMES = ["Ann", "Bob", "Cy", "Di", "Ed", "Flo", "Gus"]
+
+
+def day(number):
+    return date(2026, 1, 1) + timedelta(days=6 * number)
+
+
+def a_game(chance, number, pools):
+    first, second = chance.sample(NAMES, 2)
+    return Game.scored(
+        {first: chance.randint(0, 3), second: chance.randint(0, 3)},
+        date=None if chance.random() < 0.05 else day(number),
+        home=first,
+        season=str(number // 10),
+        pool=chance.choice(pools),
+        forfeit=chance.random() < 0.1,
+    )
+
+
+def run_of_corrections(league, seed, steps):
+    chance, ids = random.Random(seed), []
+    pools = chance.choice([[None], ["blitz", "rapid"], [None, "blitz"]])
+    dates = [None, None, day(chance.randrange(steps)), day(chance.randrange(steps))]
+    league.set_starts(
+        [Start(chance.choice(NAMES), 1700, date=when, pool=chance.choice([None, *pools])) for when in dates]
+    )
+    for step in range(steps):
+        action = chance.choice(["record"] * 3 + ["back-date", "amend", "void"]) if ids else "record"
+        game = a_game(chance, step if action == "record" else step - chance.randrange(6), pools)
+        if action == "amend":
+            league.amend(chance.choice(ids[-5:]), game)
+        elif action == "void":
+            league.void(chance.choice(ids[-5:]))
+        else:
+            ids.append(league.record(game).id)
+        assert league.verify() == [], f"after step {step}, {action}"
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_stored_answers_are_those_of_a_fresh_replay(preset, tmp_path):
+    with League.open(tmp_path / "club.db", rules=preset) as league:
+        run_of_corrections(league, preset, steps=30)
+        everything = elokit.rate(league.games(), league.rules, start=league.starts())
+        assert league.ratings() == everything == elokit.rate(league)
+        assert_same_rows(league.standings().to_dicts(), everything.standings().to_dicts())
+        for pool in league.summary().pools:
+            fresh = everything.pool(pool)
+            history = fresh.history()
+            names = [name for name in fresh if name in history["player"]]
+            for name in names[:2]:
+                assert league.rating(name, pool=pool).rank == fresh[name].rank
+                for id in history.filter(player=name)["game"][-2:]:
+                    assert str(league.explain(name, game=id, pool=pool)) == str(fresh.explain(name, game=id))
+            if len(names) > 1:
+                assert_same_rows(league.predict(*names[:2], pool=pool).to_dicts(), fresh.predict(*names[:2]).to_dicts())
+            if preset != "bradley-terry":
+                columns = ["game", "player", "before", "expected", "after"]
+                stored = league.history(pool=pool).drop_nulls("expected").select(columns)
+                assert set(stored.rows()) == set(history.drop_nulls("expected").select(columns).rows())
+
+
+@pytest.mark.parametrize(
+    ("preset", "replayed"), [("elo", [1, 4, 2]), (elokit.rules("glicko2", period="month"), [4, 7, 3])]
+)
+def test_only_the_periods_touched_are_replayed(preset, replayed, tmp_path, monkeypatch):
+    """Three games a month. A rating period is rewound whole, with the one before in case the change joins it."""
+    with League.open(tmp_path / "club.db", rules=preset) as league:
+        months = [Game.win("Ann", "Bob", date=date(2026, month, d)) for month in range(1, 13) for d in (5, 10, 15)]
+        league.record(months)
+        sizes, solved = [], rewind.derived.solved
+        monkeypatch.setattr(rewind.derived, "solved", lambda *a: sizes.append(len(a[1].games)) or solved(*a))
+        league.record(Game.win("Cy", "Ann", date="2026-12-20"))
+        league.amend("game-34", Game.win("Bob", "Ann"))
+        league.void("game-35")
+        assert sizes == replayed
