@@ -225,3 +225,14 @@ def test_a_header_gives_the_unit_of_time(file):
 )
 def test_a_column_that_may_be_taken_otherwise_gets_a_note(file, rules, text, said):
     assert said in elokit.board(file(text), rules).notes[0]
+
+
+def test_a_long_column_of_times_is_read_as_one():
+    size = 140_000
+    times = pl.select(pl.from_epoch(1_772_409_600 + pl.int_range(size)).dt.strftime("%FT%TZ").alias("time"))
+    frame = times.with_columns(player=pl.lit("Ann"), points=1)
+    rules = elokit.rules("points", timezone="America/New_York")
+    assert points(elokit.board(frame, rules, as_of="2026-03-01")) == {"Ann": 5 * 3600}
+    frame[size - 1, "time"] = "soon"
+    with pytest.raises(elokit.DataError, match=f"line {size}: 'soon'"):
+        elokit.board(frame)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
@@ -14,6 +15,7 @@ from elokit.formats.cells.dates import dates, moment, time_of_day
 from elokit.formats.tables.table import TextTable, quoted
 from elokit.formats.vocabulary import Vocabulary, phrases, tokens
 from elokit.model.arrays import Flags, Floats, Ints, Labels
+from elokit.model.errors import DataError
 from elokit.model.names import fold, name_fault
 
 _WHEN = {
@@ -56,6 +58,7 @@ VOCABULARIES = {
 
 _VERDICTS = dict.fromkeys(("correct", "right", "✓", "✔"), True) | dict.fromkeys(("incorrect", "wrong", "✗", "✘"), False)
 _IN_A_SECOND = {"ms": 1000, "millis": 1000, "milliseconds": 1000, "min": 1 / 60, "mins": 1 / 60, "minutes": 1 / 60}
+_PIECE = 2**17
 _HAS_CLOCK = re.compile(r"\d[:ht]\d|\d ?[ap]\.? ?m\b|\d{9}|\de", re.IGNORECASE)
 
 
@@ -111,10 +114,8 @@ def instants(
     `clock` is a column of times of day that goes with a column of dates.
     """
     cells = table.columns[column]
-    seconds = dates(table, column, order)
-    missing = np.isnan(seconds)
-    micros = microseconds(seconds)
-    bare = _bare_days(table, cells, (pl.Series(micros) % DAY == 0).to_numpy() & ~missing, missing)
+    micros, missing, at_midnight = _in_pieces(cells) or _exact(dates(table, column, order))
+    bare = _bare_days(table, cells, at_midnight, missing)
     if clock is not None:
         of_day = _times_of_day(table, clock)
         micros[bare] += microseconds(of_day[bare])
@@ -134,6 +135,33 @@ def time_columns(table: TextTable, roles: Mapping[str, int]) -> tuple[int, int |
         return roles["time"], None
     table.note(f"{table.title(roles['time'])} holds no times of day, so it is left out.")
     return roles["date"], None
+
+
+def _exact(seconds: Floats) -> tuple[Ints, Flags, Flags]:
+    """The instants, which of them are missing, and which are midnight in UTC."""
+    micros, missing = microseconds(seconds), np.isnan(seconds)
+    return micros, missing, (micros // DAY * DAY == micros) & ~missing
+
+
+def _in_pieces(cells: Labels | pl.Series) -> tuple[Ints, Flags, Flags] | None:
+    """`_exact` of a long column on every core, if it is all in a form that needs no look at the whole."""
+    if isinstance(cells, Labels) or len(cells) <= _PIECE:
+        return None
+    whole = np.empty(len(cells), np.int64), np.empty(len(cells), bool), np.empty(len(cells), bool)
+
+    def parse(start: int) -> bool:
+        piece = cells.slice(start, _PIECE)
+        table = TextTable("", [""], [piece], range(len(piece)))
+        try:
+            seconds = dates(table, 0)
+        except DataError:
+            return False
+        for target, values in zip(whole, _exact(seconds), strict=True):
+            target[start : start + _PIECE] = values
+        return table.columns[0] is piece  # The readers code a column that they must parse cell by cell.
+
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        return whole if parse(0) and all(pool.map(parse, range(_PIECE, len(cells), _PIECE))) else None
 
 
 def _times_of_day(table: TextTable, column: int) -> Floats:

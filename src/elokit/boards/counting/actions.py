@@ -85,8 +85,8 @@ class Actions(ActivityTally[Effort]):
             self._points[rows] += action.per_amount * self._amounts[rows]
 
     def standings(self, first_day: int | None, previous: int | None) -> pl.DataFrame:
-        table = self.totals(first_day, previous, actions=pl.len().cast(pl.Int64))
-        return self.ranked(self.with_lifetime(table), pl.col("points"))
+        table = self.totals_with_lifetime(first_day, previous, actions=pl.len().cast(pl.Int64))
+        return self.ranked(table, pl.col("points"))
 
     def lifetime(self) -> pl.DataFrame:
         streaks = super().lifetime()
@@ -108,7 +108,9 @@ class Actions(ActivityTally[Effort]):
 
     def _measure(self, what: str, action: str | None) -> Floats:
         """Each player's all-time count, points, amount or longest streak, in one action or in all."""
-        rows = np.flatnonzero(self.counts) if action is None else self._counting(action)
+        if (what, action) == ("points", None):  # What does not count has none, so all rows will do.
+            return np.bincount(self._players, self._points, len(self.labels["player"])).round(DECIMALS).astype(float)
+        rows = self.counts if action is None else self._counting(action)
         if what == "streak":
             return self.streaks(rows)[1].astype(np.float64)
         weights = None if what == "count" else (self._points if what == "points" else self._amounts)[rows]

@@ -18,8 +18,9 @@ class Answers(ActivityTally[Points]):
             items = self.item_codes()
             replay = Groups(self.column("player"), items).beyond(1)
             self.refuse(replay & (items >= 0), "a replay: only the first attempt at an item counts")
-        earned = pl.when(pl.Series(self.counts)).then(self._worth()).otherwise(0.0)
-        self.rows = self.rows.with_columns(points=earned)
+        earned = pl.when("counted").then(self._worth()).otherwise(0.0).alias("points")
+        lines = self.rows.with_columns(counted=self.counts).lazy().select(earned)
+        self.rows = self.rows.with_columns(lines.collect(engine="streaming"))
 
     def _worth(self) -> pl.Expr:
         rules, worth = self.rules, [pl.col("points")] if "points" in self.rows else []
@@ -41,5 +42,4 @@ class Answers(ActivityTally[Points]):
                 seconds = seconds.fill_null(self.rows["seconds"].max() or 0.0)
             sums["seconds"] = seconds.sum().round(DECIMALS)
             keys.append(-pl.col("seconds"))
-        table = self.totals(first_day, previous, **sums)
-        return self.ranked(self.with_lifetime(table), *keys)
+        return self.ranked(self.totals_with_lifetime(first_day, previous, **sums), *keys)

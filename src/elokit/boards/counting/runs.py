@@ -9,6 +9,8 @@ import polars as pl
 
 from elokit.model.arrays import Flags, Floats, Ints
 
+_PIECE = 2**16  # Rows at a time, to stay in the cache.
+
 
 class Groups:
     """Rows grouped by columns of whole numbers. Within a group they keep their order."""
@@ -20,19 +22,22 @@ class Groups:
         row_bits = rows.bit_length()
         self._is_head = np.ones(rows, bool)
         if math.prod(sizes) << row_bits >= 2**63:
-            self._order = np.lexsort(columns[::-1])
+            self._order: Ints = np.lexsort(columns[::-1])
             self._is_head[1:] = np.any([np.diff(column[self._order]) != 0 for column in columns], axis=0)
             return
         # With the row's number in the low bits, the quick unstable sort of plain integers does for a stable one.
         keys = np.zeros(rows, np.int64)
-        for column, low, size in zip(columns, lows, sizes, strict=True):
-            keys *= size
-            keys += column
-            keys -= low
-        keys <<= row_bits
-        keys |= np.arange(rows, dtype=np.uint32)
+        for start in range(0, rows, _PIECE):
+            piece = keys[start : start + _PIECE]
+            for column, low, size in zip(columns, lows, sizes, strict=True):
+                piece *= size
+                piece += column[start : start + _PIECE]
+                piece -= low
+            piece <<= row_bits
+            piece |= np.arange(start, start + len(piece))
         keys.sort()
-        self._order = keys & ((1 << row_bits) - 1)
+        self._order = keys.astype(np.uint32)
+        self._order &= (1 << row_bits) - 1
         keys >>= row_bits
         np.not_equal(keys[1:], keys[:-1], out=self._is_head[1:])
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, Generic, TypeVar
@@ -160,8 +161,11 @@ class ActivityTally(Tally[A]):
     def _lifetime(self) -> pl.DataFrame:
         return self.lifetime()
 
-    def with_lifetime(self, table: pl.DataFrame) -> pl.DataFrame:
-        return table.hstack(self._lifetime[table["player"]])
+    def totals_with_lifetime(self, first_day: int | None, previous: int | None, **sums: pl.Expr) -> pl.DataFrame:
+        with ThreadPoolExecutor(1) as beside:
+            lifetime = beside.submit(lambda: self._lifetime)
+            table = self.totals(first_day, previous, **sums)
+        return table.hstack(lifetime.result()[table["player"]])
 
 
 def step_reached(value: pl.Expr, steps: Mapping[str, float]) -> pl.Expr:
