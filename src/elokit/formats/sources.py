@@ -13,14 +13,16 @@ from elokit.formats.layouts.detection import detect, plan_for
 from elokit.formats.layouts.sheet import ROLES
 from elokit.formats.spellings import spelling_advice
 from elokit.formats.tables.files import is_file, opened
-from elokit.formats.tables.reading import DEFAULTS, is_frame, read_table
-from elokit.formats.tables.table import TextTable
+from elokit.formats.tables.reading import DEFAULTS, filtered, is_frame, read_table
+from elokit.formats.tables.table import TextTable, compact
 from elokit.formats.teams import with_teams
 from elokit.formats.vocabulary import check_roles, results_vocabulary
+from elokit.model.arrays import Labels
 from elokit.model.errors import DataError, Problem, UsageError
 from elokit.model.game import Game
 from elokit.model.games import Games
 from elokit.model.reading import ReadOptions
+from elokit.model.times import day_of
 from elokit.model.validation import validated
 
 if TYPE_CHECKING:
@@ -126,10 +128,26 @@ def _read(source: Any, options: ReadOptions, aliases: Mapping[str, str]) -> Unde
         return _from_table(table_in(source), options, aliases)
     with opened(source) as file:
         if reader := chess.detect(file.inner_name, file.head):
-            games = reader(file.stream, file.name, options)
+            games = _chosen(reader(file.stream, file.name, options), file.name, options)
             games = validated(renamed(games, aliases), skip_bad=options.skip_bad) if aliases else games
             return Understanding(file.name, games, "a chess file")
         return _from_table(table_in(file), options, aliases)
+
+
+def _chosen(games: Games, name: str, options: ReadOptions) -> Games:
+    """A chess file has no columns, so the filter goes by what is known of each game."""
+    unused = [option for option in options.given() if option not in ("alias", "dates", "skip_bad", "where")]
+    notes = [f"{name}: --{option.replace('_', '-')} does nothing in a chess file." for option in unused]
+    if options.where:
+        days = Labels.of(str(day_of(games.time_of(game)) or "") for game in range(len(games)))
+        columns = {"date": days, **games.labels, "round": games.labels.get("stage", Labels.repeated("", len(games)))}
+        table = TextTable(name, list(columns), list(map(compact, columns.values())), range(len(games)))
+        table = filtered(table, options)
+        kept = table.line_numbers()
+        if table.problems:
+            raise DataError(*(games.problem(problem.line or 0, problem.message) for problem in table.problems))
+        games, notes = replace(games.take(kept).compacted(), number=None), notes + table.notes
+    return replace(games, notes=[*games.notes, *notes]) if notes else games
 
 
 def _from_table(table: TextTable, options: ReadOptions, aliases: Mapping[str, str]) -> Understanding:
@@ -138,6 +156,10 @@ def _from_table(table: TextTable, options: ReadOptions, aliases: Mapping[str, st
         return Understanding(table.name, replace(Games.of([]), notes=table.notes), "no rows")
     plan = detect(table, options, aliases)
     games, notes = with_teams(plan.games(), options.team_separator, is_votes=plan.sheet.is_votes)
+    if games.count is not None and not games.count.all():
+        games = replace(games.take(games.count > 0).compacted(), number=None)
+    if options.lower_wins and games.score is None:
+        notes.append("there are no scores, so --lower-wins does nothing here.")
     table.columns.clear()  # Validation needs the memory.
     for note in notes:
         table.note(note)

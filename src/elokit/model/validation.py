@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -83,7 +84,8 @@ def _misshapen(games: Games) -> Ints:
     sides = np.diff(starts)
     bad = (sides < 2) | (sides > limits.SIDES_IN_A_GAME) | (np.diff(games.first_seats) > limits.PLAYERS_IN_A_GAME)
     bad[owners(starts)[np.diff(seats) == 0]] = True
-    entries = np.sort(owners(games.first_seats).astype(np.int64) * len(games.names) + games.player)
+    kind: Any = np.int32 if len(games) * len(games.names) < 2**31 else np.int64
+    entries = np.sort(owners(games.first_seats).astype(kind, copy=False) * len(games.names) + games.player)
     bad[entries[1:][entries[1:] == entries[:-1]] // max(len(games.names), 1)] = True
     return np.flatnonzero(bad)
 

@@ -85,8 +85,8 @@ def read(sheet: Sheet, group: Group) -> Games:
             rows = np.flatnonzero(np.isin(team[0].codes, byes) & kept)
             table.note_rows(f"skipped {counted(len(rows), 'bye')}", rows)
             kept[rows] = False
-    if facts.count is not None:
-        kept &= facts.count > 0
+    if sheet.options.dnf is not None:
+        table.note("--dnf does nothing in games between two sides.")
     if group.family == "duel":
         kept &= ~second_tellings(sheet, teams, results.outcome, facts, kept)
     return duels(teams, results, facts, kept, home)

@@ -19,6 +19,7 @@ from elokit.model.times import DAY
 
 TITLE = "a row a player"
 
+_ROWS_COMPARED = 100_000
 _OCCASIONS = ("event", "section", "venue", "season", "kind", "stage", "pool")
 
 
@@ -92,9 +93,25 @@ def _add_results(sheet: Sheet, seats: Seats) -> Flags:
         seats.place = _outcome_places(sheet, column, seats)
     if (column := sheet.column("status")) is not None:
         absent |= table.test(column, lambda text: is_word("did_not_start", text))
-    if seats.place is not None and seats.score is None and sheet.options.lower_wins:
-        table.note("the places decide, so --lower-wins does nothing here.")
+    if seats.place is not None and seats.score is not None and "place" in sheet.roles and "place" not in sheet.given:
+        _check_places(sheet, seats.game, seats.place, seats.score)
     return absent
+
+
+def _check_places(sheet: Sheet, game: Ints, place: Floats, score: Floats) -> None:
+    """A "position" may be a seat and a "rank" a seeding. Real places follow the scores, up or down."""
+    table, order = sheet.table, np.lexsort((place[:_ROWS_COMPARED], game[:_ROWS_COMPARED]))
+    is_next = (np.diff(game[order]) == 0) & (np.diff(place[order]) > 0)
+    falls, rises = (order[1:][is_next & (sign * np.diff(score[order]) > 0)] for sign in (-1, 1))
+    odd = rises if len(rises) <= len(falls) else falls
+    by_place, by_score = (table.header[sheet.roles[role][0]] for role in ("place", "score"))
+    if 5 * len(odd) > len(falls) + len(rises):
+        raise table.error(
+            f"{by_place!r} and {by_score!r} rank the players differently. "
+            f"Choose with --column 'place={by_place}' or --column 'score={by_score}'.",
+            int(odd[0]),
+        )
+    table.note_rows(f"went by {by_place!r} where {by_score!r} gives another order", np.sort(odd))
 
 
 def _outcome_places(sheet: Sheet, column: int, seats: Seats) -> Floats:
@@ -156,18 +173,22 @@ def _games(sheet: Sheet, facts: Facts, players: Labels) -> Ints:
         facts.time = time
         instants, days = ([np.floor(np.nan_to_num(time / unit, nan=-1e18)).astype(np.int64)] for unit in (1e-3, DAY))
     everyone: Ints = np.zeros(len(table), np.int64)
-    if game and not days and not occasions:
+    is_vague = bool(game) and "game" not in sheet.given and table.header[sheet.roles["game"][0]].lower() == "id"
+    if game and not days and not occasions and not is_vague:
         return first_of(*game)
-    choices = [game + days + occasions, game + days, game] if game else [instants + occasions, days + occasions]
-    best, fewest = everyone, math.inf
+    choices = [game + days + occasions, game + days, game] if game else []
+    if is_vague or not game:  # A bare "id" may be the row's, or the player's.
+        choices += [instants + occasions, days + occasions]
+    best, fewest, by_game = everyone, math.inf, False
     for keys in choices:
         first = first_of(*keys or [everyone])
         faults = (np.bincount(first) == 1).sum() + _repeats(first, players)
         if faults < fewest:
-            best, fewest = first, faults
+            best, fewest, by_game = first, faults, bool(game) and any(key is game[0] for key in keys)
         if not faults:
             break
-    if not game:
+    if not by_game:
+        sheet.roles.pop("game", None)
         _check_grouping(sheet, best, players)
     return best
 

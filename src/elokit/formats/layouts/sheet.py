@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import PurePath
@@ -209,13 +209,29 @@ class Facts:
             if not games or (is_rising and whole[0] == 1 and whole[-1] == games):
                 return None
             is_unique = is_rising or len(np.unique(whole)) == games
-            return Labels(np.arange(games, dtype=np.int32), list(map(str, whole.tolist()))) if is_unique else None
+            return Labels(np.arange(games, dtype=np.int32), _Spelt(whole)) if is_unique else None
         cells = names(table, column)
         codes = cells.codes[rows]
         ids = [cells.values[code] for code in codes.tolist()] if len(cells.values) >= games else []
         if len(set(ids)) < games or "" in ids or all(text == str(n) for n, text in enumerate(ids, start=1)):
             return None
         return Labels(np.arange(games, dtype=np.int32), ids)
+
+
+class _Spelt(Sequence[str]):
+    """Whole numbers as text, spelt only when asked for: most ids never are."""
+
+    def __init__(self, numbers: Ints) -> None:
+        self._numbers = numbers
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __iter__(self) -> Iterator[str]:
+        return map(str, self._numbers.tolist())
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._numbers[index].astype(str).tolist()
 
 
 def shared_names(columns: Sequence[Labels]) -> tuple[list[str], list[Ints]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import shutil
 import sys
 import zlib
@@ -17,7 +18,9 @@ from elokit.model import limits
 from elokit.model.errors import DataError, Problem, did_you_mean
 
 _HEAD_BYTES = 64 * 1024
+_DAMAGED = "the file is damaged or cut short. Copy or save it again."
 _PIECE = 2**20
+ZIP = b"PK\x03\x04"
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 
 
@@ -29,12 +32,7 @@ class File:
     stream: BinaryIO
     head: bytes
     size: int
-
-    @property
-    def inner_name(self) -> str:
-        """The name without the suffix of its packing."""
-        stem, _, suffix = self.name.rpartition(".")
-        return stem if suffix.lower() in ("gz", "zst", "zstd") else self.name
+    inner_name: str  # The name of what was packed.
 
     def error(self, message: str, line: int | None = None) -> DataError:
         return DataError(Problem(message, self.name, line))
@@ -48,15 +46,18 @@ def is_file(source: object) -> bool:
 def opened(source: Any) -> Iterator[File]:
     with ExitStack() as stack:
         name, stream = _stream(source, stack)
+        inner_name = re.sub(r"(?i)\.(gz|zstd?)$", "", name)
         try:
             if not stream.seekable() or stream.tell():
                 stream = _spooled(stream, stack)
             if (magic := _head(stream)).startswith((_GZIP, _ZSTD)):
                 stream = _unpacked(name, stream, magic, stack)
+            elif magic.startswith(ZIP):
+                inner_name, stream = _only_member(name, stream, stack) or (name, stream)
             size = stream.seek(0, os.SEEK_END)
         except OSError as error:
             raise DataError(Problem(f"cannot be read: {error.strerror or error}.", name)) from error
-        yield File(name, cast(BinaryIO, stream), _head(stream), size)
+        yield File(name, cast(BinaryIO, stream), _head(stream), size, inner_name)
 
 
 def check_unpacked_size(name: str, unpacked: int, packed: int) -> None:
@@ -108,6 +109,25 @@ def _spooled(stream: IO[bytes], stack: ExitStack) -> IO[bytes]:
     return copy
 
 
+def _only_member(name: str, stream: IO[bytes], stack: ExitStack) -> tuple[str, IO[bytes]] | None:
+    """The one file in a zip archive. A workbook has several."""
+    import zipfile
+
+    packed = stream.seek(0, os.SEEK_END)
+    try:
+        with zipfile.ZipFile(stream) as archive:
+            members = [m for m in archive.infolist() if not m.filename.endswith("/") and "__MACOSX" not in m.filename]
+            if len(members) != 1:
+                return None
+            check_unpacked_size(name, members[0].file_size, packed)
+            with archive.open(members[0]) as member:
+                return members[0].filename, _spooled(member, stack)
+    except DataError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, RuntimeError):
+        raise DataError(Problem(_DAMAGED, name)) from None
+
+
 def _unpacked(name: str, stream: IO[bytes], magic: bytes, stack: ExitStack) -> IO[bytes]:
     import zstandard
 
@@ -130,5 +150,5 @@ def _unpacked(name: str, stream: IO[bytes], magic: bytes, stack: ExitStack) -> I
     except (zlib.error, zstandard.ZstdError):
         whole = False
     if not whole:
-        raise DataError(Problem("the packed file is damaged or cut short. Copy or pack it again.", name))
+        raise DataError(Problem(_DAMAGED, name))
     return copy

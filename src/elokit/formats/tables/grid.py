@@ -7,6 +7,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import chain, count, islice
 from typing import TypeAlias
 
@@ -130,7 +131,10 @@ def cleaned(table: TextTable) -> TextTable:
     header = [fold(title) for title in table.header]
     kept[_headers_again(table, header)] = False
     asides = []
-    for row in _suspects(table, header):
+    suspects = _suspects(table, header)
+    if len(suspects) > 100:  # A spreadsheet may trail a million empty rows.
+        kept &= reduce(np.logical_or, (table.test(column, bool) for column in range(len(header))))
+    for row in suspects[kept[suspects]].tolist():
         cells = _cells(table, row)
         said = [(cell, title) for cell, title in zip(cells, header, strict=True) if filled([cell])]
         if not said or (len(said) > 1 and all(fold(cell) == title for cell, title in said)):
@@ -148,18 +152,27 @@ def _cells(table: TextTable, row: int) -> list[str]:
     return [table.cell(column, row).strip() for column in range(len(table.header))]
 
 
-def _suspects(table: TextTable, header: Sequence[str]) -> list[int]:
-    """Rows in which every column but the first is blank, a rule or its own header."""
+def _suspects(table: TextTable, header: Sequence[str]) -> Ints:
+    """At least the rows in which every column but the first is blank, a rule or its own header."""
     rows = None
-    coded = [(i, cells) for i, cells in enumerate(table.columns) if isinstance(cells, Labels)]
-    others = sorted(coded[1:] if len(header) > 1 and coded[:1] and coded[0][0] == 0 else coded, key=_variety)
-    for column, cells in others or [(len(header) - 1, table.texts(-1))]:
+    for column in sorted(range(len(header) > 1, len(header)), key=lambda column: _cost(table.columns[column])):
+        cells = table.columns[column]
+        if rows is not None and len(rows) < 20:
+            break
+        if not _cost(cells):
+            return np.empty(0, np.intp)
+        cells = table.texts(column)
+        if _all_words(cells.values) and header[column] not in fold_all(cells.values):
+            return np.empty(0, np.intp)
         odd = np.array([not filled([text]) or fold(text) == header[column] for text in cells.values], bool)
-        if not odd.any():
-            return []
         if not odd.all():
             rows = np.flatnonzero(odd[cells.codes]) if rows is None else rows[odd[cells.codes[rows]]]
-    return list(range(len(table)) if rows is None else rows.tolist())
+    return np.arange(len(table)) if rows is None else rows
+
+
+def _all_words(texts: Sequence[str]) -> bool:
+    """Whether every text starts with a letter or a figure, so that none is blank or a rule."""
+    return re.search(r"\n[\W_]", "\n".join(["", *texts]) + "\n") is None
 
 
 def _headers_again(table: TextTable, header: Sequence[str]) -> Ints:
@@ -175,8 +188,13 @@ def _headers_again(table: TextTable, header: Sequence[str]) -> Ints:
     return np.flatnonzero(repeats >= max(3, len(coded) // 2))
 
 
-def _variety(column: tuple[int, Labels]) -> int:
-    return len(column[1].values)
+def _cost(cells: Column) -> int:
+    """Of looking through the column: little if it has few values, nothing if it is typed and full."""
+    return (
+        len(cells.values)
+        if isinstance(cells, Labels)
+        else len(cells) * (cells.dtype.to_python() is str or cells.has_nulls())
+    )
 
 
 def _is_remark(text: str) -> bool:

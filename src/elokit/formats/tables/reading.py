@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from elokit.formats.tables.delimited import read_delimited
-from elokit.formats.tables.files import File, is_file, opened
+from elokit.formats.tables.files import ZIP, File, is_file, opened
 from elokit.formats.tables.filters import RowFilter
 from elokit.formats.tables.grid import Request
 from elokit.formats.tables.records import is_json, read_json
@@ -17,7 +17,7 @@ from elokit.model.reading import ReadOptions
 
 DEFAULTS = ReadOptions()
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_WORKBOOKS = (ZIP, b"\xd0\xcf\x11\xe0")
 _OTHER_KINDS = {
     b"%PDF": "a PDF",
     b"\x89PNG": "a picture",
@@ -81,7 +81,7 @@ def read_table(
             table = _from_file(file, request)
     else:
         raise UsageError(f"cannot read a {type(source).__name__}. Give a path, an open file or a data frame.")
-    return _filtered(table, filters, options)
+    return filtered(table, options)
 
 
 def _from_file(file: File, request: Request) -> TextTable:
@@ -102,9 +102,10 @@ def _from_file(file: File, request: Request) -> TextTable:
     return table
 
 
-def _filtered(table: TextTable, filters: list[RowFilter], options: ReadOptions) -> TextTable:
+def filtered(table: TextTable, options: ReadOptions) -> TextTable:
     before = len(table)
-    for row_filter, text in zip(filters, options.where, strict=True):
+    for text in options.where:
+        row_filter = RowFilter.parse(text)
         kept = table.take(row_filter.holds(table, options.dates))
         if len(table) and not len(kept):
             examples = ", ".join(f"{value:.30}" for value in table.sample(row_filter.column(table))[:5])
