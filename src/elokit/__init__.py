@@ -8,25 +8,41 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from elokit.analysis.audit import audit
+    from elokit.analysis.backtest import backtest
+    from elokit.analysis.simulate import simulate
+    from elokit.analysis.tune import tune
+    from elokit.boards.board import Board, board
+    from elokit.chess.norm import chess_norm
+    from elokit.chess.pair import chess_pair
+    from elokit.chess.performance import chess_performance
+    from elokit.chess.report import chess_report
     from elokit.engine.calculator import calc
     from elokit.engine.explanation import Explanation
     from elokit.engine.ratings import Ratings
     from elokit.engine.standings import Rating
     from elokit.formats.inputs import rate, read
+    from elokit.league.league import League
+    from elokit.matchmaking.match import match
     from elokit.model.errors import DataError, ElokitError, ElokitWarning, RulesError, UsageError
     from elokit.model.game import Game, Side
     from elokit.model.games import Games
     from elokit.model.start import Start
+    from elokit.report.plot import plot
+    from elokit.report.site import site
+    from elokit.report.write import write
     from elokit.systems.loader import rules
     from elokit.systems.rules import Rules
 
 __all__ = [
+    "Board",
     "DataError",
     "ElokitError",
     "ElokitWarning",
     "Explanation",
     "Game",
     "Games",
+    "League",
     "Rating",
     "Ratings",
     "Rules",
@@ -34,14 +50,28 @@ __all__ = [
     "Side",
     "Start",
     "UsageError",
+    "audit",
+    "backtest",
+    "board",
     "calc",
+    "chess_norm",
+    "chess_pair",
+    "chess_performance",
+    "chess_report",
+    "match",
+    "plot",
     "rate",
     "read",
     "rules",
+    "simulate",
+    "site",
+    "tune",
+    "write",
 ]
 
 # Each name is imported on first use, so that a short job loads only what it needs.
 _HOMES = {
+    "Board": "boards.board",
     "DataError": "model.errors",
     "ElokitError": "model.errors",
     "ElokitWarning": "model.errors",
@@ -79,6 +109,10 @@ _HOMES = {
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'elokit' has no attribute {name!r}")
+    if name == "League":
+        from elokit.model.errors import require
+
+        require("sqlalchemy", extra="server", purpose="A league")
     globals()[name] = getattr(importlib.import_module(f"elokit.{_HOMES[name]}"), name)
     return globals()[name]
 

@@ -44,6 +44,9 @@ class Job:
         given = [name for name in NUMBERS if any(getattr(start, name) is not None for start in self.starts)]
         if unused := [name for name in given if name not in self.rules.start_columns]:
             warn(f"{system} does not use the {listing(unused, 8)} given with the starting ratings.")
+        has_ratings = self.starts or self.earlier or self.games.entrants or self.games.listed is not None
+        if self.rules.needs_ratings() and len(self.games) and not has_ratings:
+            warn(f"Nobody has a rating, and {system} rates only games against rated players. Give --start FILE.")
         if self.earlier and self.earlier.rules.system != self.rules.system:
             raise RulesError(
                 f"the saved state is that of {self.earlier.rules.system}, so {system} cannot go on from it. "

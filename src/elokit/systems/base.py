@@ -75,6 +75,10 @@ class RatingRules(Rules):
     def new_pool(self) -> Floats:
         return np.zeros(len(self.pool_field_names()))
 
+    def needs_ratings(self) -> bool:
+        """Whether newcomers can earn a rating only from players who have one."""
+        return False
+
     def own_start(self, start: Start) -> Start:
         """What these rules take from a row of a starting list, which may hold several kinds of rating."""
         return start
