@@ -12,8 +12,7 @@ from elokit.model.table import Columns, as_columns, as_rows, row_count
 from elokit.report.addresses import file_stem
 from elokit.report.cells import cell_text
 from elokit.report.folder import Draft
-from elokit.report.grid import Grid, heading_of, plain_grid
-from elokit.report.html import day_text
+from elokit.report.grid import Cell, Grid, day_text, heading_of, plain_grid
 from elokit.report.profile import Fact
 from elokit.report.section import Section, pages_of
 
@@ -75,17 +74,29 @@ def total_view(board: Board, row: Mapping[str, Any], lines: Columns) -> dict[str
     """One name's row of the standings, and the lines behind it."""
     key, words = name_column(row), ("level", "band", "badges")
     facts = [Fact(heading_of(n), cell_text(n, v, _FORMATS)) for n, v in row.items() if n != key and n not in words]
-    shown = {name: values for name, values in lines.items() if name not in (key, "id", "counted")}
-    shown = {name: values for name, values in shown.items() if any(value is not None for value in values)}
     left_out = lines["counted"].count(False)
     return {
         "name": row[key],
         "lead": window_in_words(board),
         "marks": [mark for name in words for mark in (row.get(name) or "").split(", ") if mark],
         "facts": [fact for fact in facts if fact.value],
-        "grid": plain_grid(shown, {}),
+        "grid": _lines_grid(lines, key),
         "remark": f"{counted(left_out, 'line')} on this page did not count; the reason is given." if left_out else "",
     }
+
+
+def _lines_grid(lines: Columns, key: str) -> Grid:
+    """The reason stands under each line's first cell, where a phone has room for it."""
+    left_out = (key, "id", "line", "counted", "reason")
+    shown = {n: values for n, values in lines.items() if n not in left_out and any(v is not None for v in values)}
+    if not shown:
+        return Grid([])
+    first, *rest = plain_grid(shown, {}, on_a_phone=[*list(shown)[:3], "points"]).columns
+
+    def noted(row: int) -> Cell:
+        return first.cell(first.values[row])._replace(note=lines["reason"][row] or "")
+
+    return Grid([first._replace(style="noted", values=range(len(first.values)), cell=noted), *rest])
 
 
 def window_in_words(board: Board) -> str:

@@ -118,7 +118,7 @@ def _date_marks(first: float, last: float) -> list[tuple[float, str]]:
     """Up to five round dates: years, months or days."""
     days = (last - first) / DAY
     if days > 900:
-        unit, step = "Y", int(_round_step(days / 365.25 / 5))
+        unit, step = "Y", int(_round_step(days / 365.25 / 6))
     elif days > 75:
         unit, step = "M", next(months for months in (1, 2, 3, 6) if days / 30 / months <= 5.5)
     else:

@@ -13,6 +13,7 @@ from elokit.report.cells import cell_text
 from elokit.report.chart import Drawing, interval_bars
 
 _HEADINGS = {"wins": "Won", "draws": "Drawn", "losses": "Lost", "k": "K"}
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")  # In any locale.
 _ON_A_PHONE = ("rank", "player", "rating", "change", "games")
 
 
@@ -43,6 +44,10 @@ class Grid:
     def rows(self) -> Iterator[Iterator[tuple[Column, Cell]]]:
         for row in range(len(self)):
             yield ((column, column.cell(column.values[row])) for column in self.columns)
+
+
+def day_text(day: datetime.date | None) -> str:
+    return "" if day is None else f"{day.day} {_MONTHS[day.month - 1]} {day.year}"
 
 
 def signed(change: float | None, spec: str | None = None) -> str:
@@ -82,14 +87,17 @@ def _column(
     is_number = isinstance(first, int | float) and not isinstance(first, bool)
 
     def cell(value: Any) -> Cell:
-        text = f"{value:%Y-%m-%d %H:%M}" if isinstance(value, datetime.datetime) else cell_text(name, value, formats)
+        if isinstance(value, datetime.date):
+            clock = f", {value:%H:%M}" if isinstance(value, datetime.datetime) else ""
+            return Cell(day_text(value) + clock, value.isoformat())
+        text = cell_text(name, value, formats)
         key = f"{value:.9g}" if isinstance(value, float) and math.isfinite(value) else None
         return Cell(text, key, address=link(value) if link and value else None)
 
     styles = [
         "rank n" if name == "rank" else "name" if link else "n" if is_number else "",
         "day" if isinstance(first, datetime.date) else "",
-        "main" if name in ("rating", "points") else "",
+        "main" if name in ("rating", "points", "score") else "",
         "" if on_a_phone is None or name in on_a_phone else "wide",
     ]
     return Column("#" if name == "rank" else heading_of(name), " ".join(filter(None, styles)), values, cell)

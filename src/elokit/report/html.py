@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import datetime
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,11 +14,10 @@ from elokit.model.errors import counted, listing
 from elokit.model.reading import ReadOptions
 from elokit.model.table import Table, as_columns
 from elokit.report.cells import cell_text, number_formats
-from elokit.report.grid import plain_grid, signed, trend
+from elokit.report.grid import day_text, plain_grid, signed, trend
 from elokit.systems.rules import Rules
 
 ASSETS = {"style.css": "text/css", "site.js": "text/javascript", "icon.svg": "image/svg+xml"}
-MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")  # In any locale.
 
 
 class Link(NamedTuple):
@@ -48,16 +46,13 @@ class Frame:
     formats: Mapping[str, str]
 
 
-def day_text(day: datetime.date | None) -> str:
-    return "" if day is None else f"{day.day} {MONTHS[day.month - 1]} {day.year}"
-
-
 def rating_text(rating: float | None, formats: Mapping[str, str]) -> str:
     return cell_text("rating", rating, formats) or "unrated"
 
 
 def _settings_text(rules: Rules) -> str:
-    """The rules file, less how files are read: that part names the host's own files and columns."""
+    """The rules file, less what is not for everyone's eyes: the host's own files and columns, and who is banned."""
+    rules = rules.changed({"banned": ()}) if getattr(rules, "banned", ()) else rules
     return replace(rules, read=ReadOptions()).to_toml()
 
 

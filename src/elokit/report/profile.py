@@ -11,8 +11,8 @@ from elokit.engine.explanation import Explanation
 from elokit.model.errors import counted
 from elokit.model.table import as_columns, row_count
 from elokit.report.chart import Chart
-from elokit.report.grid import Grid, as_shown, plain_grid, signed, trend
-from elokit.report.html import Frame, day_text, rating_text
+from elokit.report.grid import Grid, as_shown, day_text, plain_grid, signed, trend
+from elokit.report.html import Frame, rating_text
 from elokit.report.results import Results
 
 OPPONENTS_SHOWN = 300

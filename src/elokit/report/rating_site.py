@@ -23,8 +23,8 @@ from elokit.model.times import day_of
 from elokit.report.addresses import file_stem
 from elokit.report.cells import rating_formats
 from elokit.report.folder import Draft
-from elokit.report.grid import standings_grid
-from elokit.report.html import day_text, templates
+from elokit.report.grid import day_text, standings_grid
+from elokit.report.html import templates
 from elokit.report.profile import profile
 from elokit.report.results import Results
 from elokit.report.section import Section, page_file, pager, pages_of

@@ -189,14 +189,17 @@ class Results:
         return Highlights(*self.most_improved(_HIGHLIGHTS), self.upsets(_HIGHLIGHTS), latest)
 
     def upsets(self, most: int) -> list[tuple[str, Appearance]]:
-        """The outright winners of whom least was expected."""
+        """The outright winners of whom least was expected, and no pairing twice."""
         games, expected = self.games, self.values["expected"]
         firsts = np.flatnonzero(games.place == 1)
         game = owners(games.side_start)[firsts]
         seats = games.seat_start[firsts[np.bincount(game)[game] == 1]]
         seats = seats[expected[seats] < 0.495]  # Anything more would read as 50%.
-        seats = seats[np.argsort(expected[seats], kind="stable")[:most]]
-        return [(games.names[games.player[seat]], self.appearance(seat)) for seat in seats.tolist()]
+        found: dict[tuple[str, ...], tuple[str, Appearance]] = {}
+        for seat in seats[np.argsort(expected[seats], kind="stable")[: 100 * most]].tolist():
+            winner, upset = games.names[games.player[seat]], self.appearance(seat)
+            found.setdefault((winner, *(upset.opponents or [upset.id])), (winner, upset))
+        return list(found.values())[:most]
 
     def most_improved(self, most: int) -> tuple[str, list[Gain]]:
         """The largest gains over a recent stretch that is at most half of the history, and that stretch in words."""

@@ -55,7 +55,7 @@ def follow(page, role, name):
 
 def test_an_admin_enters_a_room_reads_why_and_corrects_an_old_game(page, league):
     assert page.evaluate("document.cookie") == ""
-    follow(page, "link", "Enter a result")
+    follow(page, "link", "Enter")
     for name in ("Ann", "Bob"):
         page.get_by_label(name).check()
     page.get_by_placeholder("Add a name").fill("<b>Cy</b>")

@@ -85,7 +85,7 @@ def total(visit: Visit) -> Response:
     shown = as_columns(lines.slice(first, ROWS_ON_A_PAGE))
     view = total_view(result, {key: here["name"]} if at is None else as_rows(table[at])[0], shown)
     if visit.may("admin") and result.rules.system != "league-table":  # Its lines are games, which are voided.
-        buttons = Column("", "n", list(zip(shown["id"], shown["reason"], strict=True)), _button)
+        buttons = Column("Admin", "n unsorted", list(zip(shown["id"], shown["reason"], strict=True)), _button)
         view["grid"] = Grid([*view["grid"].columns, buttons])
     tabs = _tabs(visit, "/total", here["window"], board=here["board"], name=here["name"])
     pager = visit.pager("/total", first + ROWS_ON_A_PAGE < lines.height, **here)

@@ -41,6 +41,8 @@ def game(visit: Visit) -> Response:
         names = [seat.player for side in result.sides for seat in side.seats]
         wanted = [] if row.void else [name for at, name in enumerate(names) if at < _EXPLAINED or fold(name) == asked]
         explanations = {name: history.explain(book, name, row.id, pool) for name in wanted}
+    if pool is None:
+        pool = next((name for name in visit.summary.pools if fold(name) == fold(results.games.label("pool", 0))), None)
     if row.void:
         remark = "This game was voided, and counts for nobody."
     elif isinstance(visit.rules, FittingRules):
@@ -49,10 +51,10 @@ def game(visit: Visit) -> Response:
         remark = "" if any(explanations.values()) else "This game was not rated."
     return visit.show(
         "game.html",
-        visit.frame(results.games.label("pool", 0) or None if pool is None else pool),
+        visit.frame(pool),
         game=result,
         heading=headline(result),
-        pool=results.games.label("pool", 0),
+        pool=pool,
         explanations=explanations,
         remark=remark,
         rematch=["\n".join(results.games.team(side)) for side in results.games.sides(0)],

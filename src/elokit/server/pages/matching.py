@@ -11,6 +11,7 @@ from fastapi import Response
 from elokit.engine.ratings import Ratings
 from elokit.league.matches import ratings_around
 from elokit.league.view import reading
+from elokit.matchmaking.arrange import MOST_PLAYERS
 from elokit.matchmaking.match import match
 from elokit.model.errors import DataError, UsageError
 from elokit.model.game import Game
@@ -70,7 +71,7 @@ def _matched(visit: Visit, names: list[str], **options: Any) -> list[dict[str, A
 
 @pages.get("/vote", "reporter")
 def ballot(visit: Visit) -> Response:
-    names, pool = everyone(visit), playing_pool(visit)
+    names, pool = visit.cached(("contenders", visit.pool), lambda: _contenders(visit)), playing_pool(visit)
     pair = [name for text in visit.texts("side") for name in names_in(text)][:2]
     if len(pair) < 2 <= len(names):
         shortlist = random.sample(names, min(_SHORTLIST, max(len(names) - 1, 2)))
@@ -78,6 +79,13 @@ def ballot(visit: Visit) -> Response:
         random.shuffle(pair)  # Voters lean towards whichever comes first.
     sides = [SideFields([name]) for name in pair] if len(pair) == 2 else []
     return visit.show("vote.html", sides=sides, everyone=names, pool=pool, id=new_id())
+
+
+def _contenders(visit: Visit) -> list[str]:
+    """Those with a rating in the pool: someone who is only on a board is not up for a vote."""
+    if visit.pool not in visit.summary.pools:
+        return []
+    return visit.league.standings(pool=visit.pool, limit=MOST_PLAYERS)["player"].to_list()
 
 
 @pages.post("/vote", "reporter")

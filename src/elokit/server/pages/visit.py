@@ -130,7 +130,7 @@ class Visit:
         if self.summary.private and self.holder is None:
             return self.bare_frame()
         menu = {"/": "Standings", "/games": "Games", "/match": "Match", "/rules": "Rules"}
-        menu |= {"/enter": "Enter a result"} if self.may("reporter") else {} if self.holder else {"/sign-in": "Sign in"}
+        menu |= {"/enter": "Enter"} if self.may("reporter") else {} if self.holder else {"/sign-in": "Sign in"}
         return Frame(
             title=self.summary.title or "League",
             home=self.url("/"),
