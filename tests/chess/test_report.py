@@ -64,6 +64,10 @@ def test_one_event_of_a_period_shares_its_cap_and_its_rounding():
     assert len(table) == 10
 
 
+def test_a_crosstable_is_rated_by_us_chess():
+    assert "us-chess" in run("chess", "report", shared("layouts/crosstable_swiss.txt")).out
+
+
 def test_a_rapid_event_is_rated_as_one():
     outcome = run("chess", "report", shared("data/chess/womens_world_rapid_2024.pgn"), "--format", "csv")
     assert "fide-rapid" in outcome.err

@@ -96,7 +96,8 @@ def test_below_1400_a_player_is_unrated_and_starts_again():
 
 
 def test_a_first_rating_that_comes_during_an_event_counts_for_its_owner_alone():
-    games = series([(1800, 0.5)] * 5, "2026-01-10") + [
+    games = [
+        *series([(1800, 0.5)] * 5, "2026-01-10"),
         duel("Cy", "Dee", 1, "2026-01-28", (1900, 1900), "Late"),
         duel("Ann", "Bob", 1, "2026-02-03", (None, 1800), "Late"),
     ]
@@ -162,6 +163,15 @@ def test_facts_given_without_a_rating_go_with_the_files():
     assert game_points(ann(series([(2000, 1)], "2026-01-10", 2000), games=12).explain("Ann")) == [20]
 
 
+def test_a_long_event_goes_list_by_list_from_the_ratings_it_began_with():
+    games = [duel("Ann", "Bob", 1, f"2026-0{month}-10", (2000, 2000), "League") for month in (1, 2, 3)]
+    assert ann(games).history("Ann")["after"].to_list() == [2010, 2019, 2028]  # PD .50, .53, .55.
+
+
+def test_a_club_can_keep_ratings_below_1400():
+    assert ann(series([(1000, 1)], "2026-01-10", 1000), elokit.rules("fide", unrated_below=100))["Ann"].rating == 1010
+
+
 def test_a_published_k_moves_on_with_the_player():
     def k_after(count, score, **facts):
         return ann(series([(facts["rating"], score)] * count, "2026-01-10"), **facts)["Ann"].extra["k"]
@@ -210,7 +220,7 @@ def test_a_match_gives_no_first_rating():
 
 
 def test_a_year_without_a_game_is_inactive_and_costs_nothing():
-    ratings = ann(series([(2450, 0.5)], "2025-01-10", 2450) + [duel("Cy", "Dee", 1, "2026-01-10", (2000, 2000))])
+    ratings = ann([*series([(2450, 0.5)], "2025-01-10", 2450), duel("Cy", "Dee", 1, "2026-01-10", (2000, 2000))])
     assert (ratings["Ann"].status, ratings["Ann"].rating, ratings["Ann"].rank) == ("inactive", 2450, None)
 
 

@@ -113,6 +113,15 @@ def test_floors(facts, floor):
     assert elokit.rate(games, "us-chess", start=[Start("Ann", **facts)])["Ann"].rating == floor
 
 
+def test_a_given_floor_replaces_the_one_that_the_rating_suggests_but_not_that_of_a_given_peak():
+    def after(**facts):
+        return elokit.rate(series([(1000, 0)] * 12, "2026-01-10"), "us-chess", start=[Start("Ann", 1800, **facts)])[
+            "Ann"
+        ].rating
+
+    assert (after(), after(floor=1550), after(floor=1550, peak=1900)) == (1600, 1550, 1700)
+
+
 def test_300_games_as_a_master_earn_a_floor_of_2200():
     def after(draws):
         games = series([(2205, 0.5)] * draws, "2026-01-10") + series([(2000, 0)] * 3, "2026-02-10")

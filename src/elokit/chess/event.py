@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -88,19 +89,28 @@ def chess_job(
     reading: Mapping[str, Any],
     settings: Mapping[str, Any] | None = None,
 ) -> Job:
-    """Unless told otherwise, the FIDE list that the games' time control belongs to."""
+    """Unless told otherwise, the rules of the list that the games belong on."""
     sources = source if isinstance(source, list | tuple) else [source]
     if rules is not None or hasattr(source, "starts") or any(map(is_league, sources[:1])):
         return job_for(source, rules, start=start, settings=settings, reading=reading, default_rules="fide")
     games = read(source, **reading)
-    clocks = games.labels["time_control"].values if "time_control" in games.labels else ()
-    speeds = {speed_of(minutes) for text in clocks if (minutes := minutes_for_60_moves(text))}
-    speed = (speeds.pop() if len(speeds) == 1 else None) or "standard"
+    preset, why = _preset_for(games)
     for_starts = {name: value for name, value in reading.items() if name in ("alias", "dates")}
-    job = job_for(games, start=start, settings=settings, reading=for_starts, default_rules=PRESETS[speed])
-    if speed != "standard" and job.rules.name == PRESETS[speed]:
-        warn(f"The time control is {speed}, so the rules are {PRESETS[speed]}. --rules chooses others.")
+    job = job_for(games, start=start, settings=settings, reading=for_starts, default_rules=preset)
+    if why and job.rules.name == preset:
+        warn(f"{why}, so the rules are {preset}. --rules chooses others.")
     return job
+
+
+def _preset_for(games: Games) -> tuple[str, str | None]:
+    if isinstance(games, SheetGames) and games.sheet.is_us_chess:
+        return "us-chess", "This is a US Chess crosstable"
+    clocks, names = (games.labels[name].values if name in games.labels else () for name in ("time_control", "event"))
+    speeds = {speed_of(minutes) for text in clocks if (minutes := minutes_for_60_moves(text))}
+    if not speeds and any(re.search(r"\b(rapid|blitz)", name, re.IGNORECASE) for name in names):
+        return "fide", "The name suggests fide-rapid or fide-blitz, but the file has no clear time control"
+    speed = (speeds.pop() if len(speeds) == 1 else None) or "standard"
+    return PRESETS[speed], None if speed == "standard" else f"The time control is {speed}"
 
 
 def rated_event(job: Job, name: str | None = None) -> Event:
@@ -108,6 +118,8 @@ def rated_event(job: Job, name: str | None = None) -> Event:
     if not isinstance(job.rules, SteppingRules):
         raise RulesError(f"{job.rules.system} gives no change for an event. Use fide, us-chess or elo.")
     job.check()
+    if not len(job.games):
+        raise DataError("there are no games to report on. Add the results first.")
     if not job.games.all_duels:
         raise DataError("chess is one player against one, but some of these games have teams or more sides.")
     pool, *others = job.pools().values()
@@ -131,9 +143,12 @@ def rated_event(job: Job, name: str | None = None) -> Event:
         entry.points = sheet.points(entry.row) if sheet else entry.points
     own = games.take(chosen)
     timings = job.rules.calendar().timings(own) if isinstance(job.rules, Fide) else []
-    events = {event.key: title for event, title in zip(events_of(own), texts(own, "event"), strict=True) if event.key}
+    labels = zip(events_of(own), texts(own, "event"), texts(own, "section"), strict=True)
+    events = {event.key: (title, section) for event, title, section in labels if event.key}.values()
+    are_sections = len({title for title, _ in events}) < len(events)
+    names = [section if are_sections and section else title for title, section in events]
     edition = timings[0].edition if timings else NEWEST
-    return Event(job.rules, edition, list(entries.values()), sheet, list(events.values()))
+    return Event(job.rules, edition, list(entries.values()), sheet, names)
 
 
 def sheet_of(games: Games) -> Sheet | None:

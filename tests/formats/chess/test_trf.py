@@ -94,6 +94,8 @@ def test_a_name_padded_by_bytes(tmp_path):
     path = two_players(tmp_path)
     path.write_bytes(path.read_bytes().replace("Änn ".encode(), "Änn".encode()))
     assert elokit.read(path)[0].sides[0].listed == (1900,)
+    path.write_bytes(path.read_bytes().replace(b"1900", b"    "))
+    assert len(elokit.read(path)) == 1
 
 
 def test_a_shifted_line_and_vegas_export_are_refused(tmp_path):
@@ -166,9 +168,11 @@ def mangled(original, dice):
     return bytes(data)
 
 
-PGN = b"""[Event "Club"]\n[Date "2026.03.01"]\n[Round "1.1"]\n[White "Ann"]\n[Black "Bob"]\n[Result "1-0"]\n[WhiteElo "1900"]
-[BlackElo "1800"]\n[WhiteFideId "7"]\n[WhiteTitle "FM"]\n[TimeControl "5400+30"]\n\n1. e4 {[%clk 1:30:00]} e5 1-0\n
-[White "Cy"]\n[Black "Ann"]\n[Result "0-1"]\n[UTCDate "2026.03.02"]\n[UTCTime "10:00:00"]\n[EventDate "2026.03.01"]\n[Round "2"]\n"""
+PGN = b"""[Event "Club"]\n[Date "2026.03.01"]\n[Round "1.1"]\n[White "Ann"]\n[Black "Bob"]\n[Result "1-0"]
+[WhiteElo "1900"]\n[BlackElo "1800"]\n[WhiteFideId "7"]
+[WhiteTitle "FM"]\n[TimeControl "5400+30"]\n\n1. e4 {[%clk 1:30:00]} e5 1-0\n
+[White "Cy"]\n[Black "Ann"]\n[Result "0-1"]\n[UTCDate "2026.03.02"]\n[UTCTime "10:00:00"]
+[EventDate "2026.03.01"]\n[Round "2"]\n"""
 CROSSTABLE = b"""    1 | ANN   |1.5  |W   2|D   2|\n   XX | 901 / R: 1610   ->1622 |     |W    |B    |
     2 | BOB   |0.5  |L   1|D   1|\n   XX | 902 / R:  955P11-> 960P13|     |B    |W    |\n"""
 

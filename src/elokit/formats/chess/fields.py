@@ -55,6 +55,13 @@ def sheet_lines(stream: BinaryIO, file: str) -> list[str]:
     return lines
 
 
+def padded_by_characters(line: str, field: slice) -> str:
+    """The line with a field widened to its columns, where a program padded it by bytes."""
+    width = field.stop - field.start
+    text = line[field.start :].encode()[:width].decode(errors="ignore")
+    return line[: field.start] + text.ljust(width) + line[field.start + len(text) :]
+
+
 def whole(text: str) -> int | None:
     """A positive whole number. Blank, zero and anything else are none."""
     return (int(text.strip()) or None) if _NUMBER.fullmatch(text.strip()) else None

@@ -110,14 +110,8 @@ def _text_entries(stream: BinaryIO, file: str, wanted: _Wanted) -> Iterator[Entr
         line = fields.decoded(raw)
         if line.strip() and wanted.has(line[ids].strip().lstrip("0"), line[names]):
             if not line.isascii() and not re.match(r"[A-Z]{3}\b", line[columns["country"]]):
-                line = _padded_by_bytes(line, names)
+                line = fields.padded_by_characters(line, names)
             yield number, {name: line[where] for name, where in _shifted(columns, line).items()}
-
-
-def _padded_by_bytes(line: str, names: slice) -> str:
-    width = names.stop - names.start
-    name = line[names.start :].encode()[:width].decode(errors="ignore")
-    return line[: names.start] + name.ljust(width) + line[names.start + len(name) :]
 
 
 def _shifted(columns: Mapping[str, slice], line: str) -> Mapping[str, slice]:

@@ -60,6 +60,7 @@ class Sheet:
     round_dates: Sequence[date | None] = ()
     planned_rounds: int | None = None
     round_robin: bool = False
+    is_us_chess: bool = False
     host: str | None = None  # The organising federation.
     worth: Mapping[str, float] = field(default_factory=lambda: SCORES)  # Points by result.
     teams: Mapping[str, Sequence[int]] = field(default_factory=dict)

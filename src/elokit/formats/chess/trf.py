@@ -18,7 +18,8 @@ from elokit.model.names import tidy
 from elokit.model.reading import ReadOptions
 
 _FIRST_ROUND, _ROUND_WIDTH = 91, 10
-_GAPS = (8, 13, 47, 52, 56, 68, 79, 84, 89, 90)  # The blank columns between a player's fields.
+_NAME = slice(14, 47)
+_GAPS = (3, 8, 13, 47, 52, 56, 68, 79, 84, 89, 90)  # The blank columns between a player's fields.
 _CELL = re.compile(r"([ 0-9]{4}) ([wb\- ]) (.)  ", re.IGNORECASE)
 _POINTS = re.compile(r"-?[0-9]*[.,]?[0-9]+")
 _ROUND_ROBIN = re.compile(r"round.?robin|berger|all.?play.?all|rundenturnier|scheveningen|schiller", re.IGNORECASE)
@@ -33,7 +34,7 @@ def read_trf(stream: BinaryIO, file: str, options: ReadOptions) -> Games:
     rows, problems = [], []
     for number, line in enumerate(fields.sheet_lines(stream, file), start=1):
         line = line.rstrip().rstrip("\x1a")
-        if line[:3] == "001":
+        if line[:3] == "001" and not line[3:4].isdigit():
             try:
                 rows.append(_player(line, number))
             except DataError as error:
@@ -80,7 +81,20 @@ def _sheet(records: Mapping[str, list[str]], rows: list[Row], file: str, told: s
 def _player(line: str, number: int) -> Row:
     if "|" in line[:14] or line.count("|") > 3:
         raise DataError("the fields are separated by bars, as in Vega's .tdf. Export a FIDE report (TRF) instead.")
-    line = _aligned(line)
+    try:
+        return _by_columns(line.ljust(_FIRST_ROUND), number)
+    except DataError:
+        if line.isascii():
+            raise
+        return _by_columns(fields.padded_by_characters(line, _NAME).ljust(_FIRST_ROUND), number)
+
+
+def _by_columns(line: str, number: int) -> Row:
+    if (column := next((gap for gap in _GAPS if line[gap] != " "), None)) is not None:
+        raise DataError(
+            f"the fields are out of their columns: column {column + 1} holds {line[column]!r} and should be blank. "
+            "Export the report again, or line it up with the other players."
+        )
     start, rating, points = fields.whole(line[4:8]), line[48:52].strip(), line[80:84].strip()
     if not start:
         raise DataError(f"the starting number is {line[4:8]!r}. Give 1 to 9999, in columns 5 to 8.")
@@ -88,7 +102,7 @@ def _player(line: str, number: int) -> Row:
         raise DataError(f"the rating is {rating!r}. Give a whole number in columns 49 to 52, or leave them blank.")
     return Row(
         number=start,
-        name=line[14:47],
+        name=line[_NAME],
         line=number,
         cells=[
             _cell(line[at : at + _ROUND_WIDTH], round_)
@@ -105,31 +119,15 @@ def _player(line: str, number: int) -> Row:
     )
 
 
-def _aligned(line: str) -> str:
-    """The line with its fields in their columns. Some programs pad a name by bytes, not characters."""
-    readings = [line]
-    if not line.isascii():
-        name = line[14:].encode()[:33].decode(errors="ignore")
-        readings.append(line[:14] + name.ljust(33) + line[14 + len(name) :])
-    for reading in readings:
-        reading = reading.ljust(_FIRST_ROUND)
-        if reading[3] == " " and all(reading[gap] == " " for gap in _GAPS):
-            return reading
-    column = next(gap for gap in (3, *_GAPS) if line[gap : gap + 1].strip(" "))
-    raise DataError(
-        f"the fields are out of their columns: column {column + 1} holds {line[column]!r} and should be blank. "
-        "Export the report again, or line it up with the other players."
-    )
-
-
 def _cell(text: str, round_: int) -> Cell:
     match = _CELL.fullmatch(text.ljust(_ROUND_WIDTH))
-    if not match or match[3].strip().upper() not in SCORES or " " in match[1].strip():
+    result = match[3].upper().strip(" X?*") if match else ""  # Those three are results not yet known.
+    if not match or result not in SCORES or " " in match[1].strip():
         raise DataError(
             f"round {round_} is {text.strip()!r}. Write the opponent's number, w or b, and one of 1 = 0 + - "
             "W D L F H U Z, each in its column."
         )
-    return Cell(fields.whole(match[1]) or 0, match[2].lower().strip(" -"), match[3].strip().upper())
+    return Cell(fields.whole(match[1]) or 0, match[2].lower().strip(" -"), result)
 
 
 def _round_texts(lines: Sequence[str]) -> list[str]:

@@ -15,7 +15,18 @@ from elokit.model.arrays import Floats
 from elokit.systems.fide import regulation
 from elokit.systems.fide.editions import LIFT_OF_2024, Edition
 from elokit.systems.fide.lists import Calendar, Timing, first_day, month_of
-from elokit.systems.fide.record import EVER, GIVEN, PRINTED, WORKED_OUT, K, Listing, Record, in_force, listings_in
+from elokit.systems.fide.record import (
+    EVER,
+    GIVEN,
+    LAST_PRINTED,
+    PRINTED,
+    WORKED_OUT,
+    K,
+    Listing,
+    Record,
+    in_force,
+    listings_in,
+)
 from elokit.systems.fide.regulation import POOL_MONTHS, TOP_RATING, Tally
 from elokit.systems.fide.tables import expected_hundredths
 from elokit.systems.kernel import PEAK, POOL_OWN, RATING, Flat, Kernel, State, outcome, round_half_away
@@ -71,8 +82,11 @@ def enter(c: Constants, g: Flat, s: State, game: int, player: int, terms: Terms 
     printed = _printed(g, 2 * game + (g.player[2 * game] != player))
     listings = listings_in(row.tolist())
     listing, was = in_force(listings, timing.rated_from), row[RATING]
-    is_known = listing.source == PRINTED and listing.since == timing.rated_from
-    is_news = printed and not _overrules(listing, timing) and not is_known
+    is_news = False
+    if printed:  # A long event's file repeats its first ratings, which the lists have since left behind.
+        paper = _key(f"{timing.event} {printed}")
+        is_news = paper != row[LAST_PRINTED] and not (_is_printed(listing, timing) or _overrules(listing, timing))
+        row[LAST_PRINTED] = paper
     is_newcomer = not listings and not printed and c.start is not None
     if is_news or is_newcomer:
         record, rating = Record.of(row), printed or round_half_away(c.start or 0)
@@ -137,6 +151,15 @@ def _printed(g: Flat, seat: int) -> float | None:
     return round_half_away(g.listed[seat]) if len(g.listed) and g.listed[seat] > 0 else None
 
 
+def _key(text: str) -> int:
+    """A number that the state can hold, and that is never 0."""
+    return 1 + zlib.crc32(text.encode())
+
+
+def _is_printed(listing: Listing, timing: Timing) -> bool:
+    return listing.source == PRINTED and listing.since == timing.rated_from
+
+
 def _overrules(listing: Listing, timing: Timing) -> bool:
     """A starting rating goes before the file's, if it has no date or is that of the list in force."""
     return listing.source == GIVEN and not 0 <= listing.since < timing.rated_from
@@ -150,7 +173,7 @@ def _list_for(c: Constants, s: State, game: int) -> float:
 
 def _rating(c: Constants, g: Flat, s: State, seat: int) -> int | None:
     listing = in_force(listings_in(_row(s, g.player[seat]).tolist()), _list_for(c, s, seat // 2))
-    printed = None if _overrules(listing, c.timings[seat // 2]) else _printed(g, seat)
+    printed = _printed(g, seat) if _is_printed(listing, c.timings[seat // 2]) else None
     rating = printed or listing.rating
     return None if math.isnan(rating) else int(rating)
 
@@ -198,7 +221,7 @@ def _take_game(c: Constants, g: Flat, period: Period, seat: int, pairing: Pairin
         return True
     period.note("pooled", side=seat ^ 1, score=score, rating=pairing.opponent)
     record, tally = period.record, Tally(1, int(2 * score), pairing.opponent)
-    event = 1 + zlib.crc32(c.timings[seat // 2].event.encode())
+    event = _key(c.timings[seat // 2].event)
     if not record.debut or (event == record.debut and record.debut_tally.games):
         record.debut, record.debut_tally = event, record.debut_tally.plus(tally)
         if not record.debut_tally.half_points:  # 8.2.1: a first event without a point is dropped.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
 from typing import NamedTuple
@@ -46,10 +46,12 @@ class Calendar:
     speed: str
     pinned: str | None = None  # An edition's name.
     rated_on: int | None = None  # The one list for all games.
+    floor: int | None = None  # Instead of the edition's.
 
     def edition(self, day: date | None) -> Edition:
         """Without a date it is the newest: nothing here reads the clock."""
-        return edition_on(last_day_of(self.pinned) if self.pinned else day or NEWEST.since, self.speed)
+        edition = edition_on(last_day_of(self.pinned) if self.pinned else day or NEWEST.since, self.speed)
+        return edition if self.floor is None else replace(edition, floor=self.floor)
 
     def rounds_halves_away(self, month: int) -> bool:
         return (last_day_of(self.pinned) if self.pinned else first_day(month)) >= HALVES_AWAY_FROM

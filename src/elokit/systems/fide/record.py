@@ -35,7 +35,17 @@ class K(NamedTuple):
     is_guess: bool
 
 
-_FACTS = ("birth_year", "title_rating", "knows_peak", "knows_games", "debut", "next_k", "k_guessed", "unrounded")
+_FACTS = (
+    "birth_year",
+    "title_rating",
+    "knows_peak",
+    "knows_games",
+    "debut",
+    "last_printed",
+    "next_k",
+    "k_guessed",
+    "unrounded",
+)
 FIELDS = (
     *_FACTS,
     *(f"list_{age}_{name}" for age in range(_LISTS_KEPT) for name in Listing._fields),
@@ -43,7 +53,7 @@ FIELDS = (
     "pool_month",
     *(f"pool_{age}" for age in range(POOL_MONTHS)),
 )
-NEXT_K, K_GUESSED, UNROUNDED = (OWN + FIELDS.index(name) for name in ("next_k", "k_guessed", "unrounded"))
+LAST_PRINTED, NEXT_K, K_GUESSED, UNROUNDED = range(OWN + _FACTS.index("last_printed"), OWN + len(_FACTS))
 _LISTS, _DEBUT_TALLY, _POOL_MONTH = (OWN + FIELDS.index(n) for n in ("list_0_since", "debut_tally", "pool_month"))
 
 
@@ -54,6 +64,7 @@ class Record:
     knows_peak: float = False
     knows_games: float = False
     debut: float = 0  # The key of an unrated player's first event; 0 before it.
+    last_printed: float = 0  # The key of the last event and rating that a file gave.
     next_k: float = math.nan
     k_guessed: float = False
     unrounded: float = math.nan  # The last period's change.

@@ -57,6 +57,9 @@ class Fide(SteppingRules):
     rated_on: str | None = setting(
         None, "Rate all games on this one list, such as 2026-04; none is the first list that each event can make."
     )
+    unrated_below: int | None = setting(
+        None, "A lower rating is not published; none is the edition's limit, today 1400.", at_least=1
+    )
     time_check: bool = setting(True, "Leave out games whose time control does not fit this list.")
     perfect_score: int = setting(
         PERFECT_SCORE,
@@ -71,7 +74,7 @@ class Fide(SteppingRules):
 
     def calendar(self) -> Calendar:
         pinned = None if self.edition == "auto" else self.edition
-        return Calendar(self.speed, pinned, parsed_month(self.rated_on or ""))
+        return Calendar(self.speed, pinned, parsed_month(self.rated_on or ""), self.unrated_below)
 
     def arranged(self, games: Games) -> Games:
         """List by list. A long event is marked, so that its last month, resumed, is not taken for a short one."""

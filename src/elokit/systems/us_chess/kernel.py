@@ -28,8 +28,8 @@ from elokit.systems.terms import Terms
 from elokit.systems.us_chess import formulas
 from elokit.systems.us_chess.formulas import LOWEST, PROVISIONAL_UP_TO, History
 
-FIELDS = ("floor", "birth_year", "established_peak", "long_events", "master_games", "is_given")
-FLOOR, BIRTH_YEAR, ESTABLISHED_PEAK, LONG_EVENTS, MASTER_GAMES, IS_GIVEN = range(OWN, OWN + len(FIELDS))
+FIELDS = ("floor", "waived_floor", "birth_year", "established_peak", "long_events", "master_games", "is_given")
+FLOOR, WAIVED_FLOOR, BIRTH_YEAR, ESTABLISHED_PEAK, LONG_EVENTS, MASTER_GAMES, IS_GIVEN = range(OWN, OWN + len(FIELDS))
 
 
 class Conditions(NamedTuple):
@@ -158,11 +158,12 @@ def _settle(c: Constants, s: State, code: int, player: Player, rating: float, te
     if player.games > PROVISIONAL_UP_TO:
         s.players[code, ESTABLISHED_PEAK] = max(s.players[code, ESTABLISHED_PEAK], player.rating)
         s.players[code, MASTER_GAMES] += played * (round_half_away(player.rating) >= formulas.MASTER)
-    floors = {"given_floor": s.players[code, FLOOR]}
-    if math.isnan(floors["given_floor"]):  # US Chess can lower a floor, so a given one stands in for these.
-        floors = {"earned_floor": formulas.earned_floor(s.players[code, ESTABLISHED_PEAK]) or 0}
-        if s.players[code, MASTER_GAMES] >= formulas.LIFE_MASTER_GAMES:
-            floors["master_floor"] = formulas.MASTER
+    earned = formulas.earned_floor(s.players[code, ESTABLISHED_PEAK]) or 0.0
+    if math.isnan(s.players[code, WAIVED_FLOOR]):  # US Chess can lower a floor: a given one replaces this.
+        s.players[code, WAIVED_FLOOR] = earned
+    floors = {"given_floor": s.players[code, FLOOR], "earned_floor": earned * (earned > s.players[code, WAIVED_FLOOR])}
+    if s.players[code, MASTER_GAMES] >= formulas.LIFE_MASTER_GAMES:
+        floors["master_floor"] = formulas.MASTER
     if not c.online:
         wins, draws = s.players[code, WINS] + player.scores.count(1), s.players[code, DRAWS] + player.scores.count(0.5)
         floors["absolute_floor"] = formulas.absolute_floor(wins, draws, s.players[code, LONG_EVENTS])

@@ -24,9 +24,9 @@ from elokit.systems.us_chess.kernel import (
     BIRTH_YEAR,
     ESTABLISHED_PEAK,
     FIELDS,
-    FLOOR,
     IS_GIVEN,
     KERNEL,
+    WAIVED_FLOOR,
     Conditions,
     Constants,
 )
@@ -108,7 +108,7 @@ class UsChess(SteppingRules):
 
     def newcomer(self) -> Floats:
         row = super().newcomer()
-        row[[RATING, PEAK, EARLIER_RATING, FLOOR, BIRTH_YEAR]] = math.nan
+        row[[RATING, PEAK, EARLIER_RATING, BIRTH_YEAR]] = math.nan
         return row
 
     def own_start(self, start: Start) -> Start:
@@ -126,6 +126,8 @@ class UsChess(SteppingRules):
         row[ESTABLISHED] = row[ESTABLISHED] and start.games is None
         if start.peak is not None:
             row[ESTABLISHED_PEAK] = start.peak
+        elif start.floor is not None:
+            row[WAIVED_FLOOR] = math.nan  # Known once the rating is.
 
     def check(self, games: Games) -> None:
         super().check(games)
