@@ -14,6 +14,7 @@ from elokit.cli.groups import with_groups
 from elokit.cli.league_options import Address, Id, Player, Preview, Undo, opened, show_moves, user
 from elokit.cli.options import PoolName
 from elokit.cli.output import Output
+from elokit.model.errors import counted
 
 
 @with_groups
@@ -40,8 +41,8 @@ def start(
 def rename(address: Address, player: Player, name: Annotated[str, typer.Argument(metavar="NEW_NAME")]) -> None:
     """Change a player's name, in the past too."""
     with opened(address) as league:
-        league.rename(player, name, by=user())
-    say(f"{player} is now {name}.")
+        moved = league.rename(player, name, by=user()).moved.height
+    say(f"{player} is now {name}." + (f" The rules name them, so {counted(moved, 'rating')} changed." if moved else ""))
 
 
 @with_groups

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
@@ -10,12 +9,12 @@ from typing import Any
 import sqlalchemy as sa
 
 from elokit.engine.job import Job
-from elokit.league import codec, ledger, people, rewind
+from elokit.league import codec, erasure, ledger, people, rewind
 from elokit.league.book import SEVERAL, Book, as_json, rules_document, rules_text
 from elokit.league.derived import Move
 from elokit.league.errors import ConflictError
 from elokit.league.ledger import Entry
-from elokit.league.schema import games, log, players, seats, starts, tokens
+from elokit.league.schema import games, seats, starts
 from elokit.model.documents import start_document
 from elokit.model.errors import DataError, UsageError, listing
 from elokit.model.game import team_names
@@ -24,7 +23,6 @@ from elokit.model.start import Start
 from elokit.systems.base import RatingRules
 
 _START_FIELDS = {field.name for field in fields(Start)} - {"player"}
-_PERSONAL = ("title", "federation", "sex", "fide_id")
 
 
 def set_rules(book: Book, rules: RatingRules) -> list[Move]:
@@ -47,8 +45,8 @@ def configure(book: Book, given: dict[str, Any]) -> None:
     ledger.append(book, [Entry("settings", body=changes)] if changes else [])
 
 
-def add_starts(book: Book, given: Sequence[Start], *, entrants: bool = False) -> bool:
-    """Append those that say something new. The caller must then replay, if there were any."""
+def add_starts(book: Book, given: Sequence[Start], *, entrants: bool = False) -> list[Start]:
+    """Append those that say something new, and give those players' starts. The caller must then replay."""
     ids = people.enrol(book, [start.player for start in given])
     stored = book.rows_for(sa.select(starts).where(starts.c.player.in_(SEVERAL)), set(ids))
     known = {(row.player, row.slot): row.body for row in stored}
@@ -60,14 +58,17 @@ def add_starts(book: Book, given: Sequence[Start], *, entrants: bool = False) ->
         latest[slot] = latest.get(slot, {}) | document
     entries = [Entry("start", None, slot[0], body) for slot, body in latest.items() if known.get(slot) != as_json(body)]
     ledger.append(book, entries)
-    return bool(entries)
+    changed = {entry.player for entry in entries}
+    return [start for id, start in zip(ids, given, strict=True) if id in changed]
 
 
 def rename(book: Book, player: str, name: str) -> list[Move]:
-    id = people.id_of(book, player)
-    people.rename(book, id, team_names([name])[0])
+    id, (name,) = people.id_of(book, player), team_names([name])
+    spellings = {fold(book.player_names[id]), fold(name)}
+    people.rename(book, id, name)
     ledger.append(book, [Entry("rename", player=id)])
-    return _after_renaming(book)
+    is_in_rules = erasure.rules_without(book.head.rules, spellings, "") != book.head.rules
+    return rewind.rebuild(book) if is_in_rules else []  # Ratings go by id, but rules know a bot by its name.
 
 
 def merge(book: Book, player: str, into: str) -> list[Move]:
@@ -82,33 +83,3 @@ def merge(book: Book, player: str, into: str) -> list[Move]:
         )
     ledger.append(book, [Entry("merge", player=one, body={"into": other})])
     return rewind.rebuild(book)
-
-
-def erase(book: Book, player: str) -> list[Move]:
-    """The one write that alters old entries. The person's games stay, since other ratings rest on them."""
-    id = people.id_of(book, player)
-    own = players.c.same_as == id
-    spellings = book.rows(sa.select(players.c.id, players.c.folded).where(own))
-    anonymous = f"Erased player {id}"
-    while people.find(book, [anonymous]).get(fold(anonymous), id) != id:
-        anonymous += "*"
-    book.run(players.update().where(own).values(name=None, folded=None))
-    people.rename(book, id, anonymous)
-
-    for table, which in ((starts, sa.true()), (log, log.c.action == "start")):
-        theirs = which & table.c.player.in_([row.id for row in spellings])
-        for body in book.run(sa.select(table.c.body).where(theirs)).scalars().all():
-            kept = {name: None if name in _PERSONAL else value for name, value in json.loads(body).items()}
-            book.run(table.update().where(theirs, table.c.body == body).values(body=as_json(kept)))
-    about_tokens = log.c.action.in_(["token", "revoke"])
-    for column, which in ((log.c.author, sa.true()), (log.c.subject, about_tokens), (tokens.c.name, sa.true())):
-        for text in book.run(sa.select(column).where(which).distinct()).scalars().all():
-            if fold(text) in {row.folded for row in spellings}:
-                book.run(column.table.update().where(which, column == text).values({column: anonymous}))
-    ledger.append(book, [Entry("erase", player=id)])
-    return rewind.rebuild(book)
-
-
-def _after_renaming(book: Book) -> list[Move]:
-    """Ratings go by id, but rules list their unrated players by name."""
-    return rewind.rebuild(book) if book.rules.unrated else []

@@ -6,10 +6,10 @@ import functools
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DBAPIError
@@ -18,9 +18,11 @@ from elokit.league import schema
 from elokit.league.errors import StorageError
 from elokit.model.errors import DataError, UsageError, require
 
+Answer = TypeVar("Answer")
 _WAIT_SECONDS = 120  # For another writer, who may be replaying the whole league.
 _MIGRATION_LOCK = 0x656C6F6B
 _FEWEST_ROWS_TO_COPY = 50
+_FEWEST_ROWS_TO_ANALYSE = 5_000
 _CONNECTIONS = 8
 
 
@@ -61,14 +63,8 @@ class Database:
             begin = "BEGIN IMMEDIATE" if write else "BEGIN"
         else:
             begin = f"BEGIN ISOLATION LEVEL {'READ COMMITTED' if write else 'REPEATABLE READ READ ONLY'}"
-        with self._writer if write else nullcontext(), self.connection() as connection:
-            try:
-                connection.exec_driver_sql(begin)
-            except DBAPIError as error:
-                if not error.connection_invalidated:
-                    raise
-                connection.rollback()  # The server was restarted while this connection lay idle.
-                connection.exec_driver_sql(begin)
+        with self._writer if write else nullcontext(), self._connection() as connection:
+            self._first(connection, lambda: connection.exec_driver_sql(begin))
             driver: Any = connection.connection.driver_connection
             try:
                 yield connection
@@ -78,10 +74,25 @@ class Database:
                     driver.rollback()
                 raise
 
+    def ask(self, question: Callable[[sa.Connection], Answer]) -> Answer:
+        """A read of one statement, which needs no transaction."""
+        with self._connection() as connection:
+            return self._first(connection, lambda: question(connection))
+
+    def _first(self, connection: sa.Connection, statement: Callable[[], Answer]) -> Answer:
+        """The server may have dropped a connection while it lay idle, so its first statement gets a second try."""
+        try:
+            return statement()
+        except DBAPIError as error:
+            if not error.connection_invalidated:
+                raise
+            connection.rollback()
+            return statement()
+
     def scrub(self) -> None:
         """Leave no deleted text in a SQLite file or its write-ahead log."""
         if self.is_sqlite:
-            with self._writer, self.connection() as connection:
+            with self._writer, self._connection() as connection:
                 connection.exec_driver_sql("VACUUM")
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
@@ -91,7 +102,7 @@ class Database:
         return kind
 
     @contextmanager
-    def connection(self) -> Iterator[sa.Connection]:
+    def _connection(self) -> Iterator[sa.Connection]:
         try:
             with self._engine.connect() as connection:
                 yield connection
@@ -118,7 +129,7 @@ class Database:
         if revision not in (None, *(known.revision for known in ScriptDirectory.from_config(config).walk_revisions())):
             raise DataError(f"{self.name} was written by a newer elokit (its format is {revision}). Upgrade elokit.")
         if self.is_sqlite:
-            with self.connection() as connection:
+            with self._connection() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")  # So that readers carry on during a write.
         with _alembic, self.transaction(write=True) as connection:
             if not self.is_sqlite:
@@ -177,6 +188,8 @@ def insert(connection: sa.Connection, table: sa.Table, rows: Sequence[Sequence[A
     with driver.cursor() as cursor, cursor.copy(f"COPY {table.name} ({', '.join(table.c.keys())}) FROM STDIN") as copy:
         for row in rows:
             copy.write_row(row)
+    if len(rows) >= _FEWEST_ROWS_TO_ANALYSE:  # Or it would plan for a small table until its own next look.
+        connection.exec_driver_sql(f"ANALYZE {table.name}")
 
 
 @functools.cache

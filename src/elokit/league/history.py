@@ -20,19 +20,16 @@ from elokit.league.derived import AFTER, BEFORE, DEVIATION, EXPECTED, known
 from elokit.league.receipt import Rows, difference
 from elokit.league.schema import games, pools, results, seats
 from elokit.model.errors import UnknownError
+from elokit.model.names import fold
 from elokit.model.times import day_of, to_seconds
-from elokit.systems.kernel import LAST_PLAYED
+from elokit.systems.kernel import LAST_PLAYED, RATING
 
-_of_game = (results.c.at == games.c.at) & (results.c.game == games.c.number)
-_RESULTS = (
-    sa.select(games.c.number, pools.c.pool, pools.c.name, results.c.period, results.c.pool_row, results.c.seat_rows)
-    .select_from(games.join(pools, sa.true()).join(results, (results.c.pool == pools.c.pool) & _of_game))
-    .where(games.c.number.in_(SEVERAL))
-)
+_pool_name = sa.select(pools.c.name).where(pools.c.pool == results.c.pool).scalar_subquery()
+_RESULTS = sa.select(results, _pool_name.label("name")).where(results.c.game.in_(SEVERAL))
 _PERIOD = (
-    sa.select(*STORED, results.c.seat_rows)
+    sa.select(*STORED, results.c.pool, results.c.seat_rows)
     .join_from(results, games, games.c.number == results.c.game)
-    .where(results.c.period == sa.bindparam("first"), results.c.pool.concat("") == sa.bindparam("key"))
+    .where(results.c.period == sa.bindparam("first"))
 )
 
 
@@ -43,7 +40,8 @@ def latest_rows(book: Book, player: str | None, pool: str | None, limit: int | N
         own = seats.c.player == people.id_of(book, player)
         query = query.join_from(seats, games, games.c.number == seats.c.game).where(own)
     if pool is not None:
-        query = query.where(sa.exists().where(results.c.pool == standings.pool_named(book, pool).pool, _of_game))
+        in_pool = results.c.pool == standings.pool_named(book, pool).pool
+        query = query.where(sa.exists().where(in_pool, results.c.at == games.c.at, results.c.game == games.c.number))
     return book.rows(query.limit(limit).offset(offset))
 
 
@@ -54,10 +52,10 @@ def seats_of(book: Book, rows: Sequence[Any], *, player: str | None = None, pool
     only = None if player is None else book.player_names[people.id_of(book, player)]
     key = None if pool is None else standings.pool_named(book, pool).pool
     found = []
-    for result in sorted(book.rows_for(_RESULTS, index), key=lambda result: (index[result.number], result.name)):
+    for result in sorted(book.rows_for(_RESULTS, index), key=lambda result: (index[result.game], result.name)):
         if key not in (None, result.pool):
             continue
-        game = index[result.number]
+        game = index[result.game]
         values = derived.seats_in(book.rules, [result.seat_rows]).tolist() if result.seat_rows else None
         common = {"pool": result.name, "game": played.id_of(game), "date": day_of(played.time_of(game))}
         for number, side in enumerate(played.sides(game), start=1):
@@ -76,7 +74,7 @@ def _change(seat: Sequence[float] | None) -> dict[str, float | None]:
 
 
 def explain(book: Book, player: str, game: str | None, pool: str | None) -> Explanation | None:
-    """Runs the game's period again from the stored rows. None where it takes the whole history to say."""
+    """Runs the game's period again from the stored rows. None for a fit, and for an unrated game."""
     name = book.player_names[people.id_of(book, player)]
     rows = latest_rows(book, player, pool, 1, 0) if game is None else [codec.row_of(book, game)]
     if not rows or name not in codec.decoded(book, rows).names:
@@ -91,12 +89,16 @@ def explain(book: Book, player: str, game: str | None, pool: str | None) -> Expl
     result = min(found, key=lambda result: result.name)
     period, blobs = rows, [result.seat_rows]
     if result.period is not None:
-        period = sorted(book.rows(_PERIOD, first=result.period, key=result.pool))
+        period = sorted(row for row in book.rows(_PERIOD, first=result.period) if row.pool == result.pool)
         blobs = [row.seat_rows for row in period]
     opening = derived.state_of(book, derived.rows_before(book.rules, blobs)[0], result.pool_row)
     entrants, starts = codec.stored_starts(book, [book.player_ids[each] for each in opening.names])
     played = replace(codec.decoded(book, period), entrants=entrants)
-    last_played = np.nan_to_num(opening.rows[opening.code(name), LAST_PLAYED], nan=-math.inf)
-    if any(start.player == name and last_played < to_seconds(start.date) <= played.latest for start in starts):
-        return None  # The stored row already has the new starting rating, and does not say what it replaced.
+    own, since = opening.rows[opening.code(name)], np.fmax(opening.rows[opening.code(name), LAST_PLAYED], -math.inf)
+    due = [s for s in starts if s.player == name and since < to_seconds(s.date) <= played.latest]
+    if due := [
+        start for start in due if start.rating == own[RATING] and fold(start.pool or result.pool) == result.pool
+    ]:
+        own[RATING] = math.nan  # The stored row has this start already. Applied again, it gets its line.
+        opening = replace(opening, starts=due[-1:])
     return explanation.explain(Pool(book.rules, played, opening, result.name), name, rows[0].id)

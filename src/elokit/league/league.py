@@ -13,6 +13,7 @@ from elokit.league import (
     admin,
     archive,
     codec,
+    erasure,
     results,
     rewind,
     tokens,
@@ -54,8 +55,7 @@ class League(LeagueView):
         wanted = None if rules is None else rating_rules(rules)
         league = cls(Database(address, create=create))
         try:
-            with league._database.connection() as connection:
-                is_new = not Book(connection).head.rules
+            is_new = not league._database.ask(Book).head.rules
             if is_new:
                 with writing(league) as book:
                     if is_new := not book.head.rules:  # Another process may have got there first.
@@ -112,9 +112,8 @@ class League(LeagueView):
         if job.earlier is not None:
             raise UsageError("a league starts from ratings, not from saved state. Give a file of player,rating.")
         with writing(self, by, preview=preview) as book:
-            moved = []
-            if admin.add_starts(book, job.games.entrants, entrants=True) | admin.add_starts(book, job.starts):
-                moved = rewind.rebuild(book)
+            changed = admin.add_starts(book, job.games.entrants, entrants=True) + admin.add_starts(book, job.starts)
+            moved = rewind.after_starts(book, changed)
             receipt = results.import_games(book, job.games)
             return replace(receipt, _moves=rewind.net([*moved, *receipt._moves]))
 
@@ -135,7 +134,7 @@ class League(LeagueView):
         with writing(self, by, preview=preview) as book:
             given = [book.rules.own_start(each) for each in given]
             Job(Games.of([]), book.rules, given).check()
-            return Receipt(_moves=rewind.rebuild(book) if admin.add_starts(book, given) else [])
+            return Receipt(_moves=rewind.after_starts(book, admin.add_starts(book, given)))
 
     def set_rules(self, rules: RulesSource, *, preview: bool = False, by: str = "") -> Receipt:
         """Rate the whole history by other rules."""
@@ -162,7 +161,7 @@ class League(LeagueView):
     def erase(self, player: str, *, by: str = "") -> Receipt:
         """Remove a person's names for good. Their games stay, under a number."""
         with writing(self, by) as book:
-            moved = admin.erase(book, player)
+            moved = erasure.erase(book, player)
         self._database.scrub()
         return Receipt(_moves=moved)
 

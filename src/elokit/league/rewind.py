@@ -16,11 +16,11 @@ import sqlalchemy as sa
 
 from elokit.engine.job import Job
 from elokit.engine.pool import Pool, PoolState
-from elokit.league import codec, derived
-from elokit.league.book import Book
+from elokit.league import codec, derived, people
+from elokit.league.book import SEVERAL, Book
 from elokit.league.codec import STORED, Stored
 from elokit.league.derived import Move
-from elokit.league.schema import games, results, starts
+from elokit.league.schema import games, results, seats, starts
 from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.systems.base import RatingRules, SteppingRules
@@ -52,6 +52,7 @@ _PERIOD_START = sa.select(results.c.at, results.c.game).where(
 )
 _DROP_FROM_POINT = results.delete().where(_in_pool, _place >= _point)
 _DROP_ONE = results.delete().where(_in_pool, _place == _point)
+_SEATED = sa.select(seats.c.game).where(seats.c.player.in_(SEVERAL)).limit(1)
 _START_BETWEEN = (
     sa.select(starts.c.time).where(starts.c.time > sa.bindparam("low"), starts.c.time <= sa.bindparam("high")).limit(1)
 )
@@ -97,6 +98,17 @@ def catch_up(book: Book, old: Sequence[Stored], new: Sequence[Stored], was_now: 
     return moved
 
 
+def after_starts(book: Book, changed: Sequence[Start]) -> list[Move]:
+    """Someone who has yet to play can be given a plain starting rating without touching anyone else."""
+    if not changed:
+        return []
+    ids = set(people.find(book, [start.player for start in changed]).values())
+    is_plain = isinstance(book.rules, SteppingRules) and not any(start.pool or start.date for start in changed)
+    if not is_plain or not book.head.games or book.rows_for(_SEATED, ids):
+        return rebuild(book)
+    return [move for key, pool in derived.stored_pools(book).items() for move in _Change(book, key, pool).seed(ids)]
+
+
 def _by_pool(rules: RatingRules, part: Games) -> dict[str, Pool]:
     return {fold(name): pool for name, pool in Job(part, rules).pools().items()} if len(part) else {}
 
@@ -122,10 +134,10 @@ class _Change:
         book: Book,
         key: str,
         stored: Any,
-        old: Sequence[Stored],
-        new: Sequence[Stored],
-        gone: Pool | None,
-        come: Pool | None,
+        old: Sequence[Stored] = (),
+        new: Sequence[Stored] = (),
+        gone: Pool | None = None,
+        come: Pool | None = None,
     ) -> None:
         self.book, self.key, self.stored, self.rules = book, key, stored, book.rules
         self.old, self.new = _among(old, gone), _among(new, come)
@@ -134,6 +146,11 @@ class _Change:
     def replay(self) -> list[Move] | None:
         moved = self._replay_from(point) if (point := self._latest_exact_point()) else None
         return self._replay_from(_BEGINNING) if moved is None else moved
+
+    def seed(self, newcomers: set[int]) -> list[Move]:
+        was = derived.stored_rows(self.book, self.key, newcomers)
+        pool = self._pool(Games.of([]), derived.state_of(self.book, {}, self.stored.state), newcomers)
+        return derived.store(self.book, pool.name, pool.solve(), was, self.stored.players - len(was))
 
     def refit(self) -> list[Move] | None:
         """A fit has no order to rewind through, and leaves nothing by game but which pool it is in."""

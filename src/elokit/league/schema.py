@@ -115,6 +115,7 @@ results = Table(
     Column("period", Integer),  # Its first game, where a period can hold several.
     Column("pool_row", LargeBinary),
     Column("seat_rows", LargeBinary),  # Null for a game that moved nobody.
+    Index("results_by_game", "game"),
     Index(
         "results_by_period",
         "period",

@@ -20,6 +20,7 @@ from elokit.model.game import Team
 from elokit.model.names import fold
 from elokit.model.table import Columns, as_rows
 from elokit.systems.base import FittingRules
+from elokit.systems.kernel import SAMPLED_CLOSENESS
 
 _in_pool = ratings.c.pool == sa.bindparam("key")
 _BEST = (
@@ -125,7 +126,10 @@ def state_for(book: Book, pool: Any, names: Sequence[str]) -> PoolState:
     """The pool as far as these players go. Whoever has no rating in it is left out."""
     if pool is None:
         return PoolState.empty(book.rules)
-    return derived.state_of(book, derived.stored_rows(book, pool.pool, people.find(book, names).values()), pool.state)
+    # Until a duel has been sampled, the chance of a draw comes from everyone's totals.
+    is_sampled = derived.unpacked([pool.state], 1)[SAMPLED_CLOSENESS, 0]
+    wanted = people.find(book, names).values() if is_sampled else None
+    return derived.state_of(book, derived.stored_rows(book, pool.pool, wanted), pool.state)
 
 
 def predict(
@@ -141,10 +145,9 @@ def predict(
             return name
         return book.player_names[ids.get(fold(name)) or people.id_of(book, name)]
 
-    game = prediction.fixture(
-        [[spelled(name) for name in team] for team in teams], book.now, neutral=neutral, kind=kind
-    )
     rules, share, chosen = book.rules, book.rules.pool_share(), playing_pool(book, pool)
+    named = [[spelled(name) for name in team] for team in teams]
+    game = prediction.fixture(named, book.now, neutral=neutral, kind=kind, pool=chosen and chosen.name)
     state = state_for(book, chosen, game.names)
     if share is None or (chosen is not None and not chosen.pool):
         return prediction.predict(rules, state, game)

@@ -30,7 +30,7 @@ from elokit.league.book import Book
 from elokit.league.database import Database
 from elokit.league.receipt import SEAT_COLUMNS, frame
 from elokit.model.atomic import replacing
-from elokit.model.errors import UnknownError, UsageError
+from elokit.model.errors import DataError, UnknownError, UsageError
 from elokit.model.game import Game, Team, team_names
 from elokit.model.games import Games
 from elokit.model.start import Start
@@ -221,19 +221,20 @@ def writing(league: LeagueView, by: str = "", *, preview: bool = False) -> Itera
         book = Book(connection, lock=True, author=author)
         if book.head.rules and book.head.engine != book.engine:
             rewind.rebuild(book)
-        yield book
-        book.save()
+        try:
+            yield book
+            book.save()
+        except UnicodeEncodeError as error:
+            raise DataError("a label or a setting holds a character that is not text. Retype it.") from error
 
 
 def holder_of(league: LeagueView, token: str) -> tokens.Holder | None:
     """Whose token this is, unless it is unknown or revoked."""
-    with league._database.connection() as connection:
-        return tokens.holder(connection, token)
+    return league._database.ask(lambda connection: tokens.holder(connection, token))
 
 
 def is_private(league: LeagueView) -> bool:
-    with league._database.connection() as connection:  # One statement needs no transaction.
-        return bool(Book(connection).settings["private"])
+    return bool(league._database.ask(Book).settings["private"])
 
 
 def teams_named(league: LeagueView, sides: Sequence[Team]) -> list[tuple[str, ...]]:

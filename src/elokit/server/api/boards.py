@@ -38,10 +38,10 @@ def _counted(
 Counted = Annotated[Any, Depends(_counted)]
 
 
-@router.get("/boards", response_model=list[shapes.Rules])
+@router.get("/boards", response_model=shapes.Table)
 def boards(league: Reader) -> Response:
     """Each board's rules, and its formula in words."""
-    return answer([described(rules) for rules in league.boards().values()])
+    return answer({"rows": [described(rules) for rules in league.boards().values()]})
 
 
 @router.get("/boards/{name}", response_model=shapes.Page[dict[str, Any]])

@@ -58,7 +58,7 @@ def game(league: Reader, id: str) -> Response:
 
 
 @router.put("/{id}", response_model=shapes.Correction)
-def amend(writer: Admin, id: str, game: shapes.Game, preview: Preview = False) -> Response:
+def amend(writer: Admin, id: str, game: shapes.Amendment, preview: Preview = False) -> Response:
     """Put this game in place of an old one, void or not. Without a date or a pool, it keeps the old one's."""
     return correction(writer.league.amend(id, _game(game), preview=preview, by=writer.by))
 
@@ -71,6 +71,6 @@ def void(writer: Admin, id: str, preview: Preview = False) -> Response:
 
 def _game(game: shapes.Game, where: str = "") -> Game:
     try:
-        return game_from(game.model_dump())
+        return game_from(game.model_dump(exclude={"changes"}))
     except DataError as error:
         raise DataError(f"{where}{error}") from None

@@ -46,6 +46,10 @@ class Game(Sent):
     details: dict[str, str] = {}
 
 
+class Amendment(Game):
+    changes: Any = Field(None, description="Ignored, so that a game can be read, changed and sent back.")
+
+
 class Games(Sent):
     games: list[Game] = Field(min_length=1, max_length=BATCH_SIZE)
 

@@ -79,6 +79,7 @@ def upgrade() -> None:
     op.create_index("starts_by_time", "starts", ["time"])
     op.create_index("activities_by_id", "activities", ["id"], unique=True)
     op.create_index("ratings_by_merit", "ratings", ["pool", "merit"])
+    op.create_index("results_by_game", "results", ["game"])
     in_a_period = text("period IS NOT NULL")
     op.create_index("results_by_period", "results", ["period"], sqlite_where=in_a_period, postgresql_where=in_a_period)
     op.execute("INSERT INTO head VALUES (1, 0, 0, 0, 0, NULL, '', '{}', '', '')")
