@@ -135,6 +135,13 @@ def test_a_home_advantage_is_called_unearned_where_the_winner_comes_first():
         backtest(games, rules("elo", home=100))
 
 
+def test_an_open_file_or_a_generator_serves_several_rules():
+    path, rivals = ROOT / "examples" / "sport.csv", ["elo", "kalman"]
+    with path.open("rb") as file:
+        for source in (file, iter(elokit.read(path))):
+            assert backtest(source, rivals).scores.equals(backtest(path, rivals).scores)
+
+
 def test_namesakes_are_told_apart():
     names = backtest([Game.win("A", "B")], ["elo", rules("elo", k=20), "kalman", "kalman"]).scores["rules"]
     assert names.to_list() == ["elo k=32", "elo k=20", "kalman", "kalman (2)"]
@@ -144,6 +151,7 @@ def test_namesakes_are_told_apart():
     ("games", "options", "error", "words"),
     [
         ([], {}, DataError, "no games"),
+        ([Game.win("A", "B", count=3)], {}, DataError, "no order"),
         ([Game.win("A", "B")], {"from_": "2020-01-01"}, UsageError, "no dates"),
         ([Game.win("A", "B")], {"from_": 0}, UsageError, "from 1"),
         ([Game.win("A", "B", date="2019-01-01")], {"from_": "2020-01-01"}, UsageError, "2019-01-01"),

@@ -4,11 +4,12 @@ import dataclasses
 import multiprocessing
 import os
 import socket
+import time
 from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 
-from elokit import ElokitError, rate, rules
+from elokit import ElokitError, UsageError, rate, rules
 from elokit.analysis.backtest import backtest
 from elokit.analysis.cluster import connected, sharing
 from elokit.analysis.tune import tune
@@ -93,7 +94,7 @@ def test_tuning_survives_a_killed_worker(cluster):
 def test_an_unreachable_cluster_says_so():
     with socket.socket() as held:  # Bound but not listening, so nobody else can be at this port.
         held.bind(("127.0.0.1", 0))
-        address = f"127.0.0.1:{held.getsockname()[1]}"
+        address = f"tcp://127.0.0.1:{held.getsockname()[1]}"
         with (
             pytest.raises(ElokitError, match=f"no Dask scheduler answers at {address}"),
             connected(address, timeout=0.3),
@@ -108,3 +109,17 @@ def test_a_cluster_without_workers_says_so():
         connected(empty.scheduler_address, timeout=1),
     ):
         pass
+
+
+@pytest.mark.parametrize("address", ["", "http://127.0.0.1:1", "127.0.0.1:port", "127.0.0.1:99999"])
+def test_a_malformed_address_is_refused_before_connecting(address):
+    with pytest.raises(UsageError, match="not a cluster's address"), connected(address):
+        pass
+
+
+def test_losing_the_scheduler_is_an_error_and_not_a_wait():
+    with local_cluster(1) as doomed, connected(doomed.scheduler_address, timeout=1) as executor:
+        pending = executor.submit(time.sleep, 2)
+        doomed.close()
+        with pytest.raises(ElokitError, match="could not finish"):
+            pending.result(timeout=30)

@@ -87,7 +87,6 @@ def jobs_for(
     source: AnySource, named: Sequence[Any], start: Any, settings: Mapping[str, Any], reading: Mapping[str, Any]
 ) -> list[Job]:
     """A job for each set of rules, or each preset. The source is read once for each way of reading it."""
-    source = list(source) if isinstance(source, Iterator) else source
     rivals = [rating_rules(each) for each in named]
     first = job_for(source, rivals[0] if rivals else None, start=start, reading=reading)
     if not rivals:
@@ -121,6 +120,9 @@ def compared(jobs: Sequence[Job], sift: bool, from_: Edge, until: Edge, executor
         warn("The side listed first nearly always wins, so any home advantage here is unearned. Name it `winner`.")
     marks = marked(forecasters, executor, left_out if sift else None)
     notes = [*window.games.notes, *_left_out_in_words(left_out), *_coverage(marks[0])]
+    informed = [each.name for each in marks if forecasters[each.name].job.rules.uses_entrants]
+    if window.games.listed is not None and 0 < len(informed) < len(marks):
+        notes.append(f"The ratings printed in the file give {listing(informed)} a head start. --start evens that.")
     return Backtest(tuple(notes), sorted(marks, key=lambda each: each.log_loss) if sift else marks)
 
 
@@ -138,7 +140,7 @@ def marked(
             elif left_out is None:
                 raise expected
             else:
-                left_out[name] = _first_sentence(expected)
+                left_out[name] = _reason(expected)
     if not marks:
         raise DataError(f"no preset can rate these games. {' '.join(_left_out_in_words(left_out or {}))}")
     if left_out is not None:
@@ -220,12 +222,12 @@ def _objection(job: Job, window: Window) -> str | None:
         with quiet():
             job.check()
     except ElokitError as error:
-        return _first_sentence(error)
+        return _reason(error)
     return None
 
 
-def _first_sentence(error: ElokitError) -> str:
-    return (error.problems[0].message if isinstance(error, DataError) else str(error)).split(". ")[0].rstrip(".")
+def _reason(error: ElokitError) -> str:
+    return (error.problems[0].message if isinstance(error, DataError) else str(error)).rstrip(".")
 
 
 def _left_out_in_words(left_out: Mapping[str, str]) -> list[str]:

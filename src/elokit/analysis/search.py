@@ -10,7 +10,7 @@ from elokit.engine import progress
 from elokit.model.arrays import Floats
 
 _SAMPLES_A_DIMENSION = 16
-_DESCENTS = 3
+_DESCENTS = 2
 _MOST_STEPS = 60
 _CLOSE_ENOUGH = 1e-7  # A step that gains a smaller share than this ends a descent.
 

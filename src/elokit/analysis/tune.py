@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 _FEWEST_GAMES = 20
 _SET_ASIDE = 5  # Unless told, one game in so many warms up, and as many are kept for the test.
-_TRUST = 0.3  # A setting is believed to lie within about this share of its range from where it began.
+_TRUST = 0.25  # A setting is believed to lie within about this share of its range from where it began.
 _STEP = 0.002
 _REFUSED = 10.0  # The loss of settings that the rules do not allow.
 
@@ -95,6 +95,8 @@ def tuned(job: Job, from_: Edge, until: Edge, vary: Sequence[str], seed: int, ex
     notes += [*remarks, f"Tuned on {window.in_words()}."]
     notes.append(f"Tested on {later.in_words()}." if len(later) else "There are no later games to test on.")
     scores = _scores(rivals, {"tuning": window, "later": later})
+    if scores["window"][-1] == "later" and scores["verdict"][-1] != "best":
+        notes.append("The tuned rules did no better on the later games. Keep the old ones, or tune on more games.")
     return Tuning(rules=best, settings=as_frame(settings), scores=as_frame(scores), notes=tuple(notes))
 
 
@@ -151,8 +153,9 @@ def _fitted(
             return [moved.get(dial, dial.value) for dial in dials]
 
         def penalised(points: Floats) -> Floats:
-            # The prior keeps a few games from driving a setting to an extreme. Many games outweigh it.
-            prior = (((points - origin) / _TRUST) ** 2).sum(axis=1) / (2 * untuned.games)
+            # The prior keeps a few games from driving a setting to an extreme. It is Cauchy's, whose long
+            # tails let go of a value that is plainly wrong.
+            prior = np.log1p(((points - origin) / _TRUST) ** 2).sum(axis=1) / untuned.games
             losses: Floats = np.fromiter(spread(_Trial.loss, map(every_value, points)), float) + prior
             return losses
 

@@ -33,6 +33,8 @@ class Window:
         """Of games in order, a window that takes in both of its ends."""
         if not len(games):
             raise DataError("there are no games to score.")
+        if games.count is not None and (games.count != 1).any() and math.isnan(games.latest):
+            raise DataError("these are counted results in no order, so none comes before another. Give a row a game.")
         first = 0 if from_ is None else _position(games, from_, "--from")
         end = len(games) if until is None else _position(games, until, "--until")
         if first >= end:

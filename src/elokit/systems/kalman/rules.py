@@ -48,7 +48,7 @@ class Kalman(SteppingRules):
     )
     newcomer_gap: float = setting(0.0, "How far below the start a late newcomer begins.", search=(-1000, 1000))
     newcomer_games: int = setting(1000, "The gap opens evenly over the pool's first so many games.", at_least=1)
-    home: float = setting(0.0, "The home advantage in points, before any is learned.", search=(-100, 300))
+    home: float = setting(0.0, "The home advantage in points, before any is learned.")
     home_deviation: float = setting(50.0, "How unsure that is. With 0 it is learned only at home_rate.", at_least=0)
     home_rate: float = setting(
         0.0005,
@@ -98,24 +98,22 @@ class Kalman(SteppingRules):
         if start.rating is not None:
             row[[SEASON, PLACED]] = math.nan, 1  # It stands in place of a newcomer's gap, or of the next reversion.
 
-    def uses_margin(self) -> bool:
-        return self.margin_power is not None
-
     def deviations(self, rows: Floats, now: float) -> Floats:
         years = np.fmax(now - rows[:, LAST_PLAYED], 0) / YEAR
         grown: Floats = np.sqrt(rows[:, DEVIATION] ** 2 + self.drift**2 * years)
         return grown
 
     def opening(self, player: str, change: float, terms: Sequence[Term]) -> str | None:
-        """A winner can lose points here, so a game with a score is told by its margin."""
+        """Where the margin says the opposite of the result, as when a winner loses points, that is the story."""
         meetings = [term for term in terms if term.kind in ("scored", "opponent")]
         if len(meetings) != 1 or meetings[0].kind != "scored":
             return None
         game = meetings[0].values
+        if (game["played"] - game["lead"]) * (game["score"] - game["expected"]) >= 0:
+            return None
         deed = {1.0: f"won by {game['margin']:g}", 0.0: f"lost by {game['margin']:g}"}.get(game["score"], "drew")
         moved = f"{'gained' if change > 0 else 'lost'} {abs(change):.1f} points" if change else "stayed put"
         verdict = "better than" if game["played"] > game["lead"] else "worse than"
-        verdict = "just what" if game["played"] == game["lead"] else verdict
         season = any(term.kind == "reversion" for term in terms)
         further = f"; this includes the new season's pull towards {self.start:g}" if season else ""
         return f"{player} {deed} and {moved}: that score is {verdict} the ratings predicted{further}."
@@ -125,7 +123,7 @@ class Kalman(SteppingRules):
             (True, f"Everyone starts at {self.start:g}, give or take {self.deviation:g}."),
             (self.newcomer_gap, f"A late newcomer starts at {self.start - self.newcomer_gap:g}."),
             (True, "A rating moves by how much better or worse a game went than expected, and further while unsure."),
-            (self.uses_margin(), "The margin counts, so a favourite who only just wins can lose points."),
+            (self.margin_power, "The margin counts, so a favourite who only just wins can lose points."),
             (True, "Games make a rating surer, and time without them makes it less sure."),
             (self.home_deviation or self.home_rate, "The home advantage is learned from the games."),
             (self.reversion, f"Each new season takes a rating {self.reversion:.0%} of the way back to {self.start:g}."),
