@@ -20,7 +20,25 @@ SEEDS = [(FOLDER / name).read_bytes() for name in SAMPLES]
 SEEDS += [held.encode() if isinstance(held, str) else held for held in HELD.values()]
 CELLS = [
     *("", "", "-", "0", "1", "1", "2", "0.5", "3-1", "1e999", "1e18", "9" * 30, "²", "½", "NaN", "1,234", "DNF", "DNS"),
-    *("Ann", "Ann", "Bob", "Bob", "Cy", "Ann/Bob", "/", "W", "draw", "bye", "Total", "+", "w/o", "\u200d", "\x1f", "#"),
+    *(
+        "Ann",
+        "Ann",
+        "Bob",
+        "Bob",
+        "Cy",
+        "Ann/Bob",
+        "Ann,Bob",
+        "/",
+        "W",
+        "draw",
+        "bye",
+        "Total",
+        "+",
+        "w/o",
+        "\u200d",
+        "\x1f",
+        "#",
+    ),
     *("2026-03-01", "13/1/2026", "1/2/26", "0001-01-01", "9999-12-31 23:59-23:00", "19:30", "true", "'", "(1)", "a"),
 ]
 HEADERS = [
@@ -33,6 +51,7 @@ HEADERS = [
         "1st,2nd",
     ),
     *("p1,p2,p3,winner", "p1,p2,p3,score1,score2,score3", "name,Week 1,Week 2", "date,Ann,Bob", ",Ann,Bob,Cy"),
+    *("players,winner", "a,b,score_a,score_b,pens_a,pens_b", "winner,loser,draw", "home,score,,away"),
     *("a,b,wins_a,wins_b,ties", "player,rating,k", "name,1/1/2026,13/1/2026", "player,1,2,3", "game,player,winner"),
 ]
 EXTRAS = ["date", "time", "home", "neutral", "shootout", "forfeit", "pool", "id", "status", "venue", "count", ""]

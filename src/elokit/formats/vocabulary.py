@@ -175,7 +175,7 @@ class Sided:
 
     family: str
     side: int
-    what: str  # "name", "score", "place" or "wins".
+    what: str  # "name", "score", "place", "wins" or "kicks".
     stem: tuple[str, ...]  # Its other words: they tell `team1` from `players1`.
     member: str  # Which of the team mates.
 
@@ -217,7 +217,7 @@ def _sided(found: tuple[str, ...]) -> Sided | None:
     family, side = ("number", int(marker) - 1) if marker.isdecimal() else _markers()[marker]
     members = [part for part in parts if (part.isdecimal() and len(part) < 3) or part in words("member")]
     stem = tuple(part for part in parts if part not in members)
-    for what in ("wins", "score", "place", "name"):
+    for what in ("wins", "kicks", "score", "place", "name"):
         fits = all(word in words(what) or word in words("name") for word in stem)
         if fits and (what == "name" or (not members and any(word in words(what) for word in stem))):
             return Sided(family, side, what, stem, " ".join(members)) if stem or not marker.isdecimal() else None

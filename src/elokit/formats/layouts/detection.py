@@ -13,6 +13,7 @@ from elokit.formats.layouts import (
     entries,
     many_sides,
     place_columns,
+    rosters,
     wide_nights,
     wide_players,
 )
@@ -25,7 +26,17 @@ from elokit.model.reading import ReadOptions
 
 # Each has TITLE; claim(sheet), which gives roles to columns and returns something true if the table
 # is its kind; and read(sheet, that something). The first to claim a table reads it.
-LAYOUTS: tuple[Any, ...] = (crosstable, place_columns, counts, duels, many_sides, wide_nights, entries, wide_players)
+LAYOUTS: tuple[Any, ...] = (
+    crosstable,
+    place_columns,
+    counts,
+    duels,
+    many_sides,
+    wide_nights,
+    rosters,
+    entries,
+    wide_players,
+)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from elokit.formats.cells.numbers import number
+from elokit.formats.cells.words import flag
 from elokit.formats.layouts.home import home_sides, tells_home
 from elokit.formats.layouts.mirrors import second_tellings
 from elokit.formats.layouts.outcomes import FIRST, SECOND, UNPLAYED
@@ -40,10 +42,27 @@ def claim(sheet: Sheet) -> Group | None:
         _find_scores(sheet, group, strict=False)
     if not {"score_a", "winner", "result"} & set(sheet.roles):
         return None
-    sheet.find("shootout")
+    if "score_a" not in sheet.roles and group.family == "duel" and _holds_own_scores(sheet):
+        return None
+    sheet.find(
+        "ties", lambda column: sheet.mostly(column, lambda text: flag(text) is not None or is_word("draw", text))
+    )
+    sheet.find("status", lambda column: any(is_word("unplayed", text) for text in sheet.table.sample(column)))
+    if sheet.find("shootout") is None and "shootout" not in given and (kicks := numbered(sheet, "kicks", group)):
+        sheet.roles["shootout"] = kicks
     sheet.find("neutral")
     sheet.find("home", lambda column: tells_home(sheet, column))
     return group
+
+
+def _holds_own_scores(sheet: Sheet) -> bool:
+    """In a log with a row for each side of a game, the opponent's score is on the opponent's row."""
+    column = sheet.column("result")
+    return (
+        column is not None
+        and bool(sheet.candidates("game"))
+        and sheet.mostly(column, lambda text: (number(text) or 0) > 1 and ":" not in text)
+    )
 
 
 def claim_sides(sheet: Sheet) -> Group | None:
@@ -59,7 +78,9 @@ def _find_scores(sheet: Sheet, group: Group, *, strict: bool = True) -> None:
     given = sheet.given
     if [] in (given.get("score_a"), given.get("score_b")):
         return
-    if not given.keys() & {"score_a", "score_b"} and (columns := numbered(sheet, "score", group, strict=strict)):
+    if not given.keys() & {"score_a", "score_b"} and (
+        columns := numbered(sheet, "score", group, strict=strict) or _under_one_heading(sheet, group)
+    ):
         sheet.roles |= {"score_a": columns[:1], "score_b": columns[1:]}
         return
     for column in sheet.free() if "score_b" not in given else []:
@@ -69,12 +90,25 @@ def _find_scores(sheet: Sheet, group: Group, *, strict: bool = True) -> None:
         sheet.roles.pop("score_b", None)
 
 
+def _under_one_heading(sheet: Sheet, group: Group) -> list[int]:
+    """Two scores under a merged "Score", or unheaded between the two names."""
+    header, (one, other) = sheet.table.header, (side[0] for side in group.sides)
+    between = [min(one, other) + 1] if abs(one - other) == 3 else []
+    for column in [*sheet.candidates("score"), *sheet.candidates("result"), *between]:
+        pair = [column, column + 1]
+        if header[column + 1 : column + 2] == [""] and all(map(sheet.is_numeric, pair)):
+            return pair if one < other else pair[::-1]
+    return []
+
+
 def read(sheet: Sheet, group: Group) -> Games:
     table, teams, facts = sheet.table, teams_of(sheet, group), sheet.facts()
     results = results_of(sheet, group, teams, facts)
     home = home_sides(sheet, group, teams)
     if "shootout" in sheet.roles:
         add_shootouts(sheet, group, teams, results)
+    if (status := sheet.column("status")) is not None:
+        results.outcome[table.test(status, lambda text: is_word("unplayed", text))] = UNPLAYED
     kept = table.sound()
     unplayed = (results.outcome == UNPLAYED) & kept
     sheet.note_unplayed(np.flatnonzero(unplayed))

@@ -27,7 +27,16 @@ _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _PENALTIES = re.compile(r"\b(?:pens?|penalties|p|pso|so|i\.? ?e|n\.? ?e|t\.?a\.?b)\b")
 _KICKS = re.compile(r"\((\d+)\)[^()]+\((\d+)\)")
 _EXTRA_TIME = re.compile(r"\b(?:a\.?e\.?t|\d?ot|so|et|n\.? ?v|a\.?p|ft|ht|w|l|d|t)\b|[\s,;./|*]")
-_FORFEITS = {"+-": FIRST, "-+": SECOND, "1f0f": FIRST, "0f1f": SECOND, "10f": FIRST, "01f": SECOND}
+_FORFEITS = {
+    "+-": FIRST,
+    "-+": SECOND,
+    "1f0f": FIRST,
+    "0f1f": SECOND,
+    "10f": FIRST,
+    "01f": SECOND,
+    "10ff": FIRST,
+    "01ff": SECOND,
+}
 _JOINED = re.compile(rf"[/+&;,|{TEAM_JOINER}]| and ")
 
 
@@ -58,6 +67,8 @@ def read_outcomes(sheet: Sheet, role: str, group: Group, teams: Teams) -> Outcom
     cells = sheet.names(sheet.roles[role][0])
     meanings = _side_words(sheet, group) | _figures(role, cells, sheet.table.header[sheet.roles[role][0]])
     said = [_said(text, meanings, sheet.options.lower_wins) for text in cells.values]
+    if group.family == "chess":  # 0-0: neither came.
+        said = [Said(DRAW, forfeit=True) if one.first == one.second == 0 else one for one in said]
     scored = [one for one in said if not math.isnan(one.first)]
     if all(one.first + one.second == 1 for one in scored) and (
         group.family == "chess" or any(one.first == 0.5 for one in scored)

@@ -32,6 +32,8 @@ def results_of(sheet: Sheet, group: Group, teams: Teams, facts: Facts) -> Result
         results = Results(np.where(named, FIRST, UNPLAYED).astype(np.int8))
     elif stated:
         results = _stated(sheet, stated[0], group, teams, facts)
+    if results is not None and (ties := sheet.column("ties")) is not None:
+        results.outcome[sheet.table.test(ties, lambda text: flag(text) or is_word("draw", text))] = DRAW
     if "score_a" in sheet.roles:
         return _with_scores(sheet, results, _scores(sheet), has_draws=group.family != "outcome")
     assert results is not None
@@ -55,12 +57,15 @@ def _stated(sheet: Sheet, role: str, group: Group, teams: Teams, facts: Facts) -
     _add_forfeits(facts, found.by_row("forfeit"))
     if (both_bad := found.by_row("both_bad")) is not None:
         facts.labels["verdict"] = Labels(both_bad.astype(np.int8), ["", "both bad"])
+    is_away_first = group.family == "venue" and group.sides[1][0] < group.sides[0][0]
+    if is_away_first and role == "result" and is_only and found.by_row("first") is None:
+        table.note(f"a win or a loss under {table.title(column)} is taken to be the home side's.")
     results = Results(found.outcome, shootout=found.by_row("shootout"))
     if (first := found.by_row("first")) is not None:
         results.scores = first, found.by_row("second")
         if not is_only:  # Beside two score columns, a score string is detail.
             results.outcome[~np.isnan(first)] = UNKNOWN
-        elif group.family == "venue" and group.sides[1][0] < group.sides[0][0]:
+        elif is_away_first:
             table.note("the away side is written first, so its score is taken to be written first too.")
             results.scores = results.scores[::-1]
             results.outcome[~np.isnan(first)] *= -1
@@ -148,6 +153,15 @@ def _add_score_text(sheet: Sheet, group: Group, teams: Teams, results: Results, 
 
 def add_shootouts(sheet: Sheet, group: Group, teams: Teams, results: Results) -> None:
     table, column = sheet.table, sheet.roles["shootout"][0]
+    if len(sheet.roles["shootout"]) == 2:
+        first, second = (number_cells(table, column)[0] for column in sheet.roles["shootout"])
+        ahead = (first > second).astype(np.int8) - (first < second)
+        decided = np.abs(results.outcome) == 1
+        if 5 * np.count_nonzero(ahead[decided]) > decided.sum():
+            del sheet.roles["shootout"]  # Penalties in games that were not level are fouls.
+        else:
+            results.shootout = np.where(results.outcome == DRAW, ahead, DRAW).astype(np.int8)
+        return
     if all(flag(text) is not None for text in table.sample(column)) and not _names_a_side(sheet, column, teams):
         # Yes or no: the winner is told elsewhere.
         flagged = flags(table, column)
