@@ -205,8 +205,17 @@ def test_a_file_that_swells_is_refused(pack, monkeypatch):
 def test_a_far_off_cell_is_refused():
     with xlsxwriter.Workbook(stream := io.BytesIO()) as book:
         book.add_worksheet().write("XFD1048576", "x")
-    with pytest.raises(DataError, match="a sheet spans"):
-        games_in(stream.getvalue())
+    row = '<table:table-row table:number-rows-repeated="1000000">'
+    cell = '<table:table-cell table:number-columns-repeated="16000" office:value="1"/>'
+    for content in (stream.getvalue(), zipped(mimetype="", **{"content.xml": row + cell})):
+        with pytest.raises(DataError, match="a sheet spans"):
+            games_in(content)
+
+
+def test_rows_far_shorter_than_the_header_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MISSING_CELLS", 1000)
+    with pytest.raises(DataError, match="fall short of the header"):
+        games_in("winner,loser" + ",x" * 100 + "\nA,B" * 20)
 
 
 @pytest.mark.parametrize(

@@ -12,3 +12,4 @@ PACKING_RATIO = 200
 COLUMNS = 20_000
 SHEET_CELLS = 50_000_000
 LINE_LENGTH = 16 * 2**20
+MISSING_CELLS = 20_000_000  # Those that short rows, or records without some keys, leave out.

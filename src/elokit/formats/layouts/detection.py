@@ -4,19 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
-from elokit.formats.layouts import (
-    counts,
-    crosstable,
-    duels,
-    entries,
-    many_sides,
-    place_columns,
-    rosters,
-    wide_nights,
-    wide_players,
-)
 from elokit.formats.layouts.advice import unrecognised
 from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.tables.table import TextTable
@@ -24,18 +14,18 @@ from elokit.model.errors import UsageError
 from elokit.model.games import Games
 from elokit.model.reading import ReadOptions
 
-# Each has TITLE; claim(sheet), which gives roles to columns and returns something true if the table
+# Each module has TITLE; claim(sheet), which gives roles to columns and returns something true if the table
 # is its kind; and read(sheet, that something). The first to claim a table reads it.
-LAYOUTS: tuple[Any, ...] = (
-    crosstable,
-    place_columns,
-    counts,
-    duels,
-    many_sides,
-    wide_nights,
-    rosters,
-    entries,
-    wide_players,
+LAYOUTS = (
+    "counts",
+    "duels",
+    "crosstable",
+    "place_columns",
+    "many_sides",
+    "wide_nights",
+    "rosters",
+    "entries",
+    "wide_players",
 )
 
 
@@ -51,7 +41,8 @@ class Plan:
 
 
 def plan_for(table: TextTable, options: ReadOptions, aliases: Mapping[str, str]) -> Plan | None:
-    for layout in LAYOUTS:
+    for name in LAYOUTS:
+        layout = import_module(f"{__package__}.{name}")
         sheet, noted = Sheet(table, options, aliases), len(table.notes)
         if claim := layout.claim(sheet):
             sheet.find_facts()

@@ -96,14 +96,18 @@ def gathered(
     width, rows = len(header), iter(rows)
     seen: dict[int, defaultdict[str, int]] = {column: defaultdict(count().__next__) for column in wanted}
     codes = {column: array("i") for column in wanted}
-    lines, problems = array("i"), []
+    lines, problems, padding = array("i"), [], 0
     while batch := list(islice(rows, SAMPLE_ROWS)):
         even = []
         for line, cells in batch:
             if len(cells) != width:
-                if filled(cells[width:]):
+                if len(cells) > width and filled(cells[width:]):
                     problems.append(Problem(_too_long(cells, width, separator), name, line))
                     continue
+                padding += max(width - len(cells), 0)
+                if padding > limits.MISSING_CELLS:
+                    message = f"the rows fall short of the header by more than {limits.MISSING_CELLS:,} cells."
+                    raise DataError(Problem(f"{message} Check the header.", name, line))
                 cells = cells[:width] + [""] * (width - len(cells))
             lines.append(line)
             even.append(cells)

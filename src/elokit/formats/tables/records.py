@@ -63,6 +63,8 @@ def read_json(file: File, request: Request) -> TextTable:
         raise file.error("the file holds no records. Give a list with a record for each game.")
     if len(keys) > limits.COLUMNS:
         raise file.error(f"the records have more than {limits.COLUMNS:,} keys. Give each the same keys.")
+    if len(keys) * len(flat) - sum(len(row) for _, row in flat) > limits.MISSING_CELLS:
+        raise file.error(f"the records leave out more than {limits.MISSING_CELLS:,} values. Give each the same keys.")
     header = [cell_text(key) for key in keys]
 
     def rows(most: int | None, wanted: Any) -> Iterator[Row]:

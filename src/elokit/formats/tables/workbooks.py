@@ -23,7 +23,9 @@ from elokit.model.names import fold
 Grid = list[list[Any]]
 
 _DAMAGED = "this is not a workbook that can be opened. Save it again as xlsx, without a password, or as CSV."
-_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^>]*[^/]>')
+_ODS_PART = re.compile(rb"<table:(?:covered-)?(table-row|table-cell|table)(?![-\w])([^<>]*)>")
+_REPEATED = re.compile(rb"-repeated=.(\d+)")
+_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 
 
 def read_workbook(file: File, request: Request) -> TextTable:
@@ -88,19 +90,38 @@ def _check_size(file: File, content: bytes) -> None:
             check_unpacked_size(file.name, sum(part.file_size for part in archive.infolist()), len(content))
             if not any(name.startswith("xl/") or name == "content.xml" for name in archive.namelist()):
                 raise file.error("this is a zip archive, not a workbook. Unpack it, and name the files in it.")
-            sheets = [archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/")]
+            spans = [_xlsx_span(archive.read(n)) for n in archive.namelist() if n.startswith("xl/worksheets/")]
+            spans += [_ods_span(archive.read(n)) for n in archive.namelist() if n == "content.xml"]
     except ElokitError:
         raise
     except (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, RuntimeError) as error:
         raise file.error(_DAMAGED) from error
-    for sheet in sheets:
-        width = height = 0
-        if cells := _CELL.findall(sheet):
-            height = max(int(row) for _, row in cells)
-            for letter in max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters)):
-                width = width * 26 + letter - ord("A") + 1
+    for width, height in spans:
         if width * height > limits.SHEET_CELLS:
             raise file.error(
                 f"a sheet spans {height:,} rows and {width:,} columns; the limit is {limits.SHEET_CELLS:,} "
                 "cells. Clear the cells that lie far from the results."
             )
+
+
+def _xlsx_span(sheet: bytes) -> tuple[int, int]:
+    """The farthest column and row that hold anything."""
+    cells, width = _CELL.findall(sheet), 0
+    for letter in max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters), default=b""):
+        width = width * 26 + letter - ord("A") + 1
+    return width, max((int(row) for _, row in cells), default=0)
+
+
+def _ods_span(content: bytes) -> tuple[int, int]:
+    width = height = column = row = 0
+    for kind, attributes in _ODS_PART.findall(content):
+        times = int(repeated[1]) if (repeated := _REPEATED.search(attributes)) else 1
+        if kind == b"table":
+            row = 0
+        elif kind == b"table-row":
+            row, column = row + times, 0
+        else:
+            column += times
+            if b"value" in attributes:
+                width, height = max(width, column), max(height, row)
+    return width, height
