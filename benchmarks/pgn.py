@@ -1,6 +1,7 @@
 """Reading the tags of 100,000 games, beside python-chess."""
 
 import random
+import re
 
 import chess
 import chess.pgn
@@ -51,19 +52,23 @@ def rival(path):
     return games
 
 
-def main():
-    path = pgn_file("games.pgn")
+def race(task, path):
     ours, theirs = elokit.read(path), rival(path)
     assert len(ours) == len(theirs) and ours[-1].sides[0].players[0] == theirs[-1][0], "the two must agree"
     ours, theirs = best_seconds(lambda: elokit.read(path), lambda: rival(path), repeat=2)
-    speed_row("PGN tags, 100,000 games", ours, "python-chess", theirs, 12)
+    speed_row(task, ours, "python-chess", theirs, 12)
 
-    annotated = pgn_file("annotated.pgn", lambda moves: moves.replace(" ", " {[%clk 0:04:59]} "))
+
+def main():
+    path = pgn_file("games.pgn")
+    annotated = pgn_file("clocks.pgn", lambda moves: re.sub(r"(?<!\.) ", " { [%clk 0:04:59] } ", moves))
+    race("PGN tags, 100,000 games", path)
+    race("The same, with a clock comment on every move", annotated)
     read = ["-c", "import sys, elokit; elokit.read(sys.argv[1])"]
     (_, plain), (_, long) = best_processes([*read, path], [*read, annotated], repeat=0)
     sizes = [f"{file.stat().st_size / 2**20:,.0f} MB file" for file in (annotated, path)]
     row(
-        "Its peak memory, with a comment on every move",
+        "Its peak memory",
         f"{long:,.0f} MB ({sizes[0]})",
         f"without: {plain:,.0f} MB ({sizes[1]})",
         f"{long / plain:.0%}",

@@ -297,12 +297,8 @@ def _outlook(candidate: Candidate, games: list[Opponent], to_come: list[Opponent
     assumed = average(candidate.ratings(games)) if games else TITLES[candidate.title].performance
     extras, ratings = range(2 * len(to_come) + 1), range(titles.UNRATED, 2901)
     lowest = {extra: bisect_left(ratings, True, key=partial(is_enough, extra=extra)) for extra in extras}
-    mix = {each.name: each for each in candidate.requirements(with_opponents_at(assumed))}
-    lacking = {
-        name: int(mix[name].needed.split()[-1]) - int(mix[name].figure or 0)
-        for name in ("games", "title_holders", "required_titles")
-        if not mix[name].met
-    }
+    counts = candidate.counts(with_opponents_at(assumed))
+    lacking = {name: needed - found for name, (found, needed) in counts.items() if found < needed}
     is_open = "games" not in lacking and all(
         count <= sum(not g.federation and not g.title for g in to_come) for count in lacking.values()
     )

@@ -67,17 +67,26 @@ class Candidate:
         lowest, *others = sorted(game.rating or UNRATED for game in games)
         return [max(lowest, TITLES[self.title].floor), *others]
 
+    def counts(self, games: Sequence[Opponent]) -> dict[str, tuple[int, int]]:
+        """1.4.1 and 1.4.5: how many there are, and how many are needed."""
+        n, required = len(games), TITLES[self.title].opponents
+        return {
+            "games": (n, self.minimum_games),
+            "title_holders": (sum(game.title in TITLE_HOLDERS for game in games), math.ceil(n / 2)),
+            "required_titles": (sum(game.title in required for game in games), max(3, math.ceil(n / 3))),
+        }
+
     def requirements(self, games: Sequence[Opponent]) -> list[Requirement]:
-        n, title = len(games), TITLES[self.title]
+        n = len(games)
         enough = _at_least("games", n, self.minimum_games, "1.4.1")
         if not games:
             return [enough]
-        holders, required = (sum(g.title in titles for g in games) for titles in (TITLE_HOLDERS, title.opponents))
+        counts = self.counts(games)
         found = [
             enough,
             *self._federations(games),
-            _at_least("title_holders", holders, math.ceil(n / 2), "1.4.5"),
-            _at_least("required_titles", required, max(3, math.ceil(n / 3)), "1.4.5"),
+            _at_least("title_holders", *counts["title_holders"], "1.4.5"),
+            _at_least("required_titles", *counts["required_titles"], "1.4.5"),
             *self.strength(self.ratings(games), sum(game.half_points for game in games)),
         ]
         if (most := self.edition.norm_unrated_percent) is not None:

@@ -80,6 +80,12 @@ def test_the_layout_before_2012(tmp_path):
     assert (start.rating, start.title, start.birth_year, start.sex, start.games) == (2350, "WGM", 1984, "w", None)
 
 
+def test_another_months_list_is_pointed_out(event, tmp_path):
+    header, *rows = LISTS["standard.txt"]
+    with pytest.warns(ElokitWarning, match="list of FEB26, but the games begin on 2026-01-10"):
+        elokit.rate(event, "fide", start=trf(tmp_path, header.replace("JAN26", "FEB26"), *rows, name="list.txt"))
+
+
 def test_namesakes_are_not_guessed_between(event, tmp_path):
     path = trf(tmp_path, *LISTS["standard.txt"], row(80, "Öster, Bram", "2500  3   10 1970"), name="list.txt")
     with pytest.warns(ElokitWarning, match="several players"):

@@ -6,7 +6,7 @@ import codecs
 import pkgutil
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, BinaryIO, TypeAlias
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
 if TYPE_CHECKING:
     from elokit.model.games import Games
@@ -37,16 +37,14 @@ def detect(name: str, head: bytes) -> GamesReader | None:
 
 def detect_list(name: str, head: bytes) -> ListReader | None:
     """The reader for a FIDE rating list that begins with `head`, if it is one."""
-    from elokit.formats.chess import rating_list
-
     head = _plain(head)
     if _TEXT_LIST.match(head):
-        return rating_list.read_text_list
-    return rating_list.read_xml_list if head.lstrip().startswith(b"<") and b"<playerslist" in head else None
+        return _reader("rating_list:read_text_list")
+    return _reader("rating_list:read_xml_list") if head.lstrip().startswith(b"<") and b"<playerslist" in head else None
 
 
-def _reader(path: str) -> GamesReader:
-    reader: GamesReader = pkgutil.resolve_name(f"{__name__}.{path}")
+def _reader(path: str) -> Callable[..., Any]:
+    reader: Callable[..., Any] = pkgutil.resolve_name(f"{__name__}.{path}")
     return reader
 
 

@@ -5,17 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from datetime import date
 from itertools import pairwise
 from typing import BinaryIO
 from xml.parsers import expat
 
 from elokit.formats.chess import fields
 from elokit.formats.chess.identity import Register
+from elokit.formats.chess.trf_dates import MONTHS
 from elokit.model.errors import DataError, Problem, counted, listing, warn
 from elokit.model.games import Games
 from elokit.model.names import fold, tidy
 from elokit.model.start import Start
-from elokit.systems.chess_events import ListEntry
+from elokit.model.times import day_of
+from elokit.systems.chess_events import ListEntry, game_days
+from elokit.systems.fide.lists import Calendar, month_of
 
 # A text list's headings, under the names that the XML uses.
 _HEADINGS = {"ID Number": "fideid", "Name": "name", "Fed": "country", "Sex": "sex", "Tit": "title"}
@@ -48,6 +52,7 @@ class _Wanted:
         identified = set(map(fold, self.by_id.values()))
         self.by_name = {_key(name): name for name in names if fold(name) not in identified}
         self.everybody = games is None
+        self.first_day = day_of(game_days(games).min()) if games else None
 
     def has(self, fide_id: str, name: str) -> bool:
         return self.everybody or fide_id in self.by_id or (bool(self.by_name) and _key(name) in self.by_name)
@@ -104,7 +109,9 @@ def _start(entry: Mapping[str, str]) -> ListEntry:
 
 def _text_entries(stream: BinaryIO, file: str, wanted: _Wanted) -> Iterator[Entry]:
     lines = enumerate(fields.raw_lines(stream, file), start=1)
-    columns = _columns(next((fields.decoded(line) for _, line in lines if line.strip()), ""), file)
+    header = next((fields.decoded(line) for _, line in lines if line.strip()), "")
+    columns = _columns(header, file)
+    _check_month(header[columns["rating"]].strip(), wanted.first_day, file)
     ids, names = columns["fideid"], columns["name"]
     for number, raw in lines:
         line = fields.decoded(raw)
@@ -112,6 +119,15 @@ def _text_entries(stream: BinaryIO, file: str, wanted: _Wanted) -> Iterator[Entr
             if not line.isascii() and not re.match(r"[A-Z]{3}\b", line[columns["country"]]):
                 line = fields.padded_by_characters(line, names)
             yield number, {name: line[where] for name, where in _shifted(columns, line).items()}
+
+
+def _check_month(heading: str, first_day: date | None, file: str) -> None:
+    """A list of one kind names its month."""
+    if not _MONTH.fullmatch(heading) or heading[:3].lower() not in MONTHS or not first_day:
+        return
+    month = month_of(date(2000 + int(heading[-2:]), MONTHS.index(heading[:3].lower()) + 1, 1))
+    if month != Calendar("standard").list_in_force(first_day):
+        warn(f"{file} is the list of {heading}, but the games begin on {first_day}. Give the list in force then.")
 
 
 def _shifted(columns: Mapping[str, slice], line: str) -> Mapping[str, slice]:

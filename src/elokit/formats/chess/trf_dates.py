@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _SLACK = timedelta(days=7)  # Games are brought forward and postponed.
 _CENTURY_TURNS = 70
 
@@ -71,7 +71,7 @@ def _day(text: str, order: str) -> date | None:
     numbers = re.findall(r"[0-9]+", text)
     if len(numbers) == 1 and len(numbers[0]) == 8:
         numbers = [numbers[0][:4], numbers[0][4:6], numbers[0][6:]]
-    month = next((str(n) for n, name in enumerate(_MONTHS, 1) if name in text.lower()), None)
+    month = next((str(n) for n, name in enumerate(MONTHS, 1) if name in text.lower()), None)
     if month and len(numbers) >= 2:
         numbers, order = [month, *numbers], "myd" if len(numbers[0]) == 4 else "mdy"
     parts = dict(zip(order, numbers, strict=False))

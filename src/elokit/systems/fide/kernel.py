@@ -80,7 +80,7 @@ def enter(c: Constants, g: Flat, s: State, game: int, player: int, terms: Terms 
     """Take in the rating that the event's file prints, unless one was given for the same list."""
     timing, row = c.timings[game], _row(s, player)
     printed = _printed(g, 2 * game + (g.player[2 * game] != player))
-    listings = listings_in(row.tolist())
+    listings = listings_in(row)
     listing, was = in_force(listings, timing.rated_from), row[RATING]
     is_news = False
     if printed:  # A long event's file repeats its first ratings, which the lists have since left behind.
@@ -98,10 +98,11 @@ def enter(c: Constants, g: Flat, s: State, game: int, player: int, terms: Terms 
         elif math.isnan(listing.rating) and listing.since != EVER:  # Rated since, in games that we have not seen.
             record.knows_peak = record.knows_games = False
         record.save(row)
+        listings = record.listings
         row[PEAK] = np.fmax(row[PEAK], rating)
         if terms is not None and not math.isnan(was) and row[RATING] != was:
             terms.add(player, "printed", row[RATING] - was, rating=rating, was=was)
-    if timing.rated_on > _LIFT_MONTH and _misses_lift(c, listings_in(row.tolist())):
+    if timing.rated_on > _LIFT_MONTH and _misses_lift(c, listings):
         period = Period(Record.of(row), player, _LIFT_MONTH, terms)
         period.record.enter(_lifted(period, period.record.latest))
         period.record.save(row)
@@ -172,7 +173,7 @@ def _list_for(c: Constants, s: State, game: int) -> float:
 
 
 def _rating(c: Constants, g: Flat, s: State, seat: int) -> int | None:
-    listing = in_force(listings_in(_row(s, g.player[seat]).tolist()), _list_for(c, s, seat // 2))
+    listing = in_force(listings_in(_row(s, g.player[seat])), _list_for(c, s, seat // 2))
     printed = _printed(g, seat) if _is_printed(listing, c.timings[seat // 2]) else None
     rating = printed or listing.rating
     return None if math.isnan(rating) else int(rating)

@@ -78,7 +78,7 @@ class Record:
         latest, packed = int(values[_POOL_MONTH]), values[_POOL_MONTH + 1 :]
         return cls(
             **dict(zip(_FACTS, values[OWN:_LISTS], strict=True)),
-            listings=listings_in(values),
+            listings=listings_in(row),
             debut_tally=_unpacked(values[_DEBUT_TALLY]),
             pool={latest - age: _unpacked(number) for age, number in enumerate(packed) if number},
         )
@@ -148,10 +148,9 @@ class Record:
         return listing._replace(k=math.nan)
 
 
-def listings_in(row: Sequence[float]) -> list[Listing]:
-    width = len(Listing._fields)
-    starts = range(_LISTS, _DEBUT_TALLY, width)
-    return [Listing._make(row[at : at + width]) for at in starts if not math.isnan(row[at])]
+def listings_in(row: Floats) -> list[Listing]:
+    lines = row[_LISTS:_DEBUT_TALLY].reshape(_LISTS_KEPT, -1).tolist()
+    return [Listing._make(line) for line in lines if not math.isnan(line[0])]
 
 
 def in_force(listings: Sequence[Listing], month: float) -> Listing:
