@@ -229,6 +229,11 @@ def test_undated_games_take_the_newest_edition_and_say_so():
         assert game_points(ann(series([(2200, 1)], None, 2700)).explain("Ann")) == [approx(0.4)]
 
 
+def test_games_without_any_rating_ask_for_some():
+    with pytest.warns(ElokitWarning, match="--start"):
+        ann([duel("Ann", "Bob", 1, "2026-01-10")])
+
+
 def test_a_prediction_uses_the_new_list():
     ratings = elokit.rate([duel("Ann", "Bob", 1, "2026-01-10")] * 5, "fide", start={"Ann": 2000, "Bob": 2000})
     assert ratings.predict("Ann", "Bob").select("rating", "expected", "if_win").row(0) == approx((2050, 0.64, 7))

@@ -72,6 +72,9 @@ class Fide(SteppingRules):
         if self.rated_on is not None and parsed_month(self.rated_on) is None:
             raise RulesError(f"rated_on is {self.rated_on!r}. Give the month of the list, such as 2026-04.")
 
+    def needs_ratings(self) -> bool:
+        return self.start is None
+
     def calendar(self) -> Calendar:
         pinned = None if self.edition == "auto" else self.edition
         return Calendar(self.speed, pinned, parsed_month(self.rated_on or ""), self.unrated_below)
