@@ -193,6 +193,19 @@ def test_upsets_and_gains_are_the_textbook_figures():
     assert results.most_improved(5) == ("over the last 30 days", [("Ann", 1500, pytest.approx(1515.19, abs=0.01))])
 
 
+def test_a_period_shows_its_change_once():
+    games = [Game.win("Ann", other, date="2026-03-02") for other in ("Bob", "Cy")]
+    results = results_of(games, rules="glicko")
+    changes = [results.appearance(seat).change for seat in results.seats_of(0)]
+    assert changes == pytest.approx([np.nan, elokit.rate(games, "glicko")["Ann"].rating - 1500], nan_ok=True)
+
+
+def test_a_banned_player_is_not_named_in_the_settings(tmp_path):
+    site(ROOT / "examples" / "answers.csv", tmp_path, elokit.rules("points", banned=["Amara"]))
+    assert_whole(tmp_path)
+    assert "Amara" not in words(tmp_path / "rules.html")
+
+
 def test_a_long_chart_is_small_and_keeps_its_peak():
     ratings = np.full(100_000, 1500.0)
     ratings[54_321] = 2000

@@ -155,9 +155,9 @@ def standings_grid(
             for (low, _, high), bar in zip(spans, interval_bars(spans), strict=True)
         ]
         special["lower"] = drawn("95% interval", cells)
-    if form and any(form.get(player) for player in players):
+    elif form and any(form.get(player) for player in players):
         special["form"] = drawn("Form", [Cell("", drawing=form.get(player)) for player in players])
-    left_out = {"status", "upper", "deviation", "volatility", "last_played", "pool"}
+    left_out = {"status", "upper", "deviation", "volatility", "mu", "sigma", "last_played", "pool"}
     if has_rooms:  # Second of twenty is hardly a loss.
         left_out |= {"draws", "losses"}
     elif not any(table.get("draws", ())):

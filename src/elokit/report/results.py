@@ -99,6 +99,17 @@ class Results:
         counts = np.bincount(games.player[seats], minlength=len(games.names))
         return np.split(seats[np.argsort(games.player[seats], kind="stable")], np.cumsum(counts)[:-1])
 
+    @cached_property
+    def changes(self) -> Floats:
+        """By seat. The games of a rating period all hold its whole change, so only a player's last one shows it."""
+        before, after, player = self.values["before"], self.values["after"], self.games.player
+        changes = after - before
+        seats = np.flatnonzero(np.abs(changes) > 0)
+        seats = seats[np.argsort(player[seats], kind="stable")]
+        is_repeated = np.all([column[seats[:-1]] == column[seats[1:]] for column in (player, before, after)], axis=0)
+        changes[seats[:-1][is_repeated]] = math.nan
+        return changes
+
     @property
     def has_rooms(self) -> bool:
         return len(self.games.place) > 2 * len(self.games)
@@ -107,12 +118,12 @@ class Results:
         return self._by_player[player]
 
     def game(self, game: int) -> GameResult:
-        games, before, after = self.games, self.values["before"], self.values["after"]
+        games, after = self.games, self.values["after"]
         sides = [
             SideResult(
                 int(games.place[side]),
                 self._score(side),
-                [Seat(games.names[games.player[s]], after[s], after[s] - before[s]) for s in games.seats(side)],
+                [Seat(games.names[games.player[s]], after[s], self.changes[s]) for s in games.seats(side)],
             )
             for side in games.sides(game)
         ]
@@ -134,13 +145,14 @@ class Results:
             result = f"{'Joint ' if is_shared else ''}{ordinal(place)} of {len(sides)}"
             score = score and f"with {score}"
         mates = [games.names[games.player[mate]] for mate in games.seats(side) if mate != seat]
-        before, after, expected = (float(self.values[name][seat]) for name in ("before", "after", "expected"))
+        after, expected = (float(self.values[name][seat]) for name in ("after", "expected"))
         return Appearance(
-            *self._heading(game), outcome, result, score, opponents, mates, after, after - before, expected
+            *self._heading(game), outcome, result, score, opponents, mates, after, self.changes[seat], expected
         )
 
     def _heading(self, game: int) -> tuple[str, datetime.date | None, str]:
-        label = ", ".join(filter(None, (self.games.label(name, game) for name in ("event", "kind", "stage"))))
+        event, kind, stage = (self.games.label(name, game) for name in ("event", "kind", "stage"))
+        label = ", ".join(filter(None, (event, kind, f"round {stage}" if stage.isdigit() else stage)))
         return self.games.id_of(game), day_of(self.games.time_of(game)), label
 
     def _score(self, side: int) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from elokit.boards.board import Board, board
 from elokit.boards.selection import is_board
 from elokit.engine.ratings import Ratings
-from elokit.formats.inputs import AnySource, rate
+from elokit.formats.inputs import AnySource, ratings_for
 from elokit.model.errors import UsageError
 from elokit.model.times import When
 from elokit.report.board_site import add_board_pages
@@ -33,21 +33,18 @@ def site(
 
     The folder must be new, empty, or an earlier site; files that others have added to it are left alone.
     """
-    is_result = isinstance(source, Ratings | Board)
-    if is_result and (reading or any(option is not None for option in (rules, start, as_of))):
-        raise UsageError("these results are worked out already, so only a title can be given with them.")
     title = title or default_title(source)
     with publishing(folder) as draft:
-        if isinstance(source, Ratings):
-            add_rating_pages(draft, source, title)
-        elif isinstance(source, Board):
+        if isinstance(source, Board):
+            if reading or any(option is not None for option in (rules, start, as_of)):
+                raise UsageError("this board is counted already, so only a title can be given with it.")
             add_board_pages(draft, source, title)
-        elif is_board(source, rules):
-            if start is not None:
-                raise UsageError("a board counts from nothing, so it takes no starting ratings. Leave them out.")
+        elif isinstance(source, Ratings) or not is_board(source, rules):
+            add_rating_pages(draft, ratings_for(source, rules, start=start, as_of=as_of, **reading), title)
+        elif start is None:
             add_board_pages(draft, board(source, rules, as_of=as_of, **reading), title)
         else:
-            add_rating_pages(draft, rate(source, rules, start=start, as_of=as_of, **reading), title)
+            raise UsageError("a board counts from nothing, so it takes no starting ratings. Leave them out.")
         for name in ASSETS:
             draft.add(name, asset(name))
     return Path(folder) / "index.html"

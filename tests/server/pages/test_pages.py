@@ -10,6 +10,7 @@ from elokit import Game, Side
 from elokit.league.league import League
 from elokit.server.app import create_app
 from elokit.server.pages import boards, corrections, entry, games, matching, session, standings, upload
+from tests.league.support import DATABASES, new_address
 from tests.support import ROOT
 
 NOW = datetime(2026, 3, 4, 19, 30, tzinfo=UTC)
@@ -21,11 +22,12 @@ ROUTES = [
     if route.path != "/sign-in"
 ]
 POSTS = [path for method, path in ROUTES if method == "POST"]
+on_both_databases = pytest.mark.parametrize("league", DATABASES, indirect=True)
 
 
 @pytest.fixture
-def league(tmp_path):
-    with League.open(tmp_path / "club.db") as league:
+def league(request, tmp_path):
+    with League.open(new_address(getattr(request, "param", "sqlite"), tmp_path)) as league:
         league.record(Game.scored({"Ann": 3, "Bob": 1}, date="2026-03-01T18:00"), id="g1")
         yield league
 
@@ -108,6 +110,7 @@ def test_forms_have_the_limits_of_the_api(league):
     assert (refused.status_code, "retry-after" in refused.headers, len(league.games())) == (429, True, 2)
 
 
+@on_both_databases
 def test_the_stakes_come_first_and_a_form_sent_twice_is_one_game(league):
     browser = Browser(league, "reporter")
     stakes = browser.get("/stakes", params={"team1": ["Cy", "Di"], "team2": ["Ed", "Anne"]})
@@ -138,6 +141,7 @@ def test_a_bad_result_changes_nothing(league, form, message):
     assert len(league.games()) == 1
 
 
+@on_both_databases
 def test_a_correction_is_previewed_and_keeps_what_the_form_does_not_show(league):
     sides = [Side("Cy", score=2, listed=[1800], home=True), Side("Di", score=0)]
     league.record(Game(sides, date="2026-03-02T20:15", event="Cup", details={"court": "2"}), id="g2")
@@ -222,6 +226,7 @@ def test_an_empty_league_and_a_new_season_have_pages(tmp_path):
         assert "Rating 1516" in words(browser.get("/player?name=A&pool=Spring"))
 
 
+@on_both_databases
 def test_long_lists_are_paged_without_loss(league, monkeypatch):
     monkeypatch.setattr(standings, "GAMES_ON_A_PAGE", 3)
     league.record([Game.win("Ann", f"P{number}") for number in range(7)])
@@ -231,6 +236,7 @@ def test_long_lists_are_paged_without_loss(league, monkeypatch):
 
 
 @pytest.mark.parametrize("value", ["", "-1", "9" * 30, "%00", "%ff", "²", "<b>x"])
+@on_both_databases
 def test_no_query_breaks_a_page(league, value):
     league.set_board("quiz", "points")
     browser = Browser(league, "admin")

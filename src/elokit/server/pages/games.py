@@ -12,7 +12,7 @@ from elokit.report.results import GameResult
 from elokit.server.pages.frame import Pages
 from elokit.server.pages.stored import latest_results, results_of
 from elokit.server.pages.visit import Visit
-from elokit.systems.base import FittingRules
+from elokit.systems.base import FittingRules, SteppingRules
 
 pages = Pages()
 GAMES_ON_A_PAGE = 24
@@ -47,8 +47,12 @@ def game(visit: Visit) -> Response:
         remark = "This game was voided, and counts for nobody."
     elif isinstance(visit.rules, FittingRules):
         remark = "These ratings are fitted to all the games at once, so no game has a change of its own."
+    elif not any(explanations.values()):
+        remark = "This game was not rated."
+    elif isinstance(visit.rules, SteppingRules) and visit.rules.periods(results.games) is not None:
+        remark = "These rules rate a period's games together, so each change is that of the whole period."
     else:
-        remark = "" if any(explanations.values()) else "This game was not rated."
+        remark = ""
     return visit.show(
         "game.html",
         visit.frame(pool),
