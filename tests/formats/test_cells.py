@@ -106,9 +106,10 @@ def test_numbers(cells, values):
     assert scores_in(*cells) == values
 
 
-def test_a_mark_that_could_be_either_is_refused():
+@pytest.mark.parametrize("separator", ";\t")
+def test_a_mark_that_could_be_either_is_refused(separator):
     with pytest.raises(DataError, match="decimal mark or a thousands mark"):
-        scores_in("1.200", "950", separator=";")
+        scores_in("1.200", "950", separator=separator)
 
 
 def test_spellings_of_one_name_meet():

@@ -81,6 +81,7 @@ HELD = {
     "zip": zipped(results=TEXT),
     "json": json.dumps(RECORDS, indent=1),
     "json lines": "\n".join(map(json.dumps, RECORDS)),
+    "json pasted": f"```json\n// spring\n{json.dumps(RECORDS)}\n```",
     "json wrapped": json.dumps({"league": "x", "games": RECORDS}),
     "json columns": json.dumps(FRAME.to_dict(as_series=False), default=str),
     "json rows": json.dumps(ROWS, default=str),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -49,7 +48,7 @@ def with_teams(games: Games, separator: str | None, *, is_votes: bool = False) -
 
 
 def _parts(name: str, mark: str, *, keep_empty: bool = False) -> list[str]:
-    parts = [tidy(part) for part in re.split(re.escape(mark), name)]
+    parts = [tidy(part) for part in name.split(mark)]
     return parts if keep_empty else [part for part in parts if part] or [""]
 
 
@@ -62,16 +61,15 @@ def _joins_team_mates(mark: str, joined: Sequence[str], names: Sequence[str]) ->
     for team in teams:
         for position, part in enumerate(team):
             positions[part].add(position)
-    if mark in _RARE and len(alone & partnerships.keys()) * 4 >= len(partnerships):
-        return True
+    parts = len(partnerships)
     recurring = sum(1 for part, times in partnerships.items() if times > 1 or part in alone)
+    if mark in _RARE:
+        return 2 * recurring >= parts or 4 * len(alone & partnerships.keys()) >= parts
+    if mark.strip().isalpha() and len(teams) == 1:  # Serbia and Montenegro.
+        return False
     # Surnames recur with other first names too, but they stay in front.
     moving = sum(1 for part, seen in positions.items() if len(seen) > 1 or part in alone)
-    return (
-        2 * recurring >= len(partnerships)
-        and (mark in _RARE or 4 * moving >= len(partnerships))
-        and (mark in _RARE or 2 * recurring > len(partnerships))
-    )
+    return 2 * recurring > parts and 4 * moving >= parts
 
 
 def _split(games: Games, mark: str) -> Games:

@@ -23,6 +23,8 @@ _GROUPED = {
 }
 _SPACED = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_COMMA_OR_DOTS = re.compile(r",|\.\d+\.")
+_GROUP_OR_COMMA = re.compile(r",|\.\d{3}(?!\d)")
 _FRACTION = re.compile(r"([-+]?)(?:(\d+) ?(?=[½¼¾])|(\d+) )?(½|¼|¾|1/2)")
 _DURATION = re.compile(r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)")
 _PLACE = re.compile(r"(?:t-?|=|#|p)? ?(\d{1,6})(?:st|nd|rd|th|er|re|ère|e|ème|º|°|ª|o|\.)? ?[=t]?")
@@ -122,7 +124,8 @@ def _values(table: TextTable, column: int, texts: list[str]) -> list[float | Non
 
 def _column_mark(table: TextTable, column: int, texts: list[str]) -> str:
     """The decimal mark, if the column holds numbers such as 1,234 that depend on it."""
-    if table.separator != ";" and not any("," in text or text.count(".") > 1 for text in texts):
+    suspects = _GROUP_OR_COMMA if table.separator else _COMMA_OR_DOTS
+    if not suspects.search("\n".join(texts)):
         return "."
     bare = [_bare(text) for text in texts]
     doubtful = [text for text in bare if _EITHER.fullmatch(text)]
@@ -134,7 +137,9 @@ def _column_mark(table: TextTable, column: int, texts: list[str]) -> str:
     mark = doubtful[0][-4]
     whole = [abs(int(text)) for text in bare if re.fullmatch(r"-?[0-9]+", text)]
     if not proven and all(text[-4] == mark for text in doubtful):
-        if table.separator != ";":
+        if mark == "." and table.separator != ";" and max(whole, default=0) < 100:
+            return "."
+        if table.separator != ";" and (mark == "," or table.separator != "\t"):
             table.note(f"read {doubtful[0]} under {table.title(column)} as {number(doubtful[0], '.'):g}.")
             return "."
         if max(whole, default=0) < 100:

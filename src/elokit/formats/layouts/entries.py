@@ -40,8 +40,9 @@ def claim(sheet: Sheet) -> bool:
             sheet.given["result"] = sheet.given.pop("winner", []) or sheet.candidates("winner")[:1]
         if told or "place" not in sheet.roles:
             sheet.find("result", lambda column: "score" not in sheet.roles or _is_outcome(sheet, column))
-    if not sheet.roles.keys() & {"score", "place", "result"}:
-        sheet.find("score") or sheet.find("place")
+    for role in ("score", "place"):  # Failing all else, one that is empty or mistyped.
+        if not sheet.roles.keys() & {"score", "place", "result"}:
+            sheet.find(role)
     if not sheet.roles.keys() & {"score", "place", "result"}:
         return False
     for role in ("side", "status", "shootout", "neutral"):

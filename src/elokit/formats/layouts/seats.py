@@ -204,14 +204,11 @@ def _side_scores(seats: Seats, seat_start: Ints, side_start: Ints, place: Ints) 
     score = seats.score[seat_start[:-1]]
     lacking = np.isnan(score) | np.logical_or.reduceat(seats.score != score[owners(seat_start)], seat_start[:-1])
     game, firsts = owners(side_start), side_start[:-1]
-    is_outcome = (
-        np.isin(score, (0, 0.5, 1)) & ((np.diff(side_start) == 2) & (np.add.reduceat(score, firsts) == 1))[game]
-    )
-    if (is_outcome | (score == -place) | lacking).all():
+    is_one_point = (np.diff(side_start) == 2) & (np.add.reduceat(score, firsts) == 1)
+    if ((np.isin(score, (0, 0.5, 1)) & is_one_point[game]) | (score == -place) | lacking).all():
         return None
-    score[np.logical_or.reduceat(lacking, firsts)[game] | np.logical_and.reduceat(score == -place, firsts)[game]] = (
-        np.nan
-    )
+    unscored = np.logical_or.reduceat(lacking, firsts) | np.logical_and.reduceat(score == -place, firsts)
+    score[unscored[game]] = np.nan
     return score
 
 

@@ -18,7 +18,7 @@ from elokit.formats.cells.numbers import is_blank, number, numbers, spread
 from elokit.formats.cells.words import flag, flags, folded, names
 from elokit.formats.tables.table import TextTable, quoted
 from elokit.formats.vocabulary import find_columns, header_key, results_vocabulary
-from elokit.model.arrays import Floats, Ints, Labels
+from elokit.model.arrays import Flags, Floats, Ints, Labels
 from elokit.model.errors import UsageError, counted
 from elokit.model.reading import ReadOptions
 from elokit.model.times import DAY
@@ -172,7 +172,7 @@ class Facts:
     sheet: Sheet
     time: Floats | None
     labels: dict[str, Labels] = field(default_factory=dict)
-    forfeit: Any = None
+    forfeit: Flags | None = None
     count: Floats | None = None
 
     def of(self, rows: Ints | slice, lines: Ints | None = None) -> dict[str, Any]:
@@ -182,9 +182,7 @@ class Facts:
         labels = {role: Labels(cells.codes[rows], cells.values) for role, cells in self.labels.items()}
         if (ids := self._ids(rows, len(lines))) is not None:
             labels["id"] = ids
-        undated = self.time is None or (
-            math.isnan(np.fmax.reduce(self.time[:1000], initial=np.nan)) and np.isnan(self.time).all()
-        )
+        undated = self.time is None or (np.isnan(self.time[:100]).all() and np.isnan(self.time).all())
         return {
             "time": None if self.time is None or undated else self.time[rows],
             "forfeit": self.forfeit[rows] if self.forfeit is not None and self.forfeit.any() else None,

@@ -43,22 +43,33 @@ def claim(sheet: Sheet) -> bool:
     sheet.find_date()
     unknown = [c for c in sheet.free() if table.sample(c) and not _is_aside(table.header[c])]
     players = [column for column in unknown if sheet.mostly(column, _is_mark)]
-    texts = [set(table.sample(column)) for column in unknown if column not in players]
     titles = [table.header[column] for column in players]
-    is_headed = "date" in sheet.roles or sheet.candidates("game") or sheet.candidates("stage")
-    if (
-        len(players) < 2
-        or any(number(title) is not None or moment(title) is not None for title in titles)
-        or (len({tokens(title)[:1] for title in titles}) == 1 < len(tokens(titles[0])) and not titles[0].istitle())
-        # Words to the left of the numbers may be the players themselves.
-        or (texts and (not is_headed or (unknown[0] != players[0] and len(texts) > 1)))
-        or any(one & other for index, one in enumerate(texts) for other in texts[:index])
-        or (unknown[0] != players[0] and not any(table.test(column, lambda text: not text).any() for column in players))
-    ):
+    if len(players) < 2 or not _could_be_names(titles) or _names_may_be_elsewhere(sheet, unknown, players):
         return False
     sheet.roles["score"] = players
     table.note(f"each of these columns is taken for a player: {listing(titles, 12)}.")
     return True
+
+
+def _could_be_names(titles: list[str]) -> bool:
+    """Not figures, dates, or a series such as `stat_1, stat_2`."""
+    is_series = len({tokens(title)[:1] for title in titles}) == 1 and len(tokens(titles[0])) > 1
+    if is_series and not titles[0].istitle():
+        return False
+    return all(number(title) is None and moment(title) is None for title in titles)
+
+
+def _names_may_be_elsewhere(sheet: Sheet, unknown: list[int], players: list[int]) -> bool:
+    """Whether columns of words could be the players, and the numbers their results."""
+    table = sheet.table
+    texts = [set(table.sample(column)) for column in unknown if column not in players]
+    if not texts:
+        return False
+    if not ("date" in sheet.roles or sheet.candidates("game") or sheet.candidates("stage")):
+        return True
+    if unknown[0] == players[0]:  # Words after the numbers are remarks, unless two columns share them.
+        return len(set().union(*texts)) < sum(map(len, texts))
+    return len(texts) > 1 or all(table.test(column, bool).all() for column in players)
 
 
 def _is_total(sheet: Sheet, column: int) -> bool:

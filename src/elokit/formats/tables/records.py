@@ -19,7 +19,8 @@ from elokit.model import limits
 
 Record = tuple[int, Any]  # Its line, and its value.
 
-_START = re.compile(rb'(\{\s*["}]|\[\s*[\[{\]])')
+_ASIDE = r"[ \t]*(?://|```).*"  # A comment, or the fence round text pasted from a chat. No JSON line starts so.
+_START = re.compile(rf"(?:{_ASIDE}\n\s*)*".encode() + rb'(\{\s*["}]|\[\s*[\[{\]])')
 _STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
 _BETWEEN = re.compile(r"[\s,]*")
 _SIDES = ("sides", "teams", "players", "results", "participants", "scores")
@@ -51,7 +52,7 @@ def _item_text(item: object) -> str:
 
 def read_json(file: File, request: Request) -> TextTable:
     notes: list[str] = []
-    records = _records(file, whole_text(file, notes))
+    records = _records(file, re.sub(f"(?m)^{_ASIDE}", "", whole_text(file, notes)))
     if records and all(isinstance(value, list) for _, value in records):
         return table_of(file.name, [(line, list(map(cell_text, row))) for line, row in records], request)
     for line, value in records:
