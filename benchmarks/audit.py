@@ -1,6 +1,6 @@
 """How often the audit finds a planted case, and how often it accuses someone in an honest league.
 
-    python benchmarks/audit.py [LEAGUES]
+    python benchmarks/audit.py [LEAGUES]        Twice as many honest leagues are tried.
 
 Each `plant` function takes a seed, and gives a league, the audit's arguments, and the finding and player to expect.
 """
@@ -144,14 +144,16 @@ def accusations(seed, rules="elo", **shape):
     return table.filter(pl.col("chance").is_not_null())["finding"].to_list()
 
 
-def main(leagues=200):
+def main(leagues=100):
     warnings.simplefilter("ignore", elokit.ElokitWarning)
     print("| Planted | Found |\n|---|---:|")
     for case, plant in PLANTED.items():
         print(f"| {case} | {np.mean([is_found(plant, seed) for seed in range(leagues)]):.0%} |", flush=True)
     print("\n| Honest league | Someone is named |\n|---|---:|")
     for case, shape in HONEST.items():
-        print(f"| {case} | {np.mean([bool(accusations(seed, **shape)) for seed in range(leagues)]):.1%} |", flush=True)
+        print(
+            f"| {case} | {np.mean([bool(accusations(seed, **shape)) for seed in range(2 * leagues)]):.1%} |", flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -19,11 +19,16 @@ def test_a_newcomer_plays_at_the_starting_rating_and_may_be_a_typo():
     assert table.select("player", "rating", "note").row(1) == ("Anne", 1500, "newcomer")
 
 
+def test_where_newcomers_are_unrated_they_play_at_the_median():
+    table = elokit.match([Game.draw("Ann", "Bob", date="2025-05-01")], ["Ann", "New"], "fide", start=START)
+    assert table.select("player", "rating").row(1) == ("New", 1645)
+
+
 def test_a_player_named_twice_and_rules_for_finished_ratings_are_refused():
     ratings = elokit.rate([Game.draw("Ann", "Bob")])
     with pytest.raises(UsageError, match="twice"):
         elokit.match(ratings, ["Ann", "ann"])
-    with pytest.raises(UsageError, match="rules does not apply"):
+    with pytest.raises(UsageError, match="rules would do nothing"):
         elokit.match(ratings, rules="glicko2")
 
 

@@ -13,8 +13,7 @@ from elokit.analysis.health.finding import Finding
 from elokit.analysis.health.structure import separations, short_records
 from elokit.engine.pool import Pool
 from elokit.engine.ratings import Ratings, pools_of
-from elokit.formats.inputs import AnySource
-from elokit.formats.rated import ratings_for
+from elokit.formats.inputs import AnySource, ratings_for
 from elokit.model.errors import UsageError, warn
 from elokit.systems.base import SteppingRules
 from elokit.systems.loader import RulesSource

@@ -52,7 +52,7 @@ def _report(rows: list[dict[str, Any]]) -> str:
     short = [row["player"] for row in rows if row["finding"] == "too few games" and row["player"]]
     for row in rows:
         if row["points"] is None and not (row["finding"] == "too few games" and row["player"]):
-            detail = row["detail"] + (f" They are {listing(short, 12)}." if row["finding"] == "too few games" else "")
+            detail = row["detail"] + (f" That is: {listing(short, 12)}." if row["finding"] == "too few games" else "")
             heading = ": ".join(filter(None, [row["finding"].capitalize(), row["player"]]))
             blocks.append(f"{heading}\n{textwrap.indent(textwrap.fill(detail, _WIDTH), '  ')}\n")
     account = [

@@ -10,10 +10,10 @@ import numpy as np
 
 from elokit.engine.pool import Pool
 from elokit.engine.ratings import Ratings, pool_of, standings_of
-from elokit.formats.inputs import AnySource
-from elokit.formats.rated import ratings_for
+from elokit.formats.inputs import AnySource, ratings_for
 from elokit.matchmaking.arrange import MOST_PLAYERS, RECENT_GAMES, Arrangement, arrange
 from elokit.matchmaking.informative import most_informative
+from elokit.matchmaking.teams import EXACT_PLAYERS
 from elokit.model.arrays import Floats, owners
 from elokit.model.errors import UsageError, counted, did_you_mean, warn
 from elokit.model.game import Team, team_names
@@ -83,7 +83,9 @@ def arranged(
             recent=recent,
         )
     if teams is not None and not found.is_exact:
-        warn("With more than 20 players the split comes from a heuristic search, and is not proven the fairest.")
+        warn(
+            f"With more than {EXACT_PLAYERS} players the split comes from a heuristic search, and is not proven the fairest."
+        )
     notes = [
         note if fold(name) in pool.state.codes else ", ".join(filter(None, ["newcomer", note]))
         for name, note in zip(found.table["player"], found.table["note"], strict=True)
@@ -101,11 +103,20 @@ def _rows(pool: Pool, names: Sequence[str]) -> dict[str, Floats]:
         code = state.codes.get(fold(name))
         row = pool.rules.newcomer() if code is None else state.rows[code].copy()
         if code is None or np.isnan(row[RATING]):
-            row[RATING] = pool.rules.start
+            row[RATING] = _newcomer_rating(pool)
             hint = did_you_mean(name, state.names) if code is None else ""
-            warn(f"{name!r} has no rating, and is taken as a newcomer at {pool.rules.start:g}.{hint}")
+            warn(f"{name!r} has no rating, and is taken as a newcomer at {row[RATING]:.0f}.{hint}")
         rows[name if code is None else state.names[code]] = row
     return rows
+
+
+def _newcomer_rating(pool: Pool) -> float:
+    """Where the rules give newcomers no rating, as FIDE's do not, the middle of the pool stands in."""
+    start: float | None = pool.rules.start
+    if start is not None:
+        return start
+    ratings = pool.state.rows[:, RATING]
+    return 1500.0 if np.isnan(ratings).all() else float(np.nanmedian(ratings))
 
 
 def _one_pair(pool: Pool, rows: dict[str, Floats]) -> Arrangement:

@@ -28,7 +28,7 @@ def fairest_pairs(ratings: Floats, lately: Floats, wishes: Wishes, may_rest: Int
         cost = np.pad(cost, (0, 1), constant_values=size * (cost.max() + 1))
         cost[-1, may_rest] = cost[may_rest, -1] = 0
         wishes = Wishes(np.pad(wishes.together, (0, 1)), np.pad(wishes.apart, (0, 1)))
-    has_partner = wishes.together.any(axis=1)
+    has_partner = np.asarray(wishes.together.any(axis=1))
     barred = wishes.apart | ((has_partner[:, None] | has_partner) & ~wishes.together)
     granted = wishes.placed([2] * (len(cost) // 2), np.random.default_rng(0))
     reach = size if size <= EXACT_PLAYERS + 1 else _NEIGHBOURS
@@ -66,7 +66,7 @@ def fairest_rooms(ratings: Floats, most: int, lately: Floats, wishes: Wishes) ->
     """Each player's room, in as few rooms of at most `most` as will hold them. Ratings are in order."""
     random, sizes = np.random.default_rng(0), even_sizes(len(ratings), math.ceil(len(ratings) / most))
     cost = _squared_gaps(ratings) + _ROOM_REMATCH_POINTS**2 * lately
-    starts = [] if wishes.bound.any() else [np.repeat(np.arange(len(sizes)), sizes)]
+    starts: list[Ints] = [] if wishes.bound.any() else [np.repeat(np.arange(len(sizes)), sizes)]
     starts += [wishes.placed(sizes, random) for _ in range(attempts(len(ratings)) - len(starts))]
     found = (wishes.improved(start, cost) for start in starts)
     return min(found, key=lambda room: float(cost[room[:, None] == room].sum()))

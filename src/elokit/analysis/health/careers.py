@@ -50,13 +50,16 @@ class Careers:
 
     @cached_property
     def missed(self) -> Floats:
-        """How many games each would have played since their last. Time is the pool's games, so breaks do not count."""
-        played, missed = self.counts > 0, np.zeros(len(self.counts))
+        """Two rows: how many games each would have played before their first, and since their last.
+
+        Time is counted in the pool's games, so a break that everyone takes is no absence.
+        """
+        played, missed, total = self.counts > 0, np.zeros((2, len(self.counts))), len(self.pool.rated)
         if played.any():
             first, last = (self.game[self.order[at[played]]] for at in (self.starts[:-1], self.starts[1:] - 1))
             gaps = self.counts[played] - 1
-            usual = (last - first).sum() / gaps.sum() if gaps.any() else len(self.pool.rated)
-            missed[played] = (len(self.pool.rated) - 1 - last) * (gaps + 2) / (last - first + 2 * usual)
+            usual = (last - first).sum() / gaps.sum() if gaps.any() else total
+            missed[:, played] = np.array([first, total - 1 - last]) * (gaps + 2) / (last - first + 2 * usual)
         return missed
 
     @cached_property
@@ -64,7 +67,7 @@ class Careers:
         rules = self.pool.rules
         if rules.inactive_days is not None and self.pool.rated.time is not None:
             return rules.inactive(self.pool.final_rows, self.pool.now)
-        return self.missed >= MISSED_GAMES
+        return np.asarray(self.missed[1] >= MISSED_GAMES)
 
     def when(self, seat: int) -> str:
         games, game = self.pool.rated, int(self.game[seat])

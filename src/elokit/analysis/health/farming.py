@@ -15,6 +15,7 @@ from elokit.model.errors import counted
 
 LEVEL = 0.01
 _LEAST_MEETINGS = 5
+_LEAST_GAIN = 2.0  # In wins above what the ratings of the day expected.
 _MOST_TESTED = 50
 _EVEN_SHARE = 0.25  # Of the allowance for luck. The rest goes to pairings that fill much of the loser's record.
 _GRID = np.linspace(-7, 7, 141)
@@ -53,7 +54,7 @@ def farmers(careers: Careers, hindsight: Hindsight) -> list[Finding]:
         lead = hindsight.lead[own] + up - down
         chance = _chance_of_score(hindsight, own, lead, math.sqrt(own_doubt + their_doubt)) / allowance[index]
         scored, gain = hindsight.score[own].sum(), np.nansum(hindsight.score[own] - careers.trail.expected[own])
-        if chance <= LEVEL and gain > 0:
+        if chance <= LEVEL and gain >= _LEAST_GAIN:
             every = careers.seats(player[index])
             elsewhere = np.nansum(hindsight.score[every] - careers.trail.expected[every]) - gain
             detail = (

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
+from itertools import chain
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from elokit.systems.kernel import RATING
 from elokit.systems.terms import Terms
 
 NOTABLE_DRIFT = 15.0
-_MOST_SEATS_ITEMISED = 400_000  # Naming the causes takes an interpreted replay.
+_MOST_SEATS_ITEMISED = 200_000  # Naming the causes takes an interpreted replay.
 _NOISE = 1e-4
 
 # The causes that kernels record under a name of their own.
@@ -31,7 +31,7 @@ _CAUSES = {
     "bonus": "bonus points",
 }
 _UNEQUAL = "unequal stakes (K, uncertainty or team size)"
-_BETWEEN = "changes between games (new seasons or starting ratings)"
+_BETWEEN = "resets between games (new seasons or starting ratings)"
 _LEAVERS = "players who left"
 
 
@@ -46,15 +46,6 @@ class Account:
     left: float
     active: int
     held: float
-
-
-class _Totals(Terms):
-    def __init__(self) -> None:
-        self.by_cause: dict[str, float] = defaultdict(float)
-
-    def add(self, player: int, kind: str, points: float | None = None, /, **values: Any) -> None:
-        if kind in _CAUSES and points is not None and math.isfinite(points):
-            self.by_cause[_CAUSES[kind]] += points
 
 
 def account(careers: Careers) -> Account:
@@ -93,11 +84,17 @@ def _total(values: Floats) -> float:
 
 
 def _itemised(replay: Replay, in_games: float) -> dict[str, float]:
+    if abs(in_games) <= _NOISE:
+        return {}
     if len(replay.games.player) > _MOST_SEATS_ITEMISED:
         return {"games (unequal stakes, floors and rounding together)": in_games}
-    totals = _Totals()
-    Cursor(replay).advance(replay.period_count, terms=totals)
-    return {**totals.by_cause, _UNEQUAL: in_games - math.fsum(totals.by_cause.values())}
+    cursor, causes = Cursor(replay), defaultdict[str, float](float)
+    for period in range(replay.period_count):
+        cursor.advance(period + 1, terms=(terms := Terms()))
+        for term in chain.from_iterable(terms.by_player.values()):
+            if term.kind in _CAUSES and term.points is not None and math.isfinite(term.points):
+                causes[_CAUSES[term.kind]] += term.points
+    return {**causes, _UNEQUAL: in_games - math.fsum(causes.values())}
 
 
 def drift(books: Account) -> list[Finding]:

@@ -16,7 +16,7 @@ from elokit.model.errors import counted
 LEVEL = 0.01
 _LEAST_GAMES = 15
 _COLLAPSE = 0.2  # Of the earlier rate of play.
-_UNSEEN_STOPS = 0.2  # Where nobody else stopped, an innocent stop is still allowed for.
+_UNSEEN_STOPS = 0.2  # Where nobody else ever comes or goes, an innocent stop is still allowed for.
 _OFF_PEAK_COST = 6.0
 
 
@@ -34,13 +34,15 @@ def sitters(careers: Careers) -> list[Finding]:
     if not suspects:
         return []
     moments = np.sort(np.concatenate(list(heights.values())))
-    stopped = {player for player in records if careers.missed[player] >= MISSED_GAMES}
+    stopped = {player for player in records if careers.missed[1, player] >= MISSED_GAMES}
+    came_or_went = set(np.flatnonzero(careers.missed.max(axis=0) >= MISSED_GAMES).tolist())
+    own_stop = 1.0 if came_or_went - set(suspects) else _UNSEEN_STOPS
     findings = []
     for player in suspects:
         height, (peak, since, usual) = heights[player][-1], rests[player]
         rarity = 1 - np.searchsorted(moments, height) / len(moments)
         others = len(stopped - set(suspects)) + sum(heights[other][-1] < height for other in suspects) / 2
-        chance = float((others + _UNSEEN_STOPS) * rarity)
+        chance = float((others + own_stop) * rarity)
         if chance <= LEVEL:
             detail = (
                 f"Since a career high of {after[peak]:.0f} ({careers.when(peak)}) they have played "

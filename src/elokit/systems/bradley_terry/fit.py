@@ -73,23 +73,26 @@ def laplacian(pairs: Pairs, by_pair: Floats) -> Floats:
     return matrix
 
 
-def solved(pairs: Pairs, curvature: Floats, held: Flags, right: Floats, tolerance: float = 1e-4) -> Floats:
-    """X with laplacian * X = right for the players who are free, and 0 for those held."""
+def solved(pairs: Pairs, curvature: Floats, held: Flags, right: Floats, tolerance: float = 1e-5) -> Floats:
+    """X with laplacian * X = right for the players who are free, and 0 for those held.
+
+    By conjugate gradients, scaled by the diagonal. They need no dense matrix, and no BLAS threads, which crawl
+    on a busy machine. scipy's take one column at a time.
+    """
     free, answer = ~held, np.zeros_like(right)
     if pairs.size <= FEW_PLAYERS:
-        answer[free] = np.linalg.solve(laplacian(pairs, curvature)[free][:, free], right[free])
-        return answer
+        upper = np.zeros((pairs.size, pairs.size))
+        upper[pairs.first, pairs.second] = curvature
+    else:
+        from scipy.sparse import csr_array
 
-    from scipy.sparse import csr_array
-
-    upper = csr_array((curvature, (pairs.first, pairs.second)), shape=(pairs.size, pairs.size))
-    neighbours = (upper + upper.T).tocsr()[free][:, free]
-    diagonal = pairs.totals(curvature)[free, None]
-    # Conjugate gradients, scaled by the diagonal. scipy's take one column at a time, which is several times slower.
+        upper = csr_array((curvature, (pairs.first, pairs.second)), shape=(pairs.size, pairs.size))
+    neighbours = (upper + upper.T)[free]
+    diagonal, neighbours = neighbours.sum(axis=1)[:, None], neighbours[:, free]
     residual = right[free]
     found, direction = np.zeros_like(residual), residual / diagonal
     size = first_size = (residual * direction).sum(axis=0)
-    for _ in range(2 * pairs.size):
+    for _ in range(2 * pairs.size + 20):
         if (size <= tolerance * tolerance * first_size).all():
             break
         pushed = diagonal * direction - neighbours @ direction

@@ -100,7 +100,7 @@ def _refits(fit: Fit, seed: int, numbers: Ints) -> Floats:
         strength = strengths(pairs, links, fit.prior, fit.strength)
         strength += fit.strength - centred(fit.strength, links.island, links.centre())  # Whoever is cut off stays put.
         refits.append(centred(strength, fit.links.island, fit.centre))
-    return np.round(refits, 7)  # The last bits of a matrix solve depend on the machine's number of threads.
+    return np.round(refits, 7)  # The last bits of a matrix product differ between machines.
 
 
 def rank_spread(lower: Floats, upper: Floats, island: Ints) -> tuple[Ints, Ints]:
