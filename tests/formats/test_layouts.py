@@ -170,6 +170,8 @@ def test_a_table_reads_with_options(text, options, expected):
         ("game,player,score|1,Ann,3|1,Bob,2|2,Cy,2", "line 4: a game needs at least two sides"),
         ("game,side,player,score|1,x,Ann,3|1,x,Bob,2|1,y,Cy,2", "line 3: this result differs"),
         ("game,player,position,score|1,A,1,5|1,B,2,9|1,C,3,7", "rank the players differently"),
+        ("game,player,score,shootout|1,A,1,yes|1,B,1,yes", "marks more than one side"),
+        ("winner,loser,event|A,B,\u200d", "line 2: the text under 'event'"),
         ("player,score|Ann,3|Bob,2|Ann,1", "--column game="),
         ("p1,p2,p3,p4,score1,score2|A,B,C,D,10,3", "--column a=HEADER,HEADER"),
         ("Team,1,2|A,5,1|B,3,4", "score=FIRST..LAST"),

@@ -73,6 +73,12 @@ def read(sheet: Sheet, _: bool) -> Games:
             seats.home &= ~flags(table, neutral)
     if (column := sheet.column("shootout")) is not None:
         seats.shootout = flags(table, column)
+        leads = first_of(seats.game, seats.row if seats.side is None else seats.side)
+        marked = np.isin(seats.row, leads[seats.shootout])
+        table.complain(
+            np.flatnonzero(seats.shootout & (seats.in_game(marked) > 1)),
+            f"{table.title(column)} marks more than one side. Mark only the winner of the shoot-out.",
+        )
     if absent.any():
         table.note_rows(f"left out {counted(absent.sum(), 'entry', 'entries')} that did not start", seats.row[absent])
         seats = without_lone_players(sheet, seats.take(~absent))

@@ -49,7 +49,7 @@ def _stated(sheet: Sheet, role: str, group: Group, teams: Teams, facts: Facts) -
     if is_only and table.from_pandas and role == "result" and sheet.is_numeric(column):
         table.complain(
             np.flatnonzero(found.outcome == UNPLAYED),
-            lambda _: f"{table.title(column)} is NaN. Fill it in, or drop the row.",
+            f"{table.title(column)} is NaN. Fill it in, or drop the row.",
         )
     if is_only or role == "winner":
         unknown = np.flatnonzero(found.outcome == UNKNOWN)
@@ -168,7 +168,7 @@ def add_shootouts(sheet: Sheet, group: Group, teams: Teams, results: Results) ->
         known = np.zeros(len(table), np.int8) if results.shootout is None else results.shootout
         table.complain(
             np.flatnonzero(flagged & (results.outcome == DRAW) & (known == DRAW)),
-            lambda _: f"{table.title(column)} does not say who won the shoot-out. Write the winner's name there.",
+            f"{table.title(column)} does not say who won the shoot-out. Write the winner's name there.",
         )
         decided = flagged & (np.abs(results.outcome) == 1) & (results.scores is None)
         results.shootout = np.where(decided, results.outcome, known).astype(np.int8)

@@ -112,7 +112,7 @@ def assembled(
     if not isinstance(leads, slice):
         sheet.table.complain(
             seats.row[keys != keys[leads][owners(seat_start)]],
-            lambda _: "this result differs from a team mate's. Give a side one result, or give --column side=none.",
+            "this result differs from a team mate's. Give a side one result, or give --column side=none.",
         )
     place = _ranked(keys[leads], side_start)
     rows = seats.row[seat_start[opening]]

@@ -20,6 +20,7 @@ from elokit.formats.tables.table import TextTable, quoted
 from elokit.formats.vocabulary import find_columns, header_key, results_vocabulary
 from elokit.model.arrays import Flags, Floats, Ints, Labels
 from elokit.model.errors import UsageError, counted
+from elokit.model.names import name_fault
 from elokit.model.reading import ReadOptions
 from elokit.model.times import DAY
 
@@ -132,15 +133,16 @@ class Sheet:
         for role in LABEL_ROLES:
             if (column := self.column(role)) is not None:
                 cells = folded(names(table, column))
+                if unusable := [code for code, text in enumerate(cells.values) if text and name_fault(text)]:
+                    message = f"the text under {table.title(column)} is too long, or invisible. Retype it."
+                    table.complain(np.flatnonzero(np.isin(cells.codes, unusable)), message)
                 if any(cells.values):
                     facts.labels[role] = cells
         if (column := self.column("forfeit")) is not None:
             facts.forfeit = flags(table, column)
         if (column := self.column("count")) is not None:
             facts.count = self.counts(column)
-            table.complain(
-                np.flatnonzero(np.isnan(facts.count) & table.sound()), lambda _: "the count is empty. Fill it in."
-            )
+            table.complain(np.flatnonzero(np.isnan(facts.count) & table.sound()), "the count is empty. Fill it in.")
         return facts
 
     def counts(self, column: int) -> Floats:
@@ -211,7 +213,11 @@ class Facts:
         cells = names(table, column)
         codes = cells.codes[rows]
         ids = [cells.values[code] for code in codes.tolist()] if len(cells.values) >= games else []
-        if len(set(ids)) < games or "" in ids or all(text == str(n) for n, text in enumerate(ids, start=1)):
+        if (
+            len(set(ids)) < games
+            or any(map(name_fault, ids))
+            or all(text == str(n) for n, text in enumerate(ids, start=1))
+        ):
             return None
         return Labels(np.arange(games, dtype=np.int32), ids)
 

@@ -113,7 +113,7 @@ class TextTable:
         """A fault that stops the reading, with those found before it."""
         return DataError(Problem(message, self.name, None if row is None else int(self.lines[row])), *self.problems)
 
-    def complain(self, rows: Ints, message: Callable[[int], str]) -> None:
+    def complain(self, rows: Ints, message: str | Callable[[int], str]) -> None:
         """Record a fault in each of these rows, and carry on."""
         if not len(rows):
             return
@@ -121,7 +121,8 @@ class TextTable:
             self.bad = np.zeros(len(self), bool)
         self.bad[rows] = True
         kept = rows[:_PROBLEMS_KEPT].tolist()
-        self.problems += [Problem(message(row), self.name, int(self.lines[row])) for row in kept]
+        texts = [message] * len(kept) if isinstance(message, str) else map(message, kept)
+        self.problems += [Problem(text, self.name, int(self.lines[row])) for text, row in zip(texts, kept, strict=True)]
         if len(rows) > len(kept):
             more = f"the same fault is in {counted(len(rows) - len(kept), 'more row')}."
             self.problems.append(Problem(more, self.name, int(self.lines[rows[len(kept)]])))
