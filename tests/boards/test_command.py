@@ -55,3 +55,9 @@ def test_a_bad_call_says_what_to_do(more, code, said):
     outcome = run("board", *CLEAN_UP, *more)
     assert (outcome.code, outcome.out) == (code, "")
     assert said in outcome.err
+
+
+def test_an_option_for_games_is_refused_for_activities():
+    outcome = run("board", ROOT / "examples" / "answers.csv", "--rules", "points", "--lower-wins")
+    assert outcome.code == 2
+    assert "lower_wins is an option for games" in outcome.err

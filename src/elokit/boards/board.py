@@ -149,6 +149,8 @@ def _facts(rules: BoardRules, source: AnySource, league: Any, reading: Mapping[s
         options = rules.read.updated(reading)
         if isinstance(rules, LeagueTable):
             return results_of(rules, read(source, **options.given()))
+        if unused := [name for name in ("lower_wins", "dnf", "team_separator") if name in options.given()]:
+            raise UsageError(f"{unused[0]} is an option for games, and this board counts activities. Leave it out.")
         return read_facts(rules, source, options)
     if given := ReadOptions().updated(reading).given():
         raise UsageError(f"{next(iter(given))} is an option for files, not for a league. Leave it out.")
