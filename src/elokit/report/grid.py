@@ -157,7 +157,7 @@ def standings_grid(
         special["lower"] = drawn("95% interval", cells)
     elif form and any(form.get(player) for player in players):
         special["form"] = drawn("Form", [Cell("", drawing=form.get(player)) for player in players])
-    left_out = {"status", "upper", "deviation", "volatility", "mu", "sigma", "last_played", "pool"}
+    left_out = {"status", "upper", "deviation", "volatility", "mu", "sigma", "unrounded", "last_played", "pool"}
     if has_rooms:  # Second of twenty is hardly a loss.
         left_out |= {"draws", "losses"}
     elif not any(table.get("draws", ())):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from elokit.engine.wording import ordinal
-from elokit.model.arrays import Floats, Ints, owners, spans
+from elokit.model.arrays import Flags, Floats, Ints, owners, spans
 from elokit.model.errors import counted
 from elokit.model.games import Games
 from elokit.model.table import Columns
@@ -100,15 +100,23 @@ class Results:
         return np.split(seats[np.argsort(games.player[seats], kind="stable")], np.cumsum(counts)[:-1])
 
     @cached_property
-    def changes(self) -> Floats:
-        """By seat. The games of a rating period all hold its whole change, so only a player's last one shows it."""
+    def _is_interim(self) -> Flags:
+        """By seat. The games of a rating period all hold its whole change, which belongs to a player's last one."""
         before, after, player = self.values["before"], self.values["after"], self.games.player
-        changes = after - before
-        seats = np.flatnonzero(np.abs(changes) > 0)
+        seats = np.flatnonzero(np.abs(after - before) > 0)
         seats = seats[np.argsort(player[seats], kind="stable")]
-        is_repeated = np.all([column[seats[:-1]] == column[seats[1:]] for column in (player, before, after)], axis=0)
-        changes[seats[:-1][is_repeated]] = math.nan
-        return changes
+        is_interim = np.zeros(len(player), bool)
+        is_interim[seats[:-1]] = np.all([each[seats[:-1]] == each[seats[1:]] for each in (player, before, after)], 0)
+        return is_interim
+
+    @cached_property
+    def changes(self) -> Floats:
+        return np.where(self._is_interim, math.nan, self.values["after"] - self.values["before"])
+
+    def _steps_of(self, player: int) -> Ints:
+        """The seats at which the player's rating was set."""
+        seats = self.seats_of(player)
+        return seats[~self._is_interim[seats]]
 
     @property
     def has_rooms(self) -> bool:
@@ -164,17 +172,17 @@ class Results:
         return np.concatenate([self.values["before"][seats[:1]], self.values["after"][seats]])
 
     def chart(self, player: int) -> Chart | None:
-        seats = self.seats_of(player)
+        seats = self._steps_of(player)
         padded, ratings = np.concatenate([seats[:1], seats]), self._line(seats)
         times = np.full(len(padded), math.nan) if self.games.time is None else self.games.time[self.game_of[padded]]
         reach = Z_95 * self.values["deviation"][padded]
         return rating_chart(times, ratings, ratings - reach, ratings + reach)
 
     def form(self, player: int) -> Drawing | None:
-        return sparkline(self._line(self.seats_of(player)[-_FORM_GAMES:]))
+        return sparkline(self._line(self._steps_of(player)[-_FORM_GAMES:]))
 
     def peak_day(self, player: int, peak: float | None) -> datetime.date | None:
-        seats = self.seats_of(player)
+        seats = self._steps_of(player)
         reached = seats[self.values["after"][seats] == peak]
         return day_of(self.games.time_of(self.game_of[reached[0]])) if len(reached) else None
 
