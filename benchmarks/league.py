@@ -5,6 +5,7 @@ Without a URL the leagues are SQLite files. With one, each is a schema in that d
 
 import argparse
 import contextlib
+import functools
 import http.client
 import itertools
 import json
@@ -112,7 +113,7 @@ def throughput(address):
         try:
             port = int(re.search(r"127\.0\.0\.1:(\d+)", server.stderr.readline())[1])
             for name, send, target in (("writes", write, 200), ("reads of the top 25", read, 500)):
-                (seconds,) = best_seconds(lambda send=send: load(port, send, target // 2), repeat=2)
+                (seconds,) = best_seconds(functools.partial(load, port, send, target // 2), repeat=2)
                 rate = CLIENTS * (target // 2) / seconds
                 row(f"Server: {name}, {CLIENTS} clients", f"{rate:,.0f} a second", "", "", target, rate >= target)
         finally:

@@ -38,7 +38,10 @@ def run_of_corrections(league, seed, steps):
     pools = chance.choice([[None], ["blitz", "rapid"], [None, "blitz"]])
     dates = [None, None, day(chance.randrange(steps)), day(chance.randrange(steps))]
     league.set_starts(
-        [Start(chance.choice(NAMES), 1700, date=when, pool=chance.choice([None, *pools])) for when in dates]
+        [
+            Start(chance.choice(NAMES), 1700 + 7 * n, date=when, pool=chance.choice([None, *pools]))
+            for n, when in enumerate(dates)
+        ]
     )
     for step in range(steps):
         action = chance.choice(["record"] * 3 + ["back-date", "amend", "void"]) if ids else "record"

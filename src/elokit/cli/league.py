@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -158,7 +157,7 @@ def board(
     say(f"Removed the board {name}." if remove else "\n".join(chosen.in_words()))
 
 
-_COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
+_COMMANDS: dict[str, dict[str, Any]] = {
     "The league": {"init": init, "rules": change_rules, "configure": configure, "token": token},
     "Games": league_games.COMMANDS,
     "Players": league_people.COMMANDS,

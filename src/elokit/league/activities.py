@@ -17,11 +17,12 @@ import sqlalchemy as sa
 
 from elokit.boards.rules import BoardRules
 from elokit.league import codec, ledger, people
-from elokit.league.book import SEVERAL, Book, as_json, rules_document, rules_from, rules_text
+from elokit.league.book import Book, as_json, rules_document, rules_from, rules_text
 from elokit.league.errors import ConflictError
 from elokit.league.ledger import Entry
 from elokit.league.receipt import Receipt
 from elokit.league.schema import activities, boards, players
+from elokit.league.statements import SEVERAL
 from elokit.model.errors import DataError, RulesError, UnknownError, listing
 from elokit.model.names import fold
 from elokit.model.times import When

@@ -10,11 +10,12 @@ import sqlalchemy as sa
 
 from elokit.engine.job import Job
 from elokit.league import codec, erasure, ledger, people, rewind
-from elokit.league.book import SEVERAL, Book, as_json, rules_document, rules_text
+from elokit.league.book import Book, as_json, rules_document, rules_text
 from elokit.league.derived import Move
 from elokit.league.errors import ConflictError
 from elokit.league.ledger import Entry
 from elokit.league.schema import games, seats, starts
+from elokit.league.statements import SEVERAL
 from elokit.model.documents import start_document
 from elokit.model.errors import DataError, UsageError, listing
 from elokit.model.game import team_names

@@ -17,10 +17,11 @@ import sqlalchemy as sa
 
 from elokit.league import ledger, rewind, schema
 from elokit.league.book import Book
-from elokit.league.database import Database, insert
+from elokit.league.database import Database
 from elokit.league.errors import ConflictError
 from elokit.league.ledger import Entry
 from elokit.league.receipt import Receipt
+from elokit.league.statements import insert
 from elokit.model.atomic import replacing
 from elokit.model.errors import DataError, UsageError
 from elokit.model.names import fold

@@ -15,15 +15,14 @@ import sqlalchemy as sa
 import elokit
 from elokit.engine.job import rating_rules
 from elokit.league import schema
-from elokit.league.database import insert
+from elokit.league.statements import Prepared, insert
 from elokit.systems.base import RatingRules
 from elokit.systems.loader import from_document
 from elokit.systems.rules import Rules
 
-SEVERAL: sa.BindParameter[Any] = sa.bindparam("several", expanding=True)  # What `Book.rows_for` fills in.
-_MOST_PARAMETERS = 5_000
-_HEAD = sa.select(schema.head)
-_LOCKED_HEAD = _HEAD.with_for_update()
+_MOST_PARAMETERS = 4_096
+_HEAD = Prepared(sa.select(schema.head))
+_LOCKED_HEAD = Prepared(sa.select(schema.head).with_for_update())
 
 as_json = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, sort_keys=True, default=os.fspath).encode
 
@@ -47,7 +46,7 @@ class Head:
 class Book:
     def __init__(self, connection: sa.Connection, *, lock: bool = False, author: str = "") -> None:
         self.connection, self.author = connection, author
-        self.head = Head(*connection.execute(_LOCKED_HEAD if lock else _HEAD).one())
+        self.head = Head(*self.rows(_LOCKED_HEAD if lock else _HEAD)[0])
         self._as_found = tuple(vars(self.head).values())
         self.player_ids: dict[str, int] = {}  # By name, for everyone whom this transaction has met.
         self.player_names: dict[int, str] = {}  # The id of a merged player gives the name that they go by.
@@ -73,20 +72,21 @@ class Book:
     def run(self, statement: sa.Executable, **values: Any) -> Any:
         return self.connection.execute(statement, values)
 
-    def rows(self, statement: sa.Executable, **values: Any) -> Sequence[Any]:
-        return self.connection.execute(statement, values).all()
+    def rows(self, statement: Prepared | sa.Executable, **values: Any) -> Sequence[Any]:
+        if isinstance(statement, Prepared):
+            return statement.rows(self.connection, values)
+        result = self.connection.execute(statement, values)
+        return result.all() if result.returns_rows else []
 
-    def rows_for(self, statement: sa.Executable, several: Iterable[Any], **values: Any) -> list[Any]:
+    def rows_for(self, statement: Prepared | sa.Executable, several: Iterable[Any], **values: Any) -> list[Any]:
         """Run a statement that holds `SEVERAL`, for any number of them."""
         wanted = list(several)
-        found: list[Any] = []
-        for first in range(0, len(wanted), _MOST_PARAMETERS):
-            result = self.run(statement, several=wanted[first : first + _MOST_PARAMETERS], **values)
-            found.extend(result.all() if result.returns_rows else ())
-        return found
+        parts = [wanted[first : first + _MOST_PARAMETERS] for first in range(0, len(wanted), _MOST_PARAMETERS)]
+        return [row for part in parts for row in self.rows(statement, several=part, **values)]
 
     def insert(self, table: sa.Table, rows: Sequence[Sequence[Any]], *, replace: bool = False) -> None:
-        insert(self.connection, table, rows, replace=replace)
+        if rows:
+            insert(self.connection, table, rows, replace=replace)
 
     def save(self) -> None:
         if (row := tuple(vars(self.head).values())) != self._as_found:

@@ -18,7 +18,8 @@ import numpy as np
 import sqlalchemy as sa
 
 from elokit.league import people, schema
-from elokit.league.book import SEVERAL, Book, as_json
+from elokit.league.book import Book, as_json
+from elokit.league.statements import SEVERAL, Prepared
 from elokit.model.arrays import Labels, offsets
 from elokit.model.errors import DataError, UnknownError
 from elokit.model.games import Games
@@ -30,10 +31,10 @@ is_id = re.compile(ID_PATTERN).fullmatch
 
 _games, _starts = schema.games.c, schema.starts.c
 STORED = (_games.at, _games.number, _games.id, _games.time, _games.body)
-_LIVE = sa.select(*STORED).where(~_games.void).order_by(_games.at, _games.number)
-_BY_ID = sa.select(*STORED, _games.fingerprint, _games.void).where(_games.id.in_(SEVERAL))
+_LIVE = Prepared(sa.select(*STORED).where(~_games.void).order_by(_games.at, _games.number))
+_BY_ID = Prepared(sa.select(*STORED, _games.fingerprint, _games.void).where(_games.id.in_(SEVERAL)))
 _STARTS = sa.select(_starts.entry, _starts.player, _starts.body)
-_STARTS_OF = _STARTS.where(_starts.player.in_(SEVERAL))
+_STARTS_OF = Prepared(_STARTS.where(_starts.player.in_(SEVERAL)))
 
 
 class Stored(NamedTuple):

@@ -1,28 +1,26 @@
-"""Connections, transactions and migrations: all that differs between SQLite and PostgreSQL."""
+"""Connections, transactions and migrations for SQLite and PostgreSQL."""
 
 from __future__ import annotations
 
-import functools
 import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from elokit.league import schema
 from elokit.league.errors import StorageError
+from elokit.league.statements import driver_of
 from elokit.model.errors import DataError, UsageError, require
 
 Answer = TypeVar("Answer")
 _WAIT_SECONDS = 120  # For another writer, who may be replaying the whole league.
 _MIGRATION_LOCK = 0x656C6F6B
-_FEWEST_ROWS_TO_COPY = 50
-_FEWEST_ROWS_TO_ANALYSE = 5_000
 _CONNECTIONS = 8
 
 
@@ -64,8 +62,8 @@ class Database:
         else:
             begin = f"BEGIN ISOLATION LEVEL {'READ COMMITTED' if write else 'REPEATABLE READ READ ONLY'}"
         with self._writer if write else nullcontext(), self._connection() as connection:
-            self._first(connection, lambda: connection.exec_driver_sql(begin))
-            driver: Any = connection.connection.driver_connection
+            self._first(connection, lambda: driver_of(connection).execute(begin))
+            driver = driver_of(connection)
             try:
                 yield connection
                 (driver.commit if commit else driver.rollback)()
@@ -83,10 +81,10 @@ class Database:
         """The server may have dropped a connection while it lay idle, so its first statement gets a second try."""
         try:
             return statement()
-        except DBAPIError as error:
-            if not error.connection_invalidated:
+        except self._driver_error:
+            if self.is_sqlite or not driver_of(connection).closed:
                 raise
-            connection.rollback()
+            connection.invalidate()
             return statement()
 
     def scrub(self) -> None:
@@ -175,27 +173,3 @@ def _url(address: str | os.PathLike[str]) -> sa.URL:
 def _make_durable(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA synchronous = FULL")  # An acknowledged game survives a power cut.
     connection.execute("PRAGMA journal_size_limit = 16777216")
-
-
-def insert(connection: sa.Connection, table: sa.Table, rows: Sequence[Sequence[Any]], *, replace: bool = False) -> None:
-    """Add rows, given in the order of the table's columns. With `replace`, they overwrite those with their keys."""
-    is_sqlite = connection.dialect.name == "sqlite"
-    if is_sqlite or replace or len(rows) < _FEWEST_ROWS_TO_COPY:
-        if rows:
-            connection.exec_driver_sql(_insertion(table, "?" if is_sqlite else "%s", replace), list(map(tuple, rows)))
-        return
-    driver: Any = connection.connection.driver_connection
-    with driver.cursor() as cursor, cursor.copy(f"COPY {table.name} ({', '.join(table.c.keys())}) FROM STDIN") as copy:
-        for row in rows:
-            copy.write_row(row)
-    if len(rows) >= _FEWEST_ROWS_TO_ANALYSE:  # Or it would plan for a small table until its own next look.
-        connection.exec_driver_sql(f"ANALYZE {table.name}")
-
-
-@functools.cache
-def _insertion(table: sa.Table, mark: str, replace: bool) -> str:
-    """Plain SQL, since SQLAlchemy's work on each row would double the time of a long replay."""
-    names, keys = table.c.keys(), table.primary_key.columns.keys()
-    statement = f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({', '.join([mark] * len(names))})"
-    changes = ", ".join(f"{name} = excluded.{name}" for name in names if name not in keys)
-    return f"{statement} ON CONFLICT ({', '.join(keys)}) DO UPDATE SET {changes}" if replace else statement

@@ -12,8 +12,9 @@ import sqlalchemy as sa
 from elokit.engine.pool import Pool, PoolState
 from elokit.engine.replay import Cursor
 from elokit.league import people
-from elokit.league.book import SEVERAL, Book
+from elokit.league.book import Book
 from elokit.league.schema import pools, ratings, results
+from elokit.league.statements import SEVERAL, Prepared
 from elokit.model.arrays import Floats
 from elokit.model.names import fold
 from elokit.systems.base import RatingRules, SteppingRules
@@ -24,9 +25,9 @@ PLAYER, DEBUT, BEFORE, EXPECTED, AFTER, DEVIATION, ROW = range(7)
 _FLOAT = np.dtype("<f8")
 _NO_MERIT = -1e300
 
-_POOLS = sa.select(pools)
+_POOLS = Prepared(sa.select(pools))
 _RATINGS = sa.select(ratings.c.player, ratings.c.state).where(ratings.c.pool == sa.bindparam("key"))
-_RATINGS_OF = _RATINGS.where(ratings.c.player.in_(SEVERAL))
+_RATINGS_OF = Prepared(_RATINGS.where(ratings.c.player.in_(SEVERAL)))
 _DROP_RATINGS = ratings.delete().where(ratings.c.pool == sa.bindparam("key"), ratings.c.player.in_(SEVERAL))
 
 

@@ -7,26 +7,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import sqlalchemy as sa
 
 from elokit.engine import explanation
 from elokit.engine.explanation import Explanation
 from elokit.engine.pool import Pool
 from elokit.league import codec, derived, people, standings
-from elokit.league.book import SEVERAL, Book
+from elokit.league.book import Book
 from elokit.league.codec import STORED
 from elokit.league.derived import AFTER, BEFORE, DEVIATION, EXPECTED, known
 from elokit.league.receipt import Rows, difference
 from elokit.league.schema import games, pools, results, seats
+from elokit.league.statements import SEVERAL, Prepared
 from elokit.model.errors import UnknownError
 from elokit.model.names import fold
+from elokit.model.start import Start
 from elokit.model.times import day_of, to_seconds
-from elokit.systems.kernel import LAST_PLAYED, RATING
+from elokit.systems.kernel import RATING
 
 _pool_name = sa.select(pools.c.name).where(pools.c.pool == results.c.pool).scalar_subquery()
-_RESULTS = sa.select(results, _pool_name.label("name")).where(results.c.game.in_(SEVERAL))
-_PERIOD = (
+_RESULTS = Prepared(sa.select(results, _pool_name.label("name")).where(results.c.game.in_(SEVERAL)))
+_PERIOD = Prepared(
     sa.select(*STORED, results.c.pool, results.c.seat_rows)
     .join_from(results, games, games.c.number == results.c.game)
     .where(results.c.period == sa.bindparam("first"))
@@ -94,11 +95,19 @@ def explain(book: Book, player: str, game: str | None, pool: str | None) -> Expl
     opening = derived.state_of(book, derived.rows_before(book.rules, blobs)[0], result.pool_row)
     entrants, starts = codec.stored_starts(book, [book.player_ids[each] for each in opening.names])
     played = replace(codec.decoded(book, period), entrants=entrants)
-    own, since = opening.rows[opening.code(name)], np.fmax(opening.rows[opening.code(name), LAST_PLAYED], -math.inf)
-    due = [s for s in starts if s.player == name and since < to_seconds(s.date) <= played.latest]
-    if due := [
-        start for start in due if start.rating == own[RATING] and fold(start.pool or result.pool) == result.pool
-    ]:
-        own[RATING] = math.nan  # The stored row has this start already. Applied again, it gets its line.
-        opening = replace(opening, starts=due[-1:])
+    own = opening.rows[opening.code(name)]
+    dated = [s for s in starts if s.player == name and to_seconds(s.date) <= played.latest]
+    due = [
+        s for s in dated if fold(s.pool or result.pool) == result.pool and _is_first_since(book, s, result, period[0])
+    ]
+    if any(start.rating == own[RATING] for start in due):
+        own[RATING] = math.nan  # The stored row has these starts already. Applied again, they get their lines.
+        opening = replace(opening, starts=due)
     return explanation.explain(Pool(book.rules, played, opening, result.name), name, rows[0].id)
+
+
+def _is_first_since(book: Book, start: Start, result: Any, first: Any) -> bool:
+    """Whether the player has no rated game in this pool from the start's date until the game `first`."""
+    own = latest_rows(book, start.player, result.name, None, 0)
+    between = [row.number for row in own if row[:2] < first[:2] and (row.time or -math.inf) >= to_seconds(start.date)]
+    return not any(other.seat_rows and other.pool == result.pool for other in book.rows_for(_RESULTS, between))

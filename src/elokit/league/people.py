@@ -7,9 +7,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from elokit.league.book import SEVERAL, Book
+from elokit.league.book import Book
 from elokit.league.errors import ConflictError
 from elokit.league.schema import players
+from elokit.league.statements import SEVERAL, Prepared
 from elokit.model.errors import UnknownError, did_you_mean
 from elokit.model.game import Team, team_names
 from elokit.model.names import fold, name_fault
@@ -18,8 +19,8 @@ _person = players.alias("person")
 _PEOPLE = sa.select(players.c.id, players.c.folded, _person.c.id, _person.c.name).join_from(
     players, _person, _person.c.id == players.c.same_as
 )
-_BY_ID = _PEOPLE.where(players.c.id.in_(SEVERAL))
-_BY_NAME = _PEOPLE.where(players.c.folded.in_(SEVERAL))
+_BY_ID = Prepared(_PEOPLE.where(players.c.id.in_(SEVERAL)))
+_BY_NAME = Prepared(_PEOPLE.where(players.c.folded.in_(SEVERAL)))
 _EVERYONE = sa.select(players.c.name, players.c.banned).where(players.c.id == players.c.same_as)
 
 

@@ -19,6 +19,7 @@ from elokit.league.errors import ConflictError
 from elokit.league.history import seats_of
 from elokit.league.ledger import Entry
 from elokit.league.receipt import Receipt
+from elokit.league.statements import Prepared
 from elokit.model.arrays import Labels
 from elokit.model.errors import DataError, RulesError, counted, listing, warn
 from elokit.model.game import Game
@@ -29,7 +30,7 @@ from elokit.systems.base import FittingRules
 _BEFORE_ALL_DATES = -1e18
 _END_OF_CALENDAR = to_seconds("9999-12-01")  # Its period could not end, nor its time be read back.
 _games = schema.games.c
-_LAST_PLACE = sa.select(_games.at).where(~_games.void).order_by(_games.at.desc()).limit(1)
+_LAST_PLACE = Prepared(sa.select(_games.at).where(~_games.void).order_by(_games.at.desc()).limit(1))
 _EVERY_GAME = sa.select(*codec.STORED, _games.fingerprint, _games.void).order_by(_games.number)
 
 
@@ -111,8 +112,7 @@ def _add(
     numbers = range(book.head.last_game + 1, book.head.last_game + 1 + len(fresh))
     _name_games(book, ids, {game: number for game, number in zip(fresh, numbers, strict=True) if not ids[game]})
     times = codec.times(games)
-    last = book.run(_LAST_PLACE).scalar() if None in times else None
-    last = _BEFORE_ALL_DATES if last is None else last
+    last = next((row.at for row in (book.rows(_LAST_PLACE) if None in times else ())), _BEFORE_ALL_DATES)
     entries, new = [], []
     for game, number, time, document in zip(fresh, numbers, times, _documents(book, games), strict=True):
         at = last if time is None else time  # An undated game follows every game that is already there.

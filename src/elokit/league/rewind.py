@@ -17,12 +17,14 @@ import sqlalchemy as sa
 from elokit.engine.job import Job
 from elokit.engine.pool import Pool, PoolState
 from elokit.league import codec, derived, people
-from elokit.league.book import SEVERAL, Book
+from elokit.league.book import Book
 from elokit.league.codec import STORED, Stored
 from elokit.league.derived import Move
 from elokit.league.schema import games, results, seats, starts
+from elokit.league.statements import SEVERAL, Prepared
 from elokit.model.games import Games
 from elokit.model.names import fold
+from elokit.model.start import Start
 from elokit.systems.base import RatingRules, SteppingRules
 
 Point = tuple[float, int]  # A place in the order of play: `at`, then `number`.
@@ -32,28 +34,29 @@ _place = sa.tuple_(results.c.at, results.c.game)
 _point = sa.tuple_(sa.bindparam("from_at", type_=sa.Double), sa.bindparam("from_game", type_=sa.Integer))
 _in_pool = results.c.pool == sa.bindparam("key")
 _joined = results.join(games, games.c.number == results.c.game)
-_FROM_POINT = (
+_FROM_POINT = Prepared(
     sa.select(*STORED, results.c.pool_row, results.c.seat_rows)
     .select_from(_joined)
     .where(_in_pool, _place >= _point)
     .order_by(results.c.at, results.c.game)
 )
-_IN_ORDER = sa.select(*STORED).select_from(_joined).where(_in_pool).order_by(results.c.at, results.c.game)
-_LAST_BEFORE = (
+_IN_ORDER = Prepared(sa.select(*STORED).select_from(_joined).where(_in_pool).order_by(results.c.at, results.c.game))
+_last_before = (
     sa.select(games.c.time, results.c.period)
     .select_from(_joined)
     .where(_in_pool, _place < _point)
     .order_by(results.c.at.desc(), results.c.game.desc())
     .limit(1)
 )
-_LAST_RATED_BEFORE = _LAST_BEFORE.where(results.c.period.is_not(None))
+_LAST_BEFORE = Prepared(_last_before)
+_LAST_RATED_BEFORE = Prepared(_last_before.where(results.c.period.is_not(None)))
 _PERIOD_START = sa.select(results.c.at, results.c.game).where(
     _in_pool, results.c.period == sa.bindparam("first"), results.c.game == sa.bindparam("first")
 )
 _DROP_FROM_POINT = results.delete().where(_in_pool, _place >= _point)
 _DROP_ONE = results.delete().where(_in_pool, _place == _point)
 _SEATED = sa.select(seats.c.game).where(seats.c.player.in_(SEVERAL)).limit(1)
-_START_BETWEEN = (
+_START_BETWEEN = Prepared(
     sa.select(starts.c.time).where(starts.c.time > sa.bindparam("low"), starts.c.time <= sa.bindparam("high")).limit(1)
 )
 

@@ -15,6 +15,7 @@ from elokit.league import derived, people
 from elokit.league.book import Book
 from elokit.league.receipt import Rows
 from elokit.league.schema import players, ratings
+from elokit.league.statements import Prepared
 from elokit.model.errors import UnknownError, UsageError, listing
 from elokit.model.game import Team
 from elokit.model.names import fold
@@ -23,7 +24,7 @@ from elokit.systems.base import FittingRules
 from elokit.systems.kernel import SAMPLED_CLOSENESS
 
 _in_pool = ratings.c.pool == sa.bindparam("key")
-_BEST = (
+_BEST = Prepared(
     sa.select(players.c.name, ratings.c.merit, ratings.c.state)
     .join_from(ratings, players, players.c.id == ratings.c.player)
     .where(_in_pool)
@@ -31,7 +32,7 @@ _BEST = (
     .limit(sa.bindparam("most"))
 )
 _own = sa.select(ratings.c.merit).where(_in_pool, ratings.c.player == sa.bindparam("who")).correlate(None)
-_BETTER = sa.select(ratings.c.state).where(_in_pool, ratings.c.merit > _own.scalar_subquery())
+_BETTER = Prepared(sa.select(ratings.c.state).where(_in_pool, ratings.c.merit > _own.scalar_subquery()))
 
 
 def pool_named(book: Book, name: str) -> Any:

@@ -15,6 +15,7 @@ from elokit.league.errors import ConflictError
 from elokit.league.ledger import Entry
 from elokit.league.receipt import Rows, instant_of
 from elokit.league.schema import tokens
+from elokit.league.statements import Prepared
 from elokit.model.errors import UnknownError, UsageError, did_you_mean
 from elokit.model.game import team_names
 
@@ -22,7 +23,7 @@ ROLES = ("reader", "reporter", "admin")  # Each may do all that those before it 
 COLUMNS = {"name": str, "role": str, "created": "instant", "revoked": "instant"}
 
 _valid = tokens.c.revoked.is_(None)
-_HOLDER = sa.select(tokens.c.name, tokens.c.role).where(tokens.c.digest == sa.bindparam("hashed"), _valid)
+_HOLDER = Prepared(sa.select(tokens.c.name, tokens.c.role).where(tokens.c.digest == sa.bindparam("hashed"), _valid))
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,7 @@ def listed(book: Book) -> Rows:
 
 
 def holder(connection: sa.Connection, token: str) -> Holder | None:
-    row = connection.execute(_HOLDER, {"hashed": _hashed(token)}).first()
-    return None if row is None else Holder(*row)
+    return next((Holder(*row) for row in _HOLDER.rows(connection, {"hashed": _hashed(token)})), None)
 
 
 def _hashed(token: str) -> str:

@@ -16,7 +16,7 @@ from elokit.server.api.shapes import Fault
 from elokit.server.limits import PAGE_ROWS
 
 # Never a cookie, so no other site can make a browser write here.
-_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 FAULTS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Fault}, 503: {"model": Fault}}
 
 
@@ -30,27 +30,27 @@ def _token(bearer: HTTPAuthorizationCredentials | None) -> str | None:
     return None if bearer is None else bearer.credentials
 
 
-def _reader(request: Request, bearer: _Bearer) -> League:
+def as_reader(request: Request, bearer: Bearer) -> League:
     service = service_of(request)
     service.allow_read(_token(bearer))
     return service.league
 
 
-def _overseer(request: Request, bearer: _Bearer) -> League:
+def _overseer(request: Request, bearer: Bearer) -> League:
     service = service_of(request)
     service.require(_token(bearer), "admin")
     return service.league
 
 
 def _writer(role: str) -> Any:
-    def check(request: Request, bearer: _Bearer) -> Writer:
+    def check(request: Request, bearer: Bearer) -> Writer:
         service = service_of(request)
         return Writer(service.league, service.allow_write(_token(bearer), role).name)
 
     return Depends(check)
 
 
-Reader = Annotated[League, Depends(_reader)]
+Reader = Annotated[League, Depends(as_reader)]
 Overseer = Annotated[League, Depends(_overseer)]  # An admin who only reads.
 Reporter = Annotated[Writer, _writer("reporter")]
 Admin = Annotated[Writer, _writer("admin")]

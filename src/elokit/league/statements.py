@@ -1,0 +1,70 @@
+"""The statements of every write and every page, written with SQLAlchemy and handed straight to the driver.
+
+SQLAlchemy's own work on each call, and on each row, costs more than these statements do.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections import namedtuple
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+SEVERAL: sa.BindParameter[Any] = sa.bindparam("several", expanding=True)  # A list of values, for IN.
+_FEWEST_ROWS_TO_COPY = 50
+_FEWEST_ROWS_TO_ANALYSE = 5_000
+
+
+def driver_of(connection: sa.Connection) -> Any:
+    return connection.connection.driver_connection
+
+
+class Prepared:
+    """A query that is compiled once for each database. SQLite gives its truth values as 0 and 1."""
+
+    def __init__(self, query: sa.Select[Any]) -> None:
+        self._query = query
+        self._row: Any = namedtuple("Row", query.selected_columns.keys(), rename=True)  # type: ignore[misc]
+        self._compiled: dict[tuple[str, int], Any] = {}
+
+    def rows(self, connection: sa.Connection, values: Mapping[str, Any]) -> list[Any]:
+        several = values.get("several", ())
+        size = several and 1 << (len(several) - 1).bit_length()  # Padded, so that few sizes are ever compiled.
+        key = (connection.dialect.name, size or 0)
+        if key not in self._compiled:
+            compiled = self._query.compile(dialect=connection.dialect)
+            self._compiled[key] = compiled.construct_expanded_state({**values, "several": [None] * key[1]})
+        state = self._compiled[key]
+        given = {**state.parameters, **values, **{f"several_{n}": value for n, value in enumerate(several, 1)}}
+        arguments = given if state.positiontup is None else [given[name] for name in state.positiontup]
+        return list(map(self._row._make, driver_of(connection).execute(state.statement, arguments).fetchall()))
+
+
+def insert(connection: sa.Connection, table: sa.Table, rows: Sequence[Sequence[Any]], *, replace: bool = False) -> None:
+    """Add rows, given in the order of the table's columns. With `replace`, they overwrite those with their keys."""
+    driver = driver_of(connection)
+    if connection.dialect.name == "sqlite":
+        driver.executemany(_insertion(table, "?", replace, 1), rows)
+        return
+    if replace or len(rows) < _FEWEST_ROWS_TO_COPY:
+        for first in range(0, len(rows), _FEWEST_ROWS_TO_COPY):
+            some = rows[first : first + _FEWEST_ROWS_TO_COPY]
+            driver.execute(_insertion(table, "%s", replace, len(some)), [value for row in some for value in row])
+    else:
+        columns = ", ".join(table.c.keys())
+        with driver.cursor() as cursor, cursor.copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
+    if len(rows) >= _FEWEST_ROWS_TO_ANALYSE:  # Or PostgreSQL would plan for a small table until its own next look.
+        driver.execute(f"ANALYZE {table.name}")
+
+
+@functools.cache
+def _insertion(table: sa.Table, mark: str, replace: bool, count: int) -> str:
+    names, keys = table.c.keys(), table.primary_key.columns.keys()
+    rows = ", ".join([f"({', '.join([mark] * len(names))})"] * count)
+    statement = f"INSERT INTO {table.name} ({', '.join(names)}) VALUES {rows}"
+    changes = ", ".join(f"{name} = excluded.{name}" for name in names if name not in keys)
+    return f"{statement} ON CONFLICT ({', '.join(keys)}) DO UPDATE SET {changes}" if replace else statement
