@@ -1,5 +1,6 @@
 """Seeded data, timing and reporting for every benchmark. A figure is a ratio to a rival in the same run."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -9,6 +10,8 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+
+import elokit
 
 SCRATCH = Path(tempfile.gettempdir()) / "elokit-benchmarks"
 
@@ -57,7 +60,8 @@ def best_seconds(*jobs, repeat=5):
 _MEASURE = """
 import os, subprocess, sys, time
 began = time.perf_counter()
-_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+_, status, usage = os.wait4(child.pid, 0)
 print(time.perf_counter() - began, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 sys.exit(os.waitstatus_to_exitcode(status))
 """
@@ -65,6 +69,7 @@ sys.exit(os.waitstatus_to_exitcode(status))
 
 def best_processes(*commands, repeat=3):
     """(seconds, peak MB) of the quickest run of each `python ARGUMENTS...`, taking turns."""
+    compileall.compile_dir(Path(elokit.__file__).parent, quiet=1)  # As pip did for the rivals.
     runs = [[] for _ in commands]
     for _ in range(repeat + 1):
         for command, seen in zip(commands, runs, strict=True):

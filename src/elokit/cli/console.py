@@ -25,7 +25,7 @@ class _ProgressLine:
     def __call__(self, task: str, done: float, total: float) -> None:
         if done >= total:
             self.clear()
-        elif time.monotonic() - self.began > _QUIET_SECONDS:
+        elif time.monotonic() - self.began > _QUIET_SECONDS or task == progress.COMPILING:
             filled = int(30 * done / total)
             print(f"\r{task} {'#' * filled:.<30} {done / total:4.0%}\x1b[K", end="", file=sys.stderr, flush=True)
             self.is_showing = True

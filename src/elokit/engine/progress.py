@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextvars import ContextVar
 
+COMPILING = "Loading the compiled engine (slow only the first time)"
+
 listener: ContextVar[Callable[[str, float, float], None] | None] = ContextVar("listener", default=None)
 
 

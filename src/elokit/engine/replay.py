@@ -21,7 +21,7 @@ from elokit.systems.base import SteppingRules
 from elokit.systems.kernel import RATING, Flat, State
 from elokit.systems.terms import Terms
 
-_PERIODS_BETWEEN_REPORTS = 250_000
+_COMPILED_PERIODS_BETWEEN_REPORTS = 1_000_000
 _SEATS_FOR_OWN_LOOP = 400_000
 _FLAT_TYPES = (np.int32, np.int32, np.int32, np.int16, float, bool, bool, float, float)
 
@@ -163,10 +163,11 @@ class Cursor:
             compiled = worth_compiling(kernel, len(replay.games.player) * (end - self.position) // replay.period_count)
         loop = compiled_loop(kernel) if compiled else loop_for(kernel)
         c, g, s, bounds, trail = self._for_compiled() if compiled else self.views
-        if compiled:
-            progress.report("Rating (the first large job also compiles)", 0, 1)
+        if compiled and not getattr(loop, "signatures", None):
+            progress.report(progress.COMPILING, 0, 1)
+        stride = _COMPILED_PERIODS_BETWEEN_REPORTS if compiled else end // 50 + 1
         while self.position < end:
-            stop = min(end, self.position + _PERIODS_BETWEEN_REPORTS, self.apply_starts(terms))
+            stop = min(end, self.position + stride, self.apply_starts(terms))
             loop(c, g, s, bounds, self.position, stop, trail, terms)
             self.position = stop
             if terms is None:
