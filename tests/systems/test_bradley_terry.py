@@ -213,6 +213,13 @@ def test_any_sparse_history_gives_finite_ratings_inside_their_intervals(seed):
         assert row["best_rank"] <= row["rank"] <= row["worst_rank"]
 
 
+def test_a_long_ladder_adds_up_its_rungs():
+    ladder = [[f"m{rung}", f"m{rung + 1}", 2, 1, 0, 0] for rung in range(500)]
+    ratings = fitted([*ladder, ["New", "m0", 1, 0, 0, 0]])
+    assert ratings["m0"].rating - ratings["m500"].rating == approx(500 * 400 * math.log10(2))
+    assert ratings["New"].rating - ratings["m0"].rating == approx(400 * math.log10(1.5 / 0.5))
+
+
 def test_huge_and_lopsided_counts_stay_finite():
     ratings = fitted([["A", "B", 10**9, 1, 0, 0], ["B", "C", 500_000, 500_000, 0, 0], ["C", "D", 10**6, 0, 0, 0]])
     assert ratings["A"].rating - ratings["B"].rating == approx(3600, abs=1e-3)

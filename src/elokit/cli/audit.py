@@ -50,9 +50,10 @@ def command(
 def _report(rows: list[dict[str, Any]]) -> str:
     blocks = []
     short = [row["player"] for row in rows if row["finding"] == "too few games" and row["player"]]
+    names = f" Fewest: {listing(short, 12)}." if short else ""
     for row in rows:
         if row["points"] is None and not (row["finding"] == "too few games" and row["player"]):
-            detail = row["detail"] + (f" That is: {listing(short, 12)}." if row["finding"] == "too few games" else "")
+            detail = row["detail"] + (names if row["finding"] == "too few games" else "")
             heading = ": ".join(filter(None, [row["finding"].capitalize(), row["player"]]))
             blocks.append(f"{heading}\n{textwrap.indent(textwrap.fill(detail, _WIDTH), '  ')}\n")
     account = [

@@ -83,9 +83,7 @@ def arranged(
             recent=recent,
         )
     if teams is not None and not found.is_exact:
-        warn(
-            f"With more than {EXACT_PLAYERS} players the split comes from a heuristic search, and is not proven the fairest."
-        )
+        warn(f"Above {EXACT_PLAYERS} players the split comes from a heuristic search, and is not proven the fairest.")
     notes = [
         note if fold(name) in pool.state.codes else ", ".join(filter(None, ["newcomer", note]))
         for name, note in zip(found.table["player"], found.table["note"], strict=True)

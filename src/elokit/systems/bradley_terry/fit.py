@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ _CONVERGED = 1e-9
 _ROUNDING_NOISE = 1e-6  # With huge counts, steps can stop shrinking below this.
 _SAFE_MOVE = 0.5  # The curvature changes so little within this that a Newton step must be an improvement.
 _LONGEST_MOVE = 4.0
+_WIDEST_BAND = 500
 _LEAST_VARIANCE = 1e-12  # Keeps a hopeless pairing from making the equations singular.
 
 
@@ -74,11 +76,7 @@ def laplacian(pairs: Pairs, by_pair: Floats) -> Floats:
 
 
 def solved(pairs: Pairs, curvature: Floats, held: Flags, right: Floats, tolerance: float = 1e-5) -> Floats:
-    """X with laplacian * X = right for the players who are free, and 0 for those held.
-
-    By conjugate gradients, scaled by the diagonal. They need no dense matrix, and no BLAS threads, which crawl
-    on a busy machine. scipy's take one column at a time.
-    """
+    """X with laplacian * X = right for the players who are free, and 0 for those held."""
     free, answer = ~held, np.zeros_like(right)
     if pairs.size <= FEW_PLAYERS:
         upper = np.zeros((pairs.size, pairs.size))
@@ -88,19 +86,44 @@ def solved(pairs: Pairs, curvature: Floats, held: Flags, right: Floats, toleranc
 
         upper = csr_array((curvature, (pairs.first, pairs.second)), shape=(pairs.size, pairs.size))
     neighbours = (upper + upper.T)[free]
-    diagonal, neighbours = neighbours.sum(axis=1)[:, None], neighbours[:, free]
-    residual = right[free]
-    found, direction = np.zeros_like(residual), residual / diagonal
+    system = (neighbours.sum(axis=1), neighbours[:, free], right[free])
+    found = None if pairs.size <= FEW_PLAYERS else _by_bands(*system)
+    answer[free] = _by_conjugate_gradients(*system, tolerance) if found is None else found
+    return answer
+
+
+def _by_bands(diagonal: Floats, neighbours: Any, right: Floats) -> Floats | None:
+    """Where players meet only their near equals, iterating is slow, but the matrix is a narrow band."""
+    from scipy.linalg import solveh_banded
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+    order = reverse_cuthill_mckee(neighbours, symmetric_mode=True)
+    position, entries = np.argsort(order), neighbours.tocoo()
+    column = position[entries.col]
+    depth = position[entries.row] - column
+    if depth.max(initial=0) > _WIDEST_BAND:
+        return None
+    bands = np.zeros((depth.max(initial=1) + 1, len(order)), order="F")
+    bands[0], bands[depth[depth > 0], column[depth > 0]] = diagonal[order], -entries.data[depth > 0]
+    try:
+        return np.asarray(solveh_banded(bands, right[order], lower=True, overwrite_ab=True)[position])
+    except (np.linalg.LinAlgError, ValueError):  # Too lopsided to factorise, or only one player is free.
+        return None
+
+
+def _by_conjugate_gradients(diagonal: Floats, neighbours: Any, right: Floats, tolerance: float) -> Floats:
+    """Scaled by the diagonal, on all columns at once, which scipy's cannot do. It needs no threads."""
+    scale, residual = diagonal[:, None], right.copy()
+    found, direction = np.zeros_like(right), right / scale
     size = first_size = (residual * direction).sum(axis=0)
-    for _ in range(2 * pairs.size + 20):
+    for _ in range(2 * len(right) + 20):
         if (size <= tolerance * tolerance * first_size).all():
             break
-        pushed = diagonal * direction - neighbours @ direction
+        pushed = scale * direction - neighbours @ direction
         length = size / np.maximum((direction * pushed).sum(axis=0), 1e-300)
         found += length * direction
         residual -= length * pushed
-        scaled = residual / diagonal
+        scaled = residual / scale
         size, last_size = (residual * scaled).sum(axis=0), size
         direction = scaled + size / np.maximum(last_size, 1e-300) * direction
-    answer[free] = found
-    return answer
+    return found
