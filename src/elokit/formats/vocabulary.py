@@ -54,10 +54,12 @@ def tokens(header: str) -> tuple[str, ...]:
     return tuple(found)
 
 
+@lru_cache(4096)
 def header_key(header: str) -> str:
     return "".join(tokens(header)) or header.strip()
 
 
+@lru_cache(4096)
 def without_aside(header: str) -> str:
     """'Score' from 'Score (max 50)'."""
     return _ASIDE.sub(" ", header[:200])

@@ -65,7 +65,7 @@ def named_sides(sheet: Sheet) -> Group | None:
     # Beside a column of names, figures under "W" and "L" are a record, not players.
     found = [group for group in found if group.stem or not (players and sheet.is_numeric(group.sides[0][0]))]
     if found:
-        return _likeliest(sheet, found)
+        return _likeliest(sheet, found) if len(found) > 1 else found[0]
     if players and opponents and not given.get("place"):
         return Group("duel", (), 0, [players[:1], opponents[:1]])
     twins = [column for column in players if header_key(table.header[column]) == header_key(table.header[players[0]])]

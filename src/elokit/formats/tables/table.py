@@ -70,10 +70,14 @@ class TextTable:
         cells = self.columns[column]
         if isinstance(cells, Labels):
             values = cells.values[:most]
+        elif len(cells) <= SAMPLE_ROWS and cells.dtype.to_python() is str:  # Quicker than a query.
+            values = list(dict.fromkeys(text for text in cells.to_list() if text is not None))[:most]
         else:
             from elokit.formats.tables.coding import as_text
 
-            values = as_text(cells.drop_nulls().head(SAMPLE_ROWS).unique(maintain_order=True).head(most)).to_list()
+            values = as_text(
+                (cells.drop_nulls() if cells.has_nulls() else cells)[:SAMPLE_ROWS].unique(maintain_order=True)[:most]
+            ).to_list()
         return [text for value in values if (text := value.strip())]
 
     def test(self, column: int, holds: Callable[[str], object]) -> Flags:
