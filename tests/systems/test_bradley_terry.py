@@ -226,6 +226,11 @@ def test_huge_and_lopsided_counts_stay_finite():
     assert ratings["B"].rating == approx(ratings["C"].rating)
 
 
+def test_a_player_known_only_from_the_starting_ratings_is_unrated():
+    absent = elokit.rate(counted_games(SMALL), "bradley-terry", start={"Zed": 1500})["Zed"]
+    assert (absent.rank, absent.lower, absent.extra["best_rank"], absent.status) == (None, None, None, "unrated")
+
+
 def test_teams_are_refused():
     with pytest.raises(DataError, match="one player against one"):
         fitted(Games.of([Game.win(["A", "B"], "C")]))

@@ -90,6 +90,7 @@ class BradleyTerry(FittingRules):
         return chance(lead * LN_10 / self.scale)
 
     def fit(self, games: Games, rows: Floats, executor: Any = None) -> None:
+        rows[:, [RATING, LOWER, UPPER]] = math.nan  # It stays so for anyone with no game that counts.
         # Players are numbered by name, so that the order of the games cannot reach even the bootstrap.
         keys = [fold(name) for name in games.names]
         players = sorted(np.flatnonzero(rows[:, GAMES]).tolist(), key=keys.__getitem__)
