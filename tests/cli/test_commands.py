@@ -97,3 +97,10 @@ def test_short_jobs_import_neither_polars_nor_numba(arguments):
     )
     assert done.returncode == 0
     assert not {line.split("|")[-1].strip() for line in done.stderr.splitlines()} & {"polars", "numba", "scipy"}
+
+
+def test_saved_state_is_a_source_and_warns_of_an_overlap(write, tmp_path):
+    games, state = write("date,winner,loser\n2026-03-01,A,B\n"), tmp_path / "state.json"
+    run("rate", games, "--save", state)
+    assert run("predict", state, "A", "B", "--format", "csv").rows[0]["rating"] == "1516.0"
+    assert "rated twice" in run("rate", games, "--start", state).err

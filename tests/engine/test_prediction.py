@@ -1,7 +1,7 @@
 import pytest
 from pytest import approx
 
-from elokit import DataError, Game, rate
+from elokit import DataError, Game, rate, rules
 
 
 def test_a_duel_has_its_chances_and_stakes():
@@ -37,3 +37,10 @@ def test_draw_chances_follow_the_pool_and_keep_the_expected_score():
 def test_an_unknown_player_gets_a_suggestion():
     with pytest.raises(DataError, match="Did you mean 'Bram'"):
         rate([Game.win("Ilka", "Bram")]).predict("Ilka", "Brahm")
+
+
+def test_a_new_season_reverts_before_the_prediction():
+    result = rate([Game.win("A", "B", season="1")], rules("elo", reversion=0.5))
+    assert result.predict("A", "B", season="1")["rating"].to_list() == [1516, 1484]
+    assert result.predict("A", "B", season="2")["rating"].to_list() == [1508, 1492]
+    assert result.predict("A", "B", season="2")["win"][0] == approx(1 / (1 + 10 ** (-16 / 400)))

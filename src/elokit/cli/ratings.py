@@ -109,13 +109,18 @@ def predict(
     output: Output,
     neutral: Neutral = False,
     kind: Kind = None,
+    season: Annotated[
+        str | None, typer.Option("--season", metavar="TEXT", help="The game's season. In a new one, ratings revert.")
+    ] = None,
 ) -> None:
     """Each side's chances, and the points at stake."""
-    from elokit.engine.ratings import prediction_of
+    from elokit.engine.ratings import job_of, prediction_of
 
     sources, sides = sources_and_names(arguments)
     ratings = given.ratings(sources)
-    table = prediction_of(ratings, sides, neutral=neutral, kind=kind)
+    table = prediction_of(ratings, sides, neutral=neutral, kind=kind, season=season)
     output.show(table, formats=rating_formats(ratings.rules), whole=True)
-    if table["expected"] != prediction_of(ratings, sides, neutral=True, kind=kind)["expected"]:
+    if table["expected"] != prediction_of(ratings, sides, neutral=True, kind=kind, season=season)["expected"]:
         output.remark(f"\n{table['side'][0]} is taken to be at home. For neutral ground, add --neutral.")
+    if season is None and getattr(ratings.rules, "reversion", 0) and "season" in job_of(ratings).games.labels:
+        output.remark("The game is taken to be in the current season. For a new one, add --season NAME.")

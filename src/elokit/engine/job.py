@@ -11,7 +11,7 @@ import numpy as np
 from elokit.engine.pool import Pool, PoolState
 from elokit.engine.snapshot import SavedPool, Snapshot
 from elokit.model.arrays import Labels
-from elokit.model.errors import DataError, RulesError, UsageError, listing, warn
+from elokit.model.errors import DataError, RulesError, UsageError, counted, listing, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.start import NUMBERS, Start
@@ -110,6 +110,12 @@ def _resumed(saved: SavedPool, games: Games) -> Games:
                 f"this game of {from_seconds(games.time_of(game))} is older than the saved state, which runs to "
                 f"{from_seconds(saved.closed_at)}. Give only the newer games, or rate them all without the state.",
             )
+        )
+    last = np.fmax(saved.closed_at, saved.open_games.latest)
+    if games.file and games.time is not None and (overlap := np.count_nonzero(games.time <= last)):
+        warn(
+            f"The saved state runs to {from_seconds(last)}, and {counted(overlap, 'game')} given here "
+            f"{'is' if overlap == 1 else 'are'} no later. Any that the state already holds is now rated twice."
         )
     if not len(saved.open_games):
         return games

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -28,13 +29,11 @@ def resolve_sides(state: PoolState, sides: Sequence[Team]) -> list[list[str]]:
     return [[state.names[state.code(name)] for name in team_names(team)] for team in teams]
 
 
-def fixture(
-    teams: Sequence[Sequence[str]], now: float, *, neutral: bool, kind: str | None = None, pool: str | None = None
-) -> Games:
+def fixture(teams: Sequence[Sequence[str]], now: float, *, neutral: bool, **labels: Any) -> Games:
     """The game as `Games`, won in the order listed. Of two sides the first is at home, as in a file."""
     hosts = len(teams) == 2 and not neutral
     sides = [Side(team, place=i, home=hosts and i == 0) for i, team in enumerate(teams)]
-    return Games.of([Game(sides, date=from_seconds(now if math.isnan(now) else math.floor(now)), kind=kind, pool=pool)])
+    return Games.of([Game(sides, date=from_seconds(now if math.isnan(now) else math.floor(now)), **labels)])
 
 
 def rows_for(rules: RatingRules, state: PoolState, game: Games) -> Floats:
@@ -50,10 +49,17 @@ def pairwise(rules: RatingRules, state: PoolState, game: Games) -> Floats:
         ratings = np.array([rows[game.player[game.seats(side)], RATING].mean() for side in sides])
         return rules.chance(ratings[:, None] - ratings)
     assert isinstance(rules, SteppingRules)
-    c, g, s, *_ = Cursor(Replay(rules, game, rows, state.pool)).views
-    for player in range(len(rows)):
-        rules.kernel.enter(c, g, s, 0, player, None)
+    c, g, s, *_ = _at_kick_off(rules, state, game).views
     return np.array([[0.5 if i == j else rules.kernel.expect(c, g, s, 0, i, j) for j in sides] for i in sides])
+
+
+def _at_kick_off(rules: SteppingRules, state: PoolState, game: Games) -> Cursor:
+    """The players as the game finds them, after idle time and any new season."""
+    cursor = Cursor(Replay(rules, game, rows_for(rules, state, game), state.pool))
+    c, g, s, *_ = cursor.views
+    for player in range(len(game.names)):
+        rules.kernel.enter(c, g, s, 0, player, None)
+    return cursor
 
 
 def blended(overall: Floats, own: Floats, share: float) -> Floats:
@@ -94,8 +100,9 @@ def predict(rules: RatingRules, state: PoolState, game: Games, expected: Floats 
     members = [game.player[game.seats(side)] for side in sides]
     means = (expected.sum(axis=1) - 0.5) / (len(sides) - 1)
     win = first_place_chances(expected)
+    playing = _at_kick_off(rules, state, game).rows if isinstance(rules, SteppingRules) else rows
     columns: dict[str, Floats] = {
-        "rating": np.array([rows[team, RATING].mean() for team in members]),
+        "rating": np.array([playing[team, RATING].mean() for team in members]),
         "expected": means,
         "win": win,
     }

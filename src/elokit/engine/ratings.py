@@ -84,9 +84,14 @@ class Ratings:
             raise error
         return max(found, key=lambda e: (str(e.date or ""), len(e.game or ""), e.game or ""))
 
-    def predict(self, *sides: Team, neutral: bool = False, kind: str | None = None) -> pl.DataFrame:
-        """Chances and stakes, a row for each side. Of two sides the first is at home, unless `neutral`."""
-        return as_frame(prediction_of(self, sides, neutral=neutral, kind=kind))
+    def predict(
+        self, *sides: Team, neutral: bool = False, kind: str | None = None, season: str | None = None
+    ) -> pl.DataFrame:
+        """Chances and stakes, a row for each side. Of two sides the first is at home, unless `neutral`.
+
+        Name the `season` if it is a new one, so that ratings revert first.
+        """
+        return as_frame(prediction_of(self, sides, neutral=neutral, kind=kind, season=season))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the state as JSON. Given as `start`, it resumes exactly."""
@@ -184,7 +189,7 @@ def standings_of(ratings: Ratings) -> Columns:
     }
 
 
-def prediction_of(ratings: Ratings, sides: Sequence[Team], *, neutral: bool, kind: str | None = None) -> Columns:
+def prediction_of(ratings: Ratings, sides: Sequence[Team], *, neutral: bool, **labels: str | None) -> Columns:
     if len(sides) < 2:
         raise UsageError("a prediction needs at least two sides.")
     rules, share = ratings.rules, ratings.rules.pool_share()
@@ -195,7 +200,7 @@ def prediction_of(ratings: Ratings, sides: Sequence[Team], *, neutral: bool, kin
     )
     overall = pool if share is None else ratings._pools[""]
     teams = prediction.resolve_sides(overall.state, sides)
-    game = prediction.fixture(teams, pool.now, neutral=neutral, kind=kind, pool=pool.name)
+    game = prediction.fixture(teams, pool.now, neutral=neutral, pool=pool.name, **labels)
     if share is None or overall is pool:
         return prediction.predict(rules, pool.state, game)
     forecasts = [prediction.pairwise(rules, each.state, game) for each in (overall, pool)]

@@ -98,6 +98,9 @@ def job_for(
     default_rules: str = "elo",
 ) -> Job:
     """Rules come from the caller, else the league, else the saved state, else `default_rules`."""
+    first = source[0] if isinstance(source, list | tuple) and len(source) == 1 else source
+    if start is None and not is_league(first) and is_saved_state(first):  # A source with no further games.
+        source, start = Games.of([]), first
     earlier = (
         snapshot_of(start) if isinstance(start, Ratings) else Snapshot.load(start) if is_saved_state(start) else None
     )
