@@ -162,3 +162,9 @@ def test_namesakes_are_told_apart():
 def test_nothing_to_score_is_an_error(games, options, error, words):
     with pytest.raises(error, match=words):
         elokit.backtest(games, "elo", **options)
+
+
+def test_a_bare_year_is_not_taken_for_a_games_number():
+    games = [elokit.Game.win("A", "B", date=f"{year}-06-01") for year in (2019, 2020, 2021)]
+    with pytest.raises(elokit.UsageError, match="such as 2020-01-01"):
+        elokit.backtest(games, "elo", from_=2020)

@@ -13,7 +13,7 @@ from elokit import ElokitError, UsageError, rate, rules
 from elokit.analysis.backtest import backtest
 from elokit.analysis.cluster import connected, sharing
 from elokit.analysis.tune import tune
-from elokit.engine import progress
+from elokit.model import progress
 from tests.analysis.sports import as_csv, league, season_games
 from tests.support import run
 

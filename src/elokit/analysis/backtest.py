@@ -19,9 +19,9 @@ from elokit.analysis.forecast import Forecaster
 from elokit.analysis.scoring import Marked
 from elokit.analysis.suitability import rating_presets, unsuited
 from elokit.analysis.window import Edge, Window
-from elokit.engine import progress
 from elokit.engine.job import Job, rating_rules
 from elokit.formats.inputs import AnySource, job_for
+from elokit.model import progress
 from elokit.model.arrays import Floats, owners
 from elokit.model.errors import DataError, ElokitError, ElokitWarning, UsageError, counted, listing, warn
 from elokit.model.table import as_frame

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from elokit.engine import progress
+from elokit.model import progress
 from elokit.model.arrays import Floats
 
 _SAMPLES_A_DIMENSION = 16

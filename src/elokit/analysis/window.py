@@ -110,6 +110,10 @@ def _position(games: Games, edge: When | int, option: str) -> int:
     if isinstance(edge, Integral | int):
         if int(edge) < 1:
             raise UsageError(f"{option} is {edge}. Give a date, or a game's number from 1.")
+        first, last = day_of(math.nan if games.time is None else np.fmin.reduce(games.time)), day_of(games.latest)
+        if first and last and first.year <= int(edge) <= last.year:
+            day = f"{edge}-01-01" if is_start else f"{edge}-12-31"
+            raise UsageError(f"{option} {edge} could be a year or a game's number. Give a whole date, such as {day}.")
         return min(int(edge) - is_start, len(games))
     if games.time is None or math.isnan(games.latest):
         raise UsageError(f"the games have no dates, so {option} {edge} means nothing. Give a game's number instead.")

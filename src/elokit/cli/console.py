@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from elokit.engine import progress
+from elokit.model import progress
 from elokit.model.errors import ElokitWarning
 from elokit.report.terminal import printable
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from elokit.engine import progress
 from elokit.engine.compilation import compiled_loop, worth_compiling
 from elokit.engine.loop import Trail, loop_for
+from elokit.model import progress
 from elokit.model.arrays import Floats, Ints, offsets, owners
 from elokit.model.games import Games
 from elokit.model.start import Start

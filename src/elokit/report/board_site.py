@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from elokit.engine import progress
+from elokit.model import progress
 from elokit.model.errors import counted
 from elokit.model.table import Columns, as_columns, as_rows, row_count
 from elokit.report.addresses import file_stem

@@ -11,11 +11,11 @@ from typing import IO
 import numpy as np
 
 from elokit.analysis.audit import pool_findings
-from elokit.engine import progress
 from elokit.engine.explanation import Explanation, explain, explanations
 from elokit.engine.history import seat_values
 from elokit.engine.pool import Pool
 from elokit.engine.ratings import Ratings, pools_of, standings_of
+from elokit.model import progress
 from elokit.model.errors import counted
 from elokit.model.names import fold
 from elokit.model.table import Columns, as_columns, as_rows, row_count

@@ -33,9 +33,10 @@ def improvers(careers: Careers, hindsight: Hindsight) -> list[Finding]:
         if chance <= LEVEL and scored > expected:
             rise = hindsight.shift(latest, 0, 9)[0] - hindsight.shift(seats[seats < latest[0]], 0, 9)[0]
             detail = (
-                f"Since {careers.when(latest[0])} they scored {scored:.1f} in {counted(len(latest), 'game')} where "
-                f"their rating predicted {expected:.1f}, playing about {round(rise * 400 / math.log(10), -1):.0f} "
-                f"points above their earlier level. {odds_in_words(chance, counted(len(examined), 'player'))}"
+                f"Since {careers.when(latest[0])} they have played about {round(rise * 400 / math.log(10), -1):.0f} "
+                f"points above their earlier level. {odds_in_words(chance, counted(len(examined), 'player'))} "
+                f"Their rating has lagged: it predicted {expected:.1f} from those {counted(len(latest), 'game')}, "
+                f"and they scored {scored:.1f}."
             )
             findings.append(Finding("improver", detail, careers.pool.rated.names[player], chance=chance))
     return findings

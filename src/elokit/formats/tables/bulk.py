@@ -8,12 +8,11 @@ from itertools import islice
 
 import polars as pl
 
-from elokit.engine import progress
 from elokit.formats.tables.coding import Coder
 from elokit.formats.tables.files import File
 from elokit.formats.tables.grid import Request, Row, cleaned, gathered, heading
 from elokit.formats.tables.table import SAMPLE_ROWS, Column, TextTable
-from elokit.model import limits
+from elokit.model import limits, progress
 from elokit.model.arrays import Labels
 
 BLOCK_BYTES = 4 * 2**20

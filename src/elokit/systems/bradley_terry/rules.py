@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from elokit.model import progress
 from elokit.model.arrays import Flags, Floats
 from elokit.model.errors import RulesError, counted, did_you_mean, listing, warn
 from elokit.model.games import Games
@@ -135,7 +136,11 @@ class BradleyTerry(FittingRules):
             return np.full((3, fit.pairs.size), math.nan)
         if self.intervals != "bootstrap":
             return np.outer((1, Z_95, Z_95), intervals.sandwich(fit, as_arena_rank=self.intervals == "arena-rank"))
-        refits = np.concatenate(list(intervals.bootstrap(fit, self.resamples, self.bootstrap_seed, executor)))
+        batches = []
+        for batch in intervals.bootstrap(fit, self.resamples, self.bootstrap_seed, executor):
+            batches.append(batch)
+            progress.report("Resampling", sum(map(len, batches)), self.resamples)
+        refits = np.concatenate(batches)
         # At positions p(n + 1) an interval holds 95% on average; at numpy's usual ones, 93% for 100 refits.
         low, high = np.quantile(refits, (0.025, 0.975), axis=0, method="weibull")
         reaches = np.maximum([refits.std(axis=0, ddof=1), fit.strength - low, high - fit.strength], 0.0)
