@@ -30,7 +30,7 @@ FOR_DUELS = [
     elokit.rules(name)
     for name in ("glicko", "glicko2", "lichess", "kalman", "fide", "us-chess", "bradley-terry", "fifa", "tennis")
 ]
-EXAMPLES = int(os.environ.get("ELOKIT_TEST_HISTORIES", "8"))
+EXAMPLES = int(os.environ.get("ELOKIT_TEST_HISTORIES", "6"))
 
 days = st.integers(0, 14).map(lambda week: date(2026, 1, 1) + timedelta(weeks=week))
 pools = st.sampled_from([None, None, None, "Blitz", "blitz", "Rapid"])

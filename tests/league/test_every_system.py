@@ -92,3 +92,12 @@ def test_only_the_periods_touched_are_replayed(preset, replayed, tmp_path, monke
         league.amend("game-34", Game.win("Bob", "Ann"))
         league.void("game-35")
         assert sizes == replayed
+
+
+def test_a_pools_first_dated_game_puts_a_future_start_back_in_the_future(tmp_path):
+    """While no rated game has a date, every start applies at once. A dated forfeit does not change that."""
+    with League.open(tmp_path / "club.db") as league:
+        league.set_starts([Start("Ann", 1700, date="2026-06-01")])
+        league.record([Game.win("Ann", "Bob"), Game.win("Ann", "Cy", date="2026-01-01", forfeit=True)])
+        league.record(Game.win("Cy", "Di", date="2026-02-01"))
+        assert league.rating("Ann").rating == 1516

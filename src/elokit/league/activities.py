@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import io
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
@@ -71,22 +71,20 @@ def set_board(book: Book, name: str, rules: Rules | None) -> None:
 
 def record(book: Book, documents: Sequence[Mapping[str, Any]], now: When | None) -> Receipt:
     every_board, now = list(boards_of(book).values()), now or datetime.now(UTC)
-    given_ids = [None if document.get("id") is None else codec.checked_id(document["id"]) for document in documents]
-    own_ids = [f"activity-{book.head.entries + number}" for number in range(1, len(documents) + 1)]
-    known = {row.id: row.fingerprint for row in book.rows_for(_BY_ID, {*filter(None, given_ids), *own_ids})}
-    ids, entries = [], []
-    for document, given_id, id in zip(documents, given_ids, own_ids, strict=True):
+    ids = ["" if document.get("id") is None else codec.checked_id(document["id"]) for document in documents]
+    known = _fingerprints(book, filter(None, ids))
+    wanted = {index: f"activity-{book.head.entries + 1 + index}" for index, id in enumerate(ids) if not id}
+    codec.fill_ids(ids, wanted, lambda some: _fingerprints(book, some))
+    entries = []
+    for document, id in zip(documents, ids, strict=True):
         activity = _checked(every_board, document, now)
         sent = {name: value for name, value in activity.items() if document.get(name) is not None}
         fingerprint = codec.fingerprint(sent | {"player": fold(sent.get("player", ""))})
-        while not given_id and (id in known or id in given_ids or book.rows_for(_BY_ID, {id} - set(own_ids))):
-            id += ".1"
-        ids.append(given_id or id)
-        if ids[-1] not in known:
-            known[ids[-1]] = fingerprint
-            entries.append(_entry(book, "activity", ids[-1], activity, {"fingerprint": fingerprint}))
-        elif known[ids[-1]] != fingerprint:
-            raise ConflictError(f"the id {given_id!r} is that of a different activity. Use a new id.")
+        if id not in known:
+            known[id] = fingerprint
+            entries.append(_entry(book, "activity", id, activity, {"fingerprint": fingerprint}))
+        elif known[id] != fingerprint:
+            raise ConflictError(f"the id {id!r} is that of a different activity. Use a new id.")
     ledger.append(book, entries)
     return Receipt(tuple(ids), len(entries))
 
@@ -132,6 +130,10 @@ def frame_of(book: Book) -> pl.DataFrame:
         pl.Series("struck", struck, pl.Boolean),
         pl.Series("banned", banned, pl.Boolean).fill_null(False),
     )
+
+
+def _fingerprints(book: Book, ids: Iterable[str]) -> dict[str, str]:
+    return {row.id: row.fingerprint for row in book.rows_for(_BY_ID, set(ids))}
 
 
 def _checked(every_board: Sequence[Rules], document: Mapping[str, Any], now: When | None) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import hashlib
 import json
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -51,6 +51,15 @@ def checked_id(id: object, what: str = "id") -> str:
     if not isinstance(id, str) or not is_id(id):
         raise DataError(f"the {what} is {id!r:.60}. Use up to 200 letters, digits and . _ : -, with no dot first.")
     return id
+
+
+def fill_ids(ids: list[str], wanted: dict[int, str], in_use: Callable[[Iterable[str]], Iterable[str]]) -> None:
+    """Put made-up ids at these places in `ids`, lengthening any that somebody has already chosen."""
+    while wanted:
+        taken = {*in_use(wanted.values()), *ids}
+        for index, id in wanted.items():
+            ids[index] = id
+        wanted = {index: f"{id}.1" for index, id in wanted.items() if id in taken}
 
 
 def documents(games: Games, players: Sequence[Any]) -> list[dict[str, Any]]:

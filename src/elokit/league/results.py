@@ -57,14 +57,15 @@ def import_games(book: Book, games: Games) -> Receipt:
     stored = book.rows(_EVERY_GAME)
     by_id, by_print = {row.id: row for row in stored}, defaultdict(list)
     current = codec.fingerprints(codec.decoded(book, stored))
-    for row, now in zip(stored[::-1], current[::-1], strict=True):
-        for either in {row.fingerprint, now}:
-            by_print[either].append(row.id)
+    versions = {row.id: {row.fingerprint, now} for row, now in zip(stored, current, strict=True)}
+    for id in reversed(versions):
+        for version in versions[id]:
+            by_print[version].append(id)
     prints, times = codec.fingerprints(games), codec.times(games)
     own_ids = [games.label("id", game) for game in range(len(games))]
     ids, matched = [""] * len(games), set()
     for game, id in enumerate(own_ids):
-        if id not in matched and id in by_id and id in by_print.get(prints[game], ()):
+        if id not in matched and prints[game] in versions.get(id, ()):
             ids[game] = id
             matched.add(id)
     for game, fingerprint in enumerate(prints):
@@ -75,7 +76,8 @@ def import_games(book: Book, games: Games) -> Receipt:
                 matched.add(id)
     fresh = [game for game, id in enumerate(ids) if not id]
     advice = "differs from the league's game of that id and date. Amend it there to agree, or give it another id."
-    if edited := [g for g in fresh if own_ids[g] in by_id.keys() - matched and by_id[own_ids[g]].time == times[g]]:
+    unmatched = by_id.keys() - matched
+    if edited := [g for g in fresh if own_ids[g] in unmatched and by_id[own_ids[g]].time == times[g]]:
         raise ConflictError(*(games.problem(game, f"{own_ids[game]!r} {advice}") for game in edited))
     taken = set(by_id)
     for game in fresh:
@@ -110,7 +112,8 @@ def _add(
         fresh = (games.numbers() - 1).tolist()
     _check(book, games)
     numbers = range(book.head.last_game + 1, book.head.last_game + 1 + len(fresh))
-    _name_games(book, ids, {game: number for game, number in zip(fresh, numbers, strict=True) if not ids[game]})
+    wanted = {game: f"game-{number}" for game, number in zip(fresh, numbers, strict=True) if not ids[game]}
+    codec.fill_ids(ids, wanted, lambda some: codec.rows_by_id(book, some))
     times = codec.times(games)
     last = next((row.at for row in (book.rows(_LAST_PLACE) if None in times else ())), _BEFORE_ALL_DATES)
     entries, new = [], []
@@ -131,15 +134,6 @@ def _check(book: Book, games: Games) -> None:
         raise DataError("a game is dated at the very end of the calendar. Correct its date.")
     with suppress(RulesError) if isinstance(book.rules, FittingRules) else nullcontext():
         book.rules.check(games)
-
-
-def _name_games(book: Book, ids: list[str], numbers: dict[int, int]) -> None:
-    wanted = {game: f"game-{number}" for game, number in numbers.items()}
-    while wanted:
-        taken = {*codec.rows_by_id(book, wanted.values()), *ids}
-        for game, id in wanted.items():
-            ids[game] = id
-        wanted = {game: f"{id}.1" for game, id in wanted.items() if id in taken}
 
 
 def _documents(book: Book, games: Games, *, in_season: bool = True) -> list[dict[str, Any]]:

@@ -41,15 +41,13 @@ _FROM_POINT = Prepared(
     .order_by(results.c.at, results.c.game)
 )
 _IN_ORDER = Prepared(sa.select(*STORED).select_from(_joined).where(_in_pool).order_by(results.c.at, results.c.game))
-_last_before = (
+_LAST_RATED_BEFORE = Prepared(
     sa.select(games.c.time, results.c.period)
     .select_from(_joined)
-    .where(_in_pool, _place < _point)
+    .where(_in_pool, _place < _point, results.c.seat_rows.is_not(None))
     .order_by(results.c.at.desc(), results.c.game.desc())
     .limit(1)
 )
-_LAST_BEFORE = Prepared(_last_before)
-_LAST_RATED_BEFORE = Prepared(_last_before.where(results.c.period.is_not(None)))
 _PERIOD_START = sa.select(results.c.at, results.c.game).where(
     _in_pool, results.c.period == sa.bindparam("first"), results.c.game == sa.bindparam("first")
 )
@@ -174,7 +172,7 @@ class _Change:
         if derived.has_long_periods(self.rules):  # The change may join the period before it.
             for last in book.rows(_LAST_RATED_BEFORE, **self._from(point)):
                 point = tuple(book.run(_PERIOD_START, key=self.key, first=last.period).one())
-        for kept in book.rows(_LAST_BEFORE, **self._from(point)):
+        for kept in book.rows(_LAST_RATED_BEFORE, **self._from(point)):
             is_dated = kept.time is not None and all(row.time is not None for row in self.new)
             return None if _has_start_between(book, kept.time if is_dated else math.nan, book.now) else point
         return None

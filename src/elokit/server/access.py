@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import math
 import threading
 import time
@@ -15,6 +16,8 @@ from elokit.league.league import League
 from elokit.league.tokens import Holder
 from elokit.league.view import holder_of, is_private
 from elokit.server.limits import BODY_BYTES, WRITES_PER_SECOND
+
+_WRITERS_AT_ONCE = 3
 
 
 class WriteLimit:
@@ -41,6 +44,7 @@ class Service:
     write_limit: WriteLimit = field(default_factory=lambda: WriteLimit(WRITES_PER_SECOND))
     body_limit: int = BODY_BYTES
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
+    write_turns: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_WRITERS_AT_ONCE))
 
     def holder(self, token: str | None) -> Holder | None:
         return holder_of(self.league, token) if token else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import signal
 import socket
 import warnings
@@ -31,5 +32,6 @@ def run(app: FastAPI, listener: socket.socket) -> None:
     """Requests under way are finished first. Their addresses hold names, so they are not logged."""
     warnings.simplefilter("ignore", ElokitWarning)  # They are remarks on one client's request.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the caller gets to close the league.
+    gc.freeze()  # What has been imported lives for good, and need not be searched for garbage between requests.
     with suppress(KeyboardInterrupt):
         uvicorn.Server(uvicorn.Config(app, log_level="warning", server_header=False)).run([listener])

@@ -1,11 +1,13 @@
 """Tokens, privacy and limits. Routes are taken from the OpenAPI description, so a new one cannot be missed."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from fastapi.testclient import TestClient
 
 from elokit.league.league import League
+from elokit.league.view import writing
 from elokit.server.access import WriteLimit
 from elokit.server.app import create_app
 from tests.league.support import execute, new_address
@@ -90,3 +92,12 @@ def test_a_broken_database_fails_the_health_check_without_saying_where_it_is(cli
     answer = client.get("/health")
     assert answer.status_code == 503
     assert ".db" not in answer.text
+
+
+def test_a_crowd_of_waiting_writers_leaves_room_for_readers(client, league):
+    with ThreadPoolExecutor(51) as threads:  # More than the server has.
+        with writing(league):
+            writes = [threads.submit(client.post, "/games", json=win("A", "B")) for _ in range(50)]
+            for _ in range(10):
+                assert threads.submit(ratings, client).result(timeout=30) == {}
+        assert {write.result().status_code for write in writes} == {201}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -42,8 +43,14 @@ def _overseer(request: Request, bearer: Bearer) -> League:
     return service.league
 
 
+async def _turn(request: Request) -> AsyncIterator[None]:
+    """Writers queue here without a thread each, or a crowd behind a long correction would leave readers none."""
+    async with service_of(request).write_turns:
+        yield
+
+
 def _writer(role: str) -> Any:
-    def check(request: Request, bearer: Bearer) -> Writer:
+    def check(request: Request, bearer: Bearer, _: Annotated[None, Depends(_turn)]) -> Writer:
         service = service_of(request)
         return Writer(service.league, service.allow_write(_token(bearer), role).name)
 
