@@ -150,7 +150,7 @@ def test_the_visible_rank_holds_its_tier_until_the_margin_is_passed():
     held = rate([Game.win("B", "A")], chosen, start=start)["A"]
     assert (held.rating, held.extra["visible"], held.tier) == (1043, 1050, "Regular")
     dropped = rate([Game.win("B", "A")] * 3, chosen, start=start)["A"]
-    assert (dropped.rating, dropped.extra["visible"], dropped.tier) == (1021, 1021, "Rookie")
+    assert (dropped.rating, dropped.extra["visible"], dropped.tier) == (1022, 1022, "Rookie")  # -12, -11, -10
 
 
 def test_the_visible_rank_never_falls_on_an_outright_win():
