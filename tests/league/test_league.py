@@ -201,3 +201,15 @@ def test_renaming_a_bot_is_noticed(league):
     league.set_rules(league.rules.changed({"unrated": ["Bot"]}))
     league.record(Game.win("A", "Bot"))
     assert league.rename("Bot", "Bo").moved["after"].sort().to_list() == [984, 1016]
+
+
+def test_games_of_one_day_stay_in_order_of_entry_when_a_date_is_corrected(league):
+    league.record([Game.win("A", "B", date="2026-03-09"), Game.win("B", "A", date="2026-03-01")])
+    league.amend("game-1", Game.win("A", "B", date="2026-03-01"))
+    assert ratings_in(league) == {"B": 1001.47, "A": 998.53}
+
+
+def test_an_import_is_rated_in_the_same_order_as_its_file(league):
+    games = [Game.win("A", "B", date="2026-03-09"), Game.win("B", "C"), Game.win("C", "A", date="2026-03-01")]
+    league.import_games(games)
+    assert league.ratings() == elokit.rate(games, league.rules)

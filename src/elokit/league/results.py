@@ -75,6 +75,7 @@ def import_games(book: Book, games: Games) -> Receipt:
                 ids[game] = id
                 matched.add(id)
     fresh = [game for game, id in enumerate(ids) if not id]
+    is_fresh = set(fresh)
     advice = "differs from the league's game of that id and date. Amend it there to agree, or give it another id."
     unmatched = by_id.keys() - matched
     if edited := [g for g in fresh if own_ids[g] in unmatched and by_id[own_ids[g]].time == times[g]]:
@@ -85,6 +86,8 @@ def import_games(book: Book, games: Games) -> Receipt:
             ids[game] = own_ids[game]
             taken.add(own_ids[game])
     _warn_of_edited_rows(stored, matched, {times[game] for game in fresh})
+    if None in times:  # A file's undated rows keep their places while the rest are sorted round them.
+        fresh = [game for game in (replace(games, number=None).in_order().numbers() - 1).tolist() if game in is_fresh]
     new, moved = _add(book, games, fresh, ids, prints)
     return Receipt(tuple(ids), len(new), tuple(games.notes), moved)
 
@@ -108,8 +111,7 @@ def _add(
     if not fresh:
         return [], []
     if len(games) > 1:
-        games = replace(games, number=None).take(np.array(fresh)).in_order().compacted()
-        fresh = (games.numbers() - 1).tolist()
+        games = games.take(np.array(fresh)).compacted()
     _check(book, games)
     numbers = range(book.head.last_game + 1, book.head.last_game + 1 + len(fresh))
     wanted = {game: f"game-{number}" for game, number in zip(fresh, numbers, strict=True) if not ids[game]}
