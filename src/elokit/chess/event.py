@@ -3,32 +3,28 @@
 from __future__ import annotations
 
 import math
-import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from elokit.engine.job import Job
+from elokit.chess.reading import Bye, ChessJob, games_of_event, round_numbers
 from elokit.engine.pool import Pool
 from elokit.engine.replay import Cursor
-from elokit.formats.chess.fields import sex_of, title_of, whole
+from elokit.formats.chess.fields import sex_of, title_of
 from elokit.formats.chess.sheet import UNFINISHED, Cell, Row, Sheet, SheetGames
-from elokit.formats.inputs import AnySource, is_league, job_for, read
 from elokit.model.arrays import Flags
-from elokit.model.errors import DataError, RulesError, UnknownError, UsageError, did_you_mean, listing, warn
+from elokit.model.errors import DataError, RulesError, UnknownError, UsageError, did_you_mean
 from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.start import Start
 from elokit.systems.base import RatingRules, SteppingRules
-from elokit.systems.chess_events import events_of, minutes_for_60_moves, texts
+from elokit.systems.chess_events import event_names, events_of, minutes_for_60_moves, texts
 from elokit.systems.fide.editions import NEWEST, Edition
-from elokit.systems.fide.regulation import speed_of
-from elokit.systems.fide.rules import PRESETS, Fide
+from elokit.systems.fide.rules import Fide
 from elokit.systems.kernel import PEAK, RATING
-from elokit.systems.loader import RulesSource
 from elokit.systems.terms import Term, Terms
 
 
@@ -37,6 +33,7 @@ class Meeting(NamedTuple):
     opponent: Entry
     rating: int | None  # The opponent's.
     half_points: int
+    minutes: float | None  # For 60 moves.
 
 
 @dataclass(eq=False)
@@ -44,9 +41,10 @@ class Entry:
     row: Row
     played: list[Meeting] = field(default_factory=list, repr=False)
     forfeit_wins: list[Meeting] = field(default_factory=list, repr=False)
+    allocated_byes: set[int] = field(default_factory=set)  # Their rounds.
     points: float = 0.0
     terms: list[Term] = field(default_factory=list)
-    change: float | None = None  # Over the periods that hold the event.
+    change: float | None = None  # Summed over the periods that hold the event.
     new_rating: float | None = None
     peak: float | None = None
 
@@ -62,6 +60,7 @@ class Event:
     entries: Sequence[Entry]
     sheet: Sheet | None  # None for games that did not come from a TRF or a crosstable.
     names: Sequence[str]  # More than one if several events are taken together.
+    variant: str | None
 
     @property
     def rounds(self) -> int:
@@ -82,38 +81,7 @@ class Event:
         raise UnknownError(f"{'several players are' if found else 'nobody is'} called {player!r}.{hint}")
 
 
-def chess_job(
-    source: AnySource,
-    rules: RulesSource | None,
-    start: Any,
-    reading: Mapping[str, Any],
-    settings: Mapping[str, Any] | None = None,
-) -> Job:
-    """Unless told otherwise, the rules of the list that the games belong on."""
-    sources = source if isinstance(source, list | tuple) else [source]
-    if rules is not None or hasattr(source, "starts") or any(map(is_league, sources[:1])):
-        return job_for(source, rules, start=start, settings=settings, reading=reading, default_rules="fide")
-    games = read(source, **reading)
-    preset, why = _preset_for(games)
-    for_starts = {name: value for name, value in reading.items() if name in ("alias", "dates")}
-    job = job_for(games, start=start, settings=settings, reading=for_starts, default_rules=preset)
-    if why and job.rules.name == preset:
-        warn(f"{why}, so the rules are {preset}. --rules chooses others.")
-    return job
-
-
-def _preset_for(games: Games) -> tuple[str, str | None]:
-    if isinstance(games, SheetGames) and games.sheet.is_us_chess:
-        return "us-chess", "This is a US Chess crosstable"
-    clocks, names = (games.labels[name].values if name in games.labels else () for name in ("time_control", "event"))
-    speeds = {speed_of(minutes) for text in clocks if (minutes := minutes_for_60_moves(text))}
-    if not speeds and any(re.search(r"\b(rapid|blitz)", name, re.IGNORECASE) for name in names):
-        return "fide", "The name suggests fide-rapid or fide-blitz, but the file has no clear time control"
-    speed = (speeds.pop() if len(speeds) == 1 else None) or "standard"
-    return PRESETS[speed], None if speed == "standard" else f"The time control is {speed}"
-
-
-def rated_event(job: Job, name: str | None = None) -> Event:
+def rated_event(job: ChessJob) -> Event:
     """Rate all the games, and gather those of the named event, or all of them."""
     if not isinstance(job.rules, SteppingRules):
         raise RulesError(f"{job.rules.system} gives no change for an event. Use fide, us-chess or elo.")
@@ -125,12 +93,12 @@ def rated_event(job: Job, name: str | None = None) -> Event:
     pool, *others = job.pools().values()
     if others:
         raise UsageError(f"the games are in several pools. Choose one, as in --where pool={others[0].name}.")
-    games, chosen = pool.games, _chosen(pool.games, name)
+    games, chosen = pool.games, games_of_event(pool.games, job.event)
     sheet = sheet_of(job.games) if chosen.sum() == len(job.games) else None
     rows = {fold(row.name): row for row in sheet.rows} if sheet else {}
-    codes = sorted(
-        {*games.player[np.repeat(chosen, 2)].tolist(), *(pool.codes[key] for key in rows if key in pool.codes)}
-    )
+    byes = [bye for bye in job.byes if job.event is None or fold(job.event) in (fold(bye.event), fold(bye.section))]
+    named = {*rows, *(fold(bye.player) for bye in byes)} & pool.codes.keys()
+    codes = sorted({*games.player[np.repeat(chosen, 2)].tolist(), *(pool.codes[key] for key in named)})
     entries = {
         code: Entry(rows.get(fold(games.names[code])) or Row(number=0, name=games.names[code])) for code in codes
     }
@@ -141,14 +109,30 @@ def rated_event(job: Job, name: str | None = None) -> Event:
     _gather(games, chosen, entries, ratings)
     for entry in entries.values():
         entry.points = sheet.points(entry.row) if sheet else entry.points
+        cells = enumerate(entry.row.cells, start=1)
+        entry.allocated_byes = {round_ for round_, cell in cells if cell.result in ("U", "+") and not cell.opponent}
     own = games.take(chosen)
     timings = job.rules.calendar().timings(own) if isinstance(job.rules, Fide) else []
-    labels = zip(events_of(own), texts(own, "event"), texts(own, "section"), strict=True)
+    labels = zip(events_of(own), event_names(own), texts(own, "section"), strict=True)
     events = {event.key: (title, section) for event, title, section in labels if event.key}.values()
     are_sections = len({title for title, _ in events}) < len(events)
     names = [section if are_sections and section else title for title, section in events]
+    variant = next(filter(None, texts(own, "variant")), None)
     edition = timings[0].edition if timings else NEWEST
-    return Event(job.rules, edition, list(entries.values()), sheet, names)
+    return Event(job.rules, edition, _with_byes(entries.values(), byes), sheet, names, variant)
+
+
+def _with_byes(entries: Iterable[Entry], byes: Sequence[Bye]) -> list[Entry]:
+    """In plain results, a bye for a whole point is taken to be the pairing's."""
+    by_name = {fold(entry.row.name): entry for entry in entries}
+    for bye in byes:
+        entry = by_name.setdefault(fold(bye.player), Entry(Row(number=0, name=bye.player)))
+        if entry.row.rating is None and not entry.played:
+            entry.row, entry.new_rating = replace(entry.row, rating=bye.rating), bye.rating
+        entry.points += bye.points
+        if bye.points == 1:
+            entry.allocated_byes.add(bye.round)
+    return list(by_name.values())
 
 
 def sheet_of(games: Games) -> Sheet | None:
@@ -172,31 +156,6 @@ def with_facts(row: Row, start: Start) -> Row:
     return replace(row, **{name: value for name, value in facts.items() if value})
 
 
-def round_numbers(games: Games) -> list[int]:
-    """From the games' labels; without them, the first round in which both players are free."""
-    stated = [whole(text) or 0 for text in texts(games, "stage")]
-    if all(stated):
-        return stated
-    latest: dict[int, int] = defaultdict(int)
-    rounds = []
-    for first, second in games.player.reshape(-1, 2).tolist():
-        latest[first] = latest[second] = max(latest[first], latest[second]) + 1
-        rounds.append(latest[first])
-    return rounds
-
-
-def _chosen(games: Games, name: str | None) -> Flags:
-    chosen: Flags = games.numbers() > 0  # The others came with saved state.
-    if name is None:
-        return chosen
-    labels = list(zip(texts(games, "event"), texts(games, "section"), strict=True))
-    chosen &= np.array([fold(name) in map(fold, pair) for pair in labels], bool)
-    if not chosen.any():
-        known = listing(map(repr, dict.fromkeys(filter(None, (text for pair in labels for text in pair)))), 10)
-        raise UnknownError(f"there is no event {name!r}. {f'There are {known}.' if known else 'The games name none.'}")
-    return chosen
-
-
 def _rate(pool: Pool, chosen: Flags, entries: Mapping[int, Entry]) -> list[float]:
     """Fill in each entry's ratings and terms. Gives the rating that each seat of `pool.games` played under."""
     replay, is_fide = pool.replay, isinstance(pool.rules, Fide)
@@ -204,6 +163,7 @@ def _rate(pool: Pool, chosen: Flags, entries: Mapping[int, Entry]) -> list[float
     trail = replay.new_trail(history=True)
     cursor, seat_ratings = Cursor(replay, trail), [math.nan] * len(pool.games.player)
     first_rating: dict[int, float] = {}
+    changes: dict[int, float] = defaultdict(float)
     for period in range(replay.period_count):
         own = [game for game in replay.games_of(period) if chosen[kept[game]]]
         terms = Terms()
@@ -218,15 +178,19 @@ def _rate(pool: Pool, chosen: Flags, entries: Mapping[int, Entry]) -> list[float
                 first_rating[code] = math.nan
         for seat, code in seats.items():
             rating = used.get(seat, trail.before[seat])
+            if math.isnan(rating) and replay.games.listed is not None and replay.games.listed[seat] > 0:
+                rating = replay.games.listed[seat]  # Printed for a game that belongs on another list.
             first_rating.setdefault(code, rating)
             seat_ratings[2 * kept[seat // 2] + seat % 2] = rating if is_fide else first_rating[code]
             entries[code].new_rating = _known(trail.after[seat])
-            entries[code].change = _known(trail.after[seat] - first_rating[code])
+        for code, seat in {code: seat for seat, code in seats.items()}.items():
+            changes[code] += trail.after[seat] - trail.before[seat]
     cursor.apply_starts()
     for code, entry in entries.items():
         rating = _known(first_rating.get(code, cursor.rows[code, RATING]))
         entry.row, entry.peak = replace(entry.row, rating=rating), _known(cursor.rows[code, PEAK])
         entry.new_rating = entry.new_rating if code in first_rating else rating
+        entry.change = None if rating is None else _known(changes[code])
     return seat_ratings
 
 
@@ -234,11 +198,13 @@ def _gather(games: Games, chosen: Flags, entries: Mapping[int, Entry], ratings: 
     numbered = zip(round_numbers(games.take(chosen)), np.flatnonzero(chosen).tolist(), strict=True)
     for round_, game in sorted(numbered):
         is_forfeit = games.forfeit is not None and games.forfeit[game]
+        minutes = minutes_for_60_moves(games.label("time_control", game))
         for seat in (2 * game, 2 * game + 1):
             entry, opponent = entries[int(games.player[seat])], entries[int(games.player[seat ^ 1])]
             half_points = 1 + int(games.place[seat ^ 1]) - int(games.place[seat])
             rating = opponent.row.rating if is_forfeit else _known(ratings[seat ^ 1])
-            meeting = Meeting(round_, opponent, None if rating is None else math.floor(rating + 0.5), half_points)
+            rounded = None if rating is None else math.floor(rating + 0.5)
+            meeting = Meeting(round_, opponent, rounded, half_points, minutes)
             if not is_forfeit:
                 entry.played.append(meeting)
                 entry.points += half_points / 2

@@ -11,9 +11,10 @@ from itertools import accumulate, islice
 from typing import TYPE_CHECKING, Any
 
 from elokit.chess import titles
-from elokit.chess.event import Entry, Event, Meeting, chess_job, rated_event
+from elokit.chess.event import Entry, Event, Meeting, rated_event
 from elokit.chess.norm_result import Norm
 from elokit.chess.performance import average, whole_rating
+from elokit.chess.reading import chess_job
 from elokit.chess.titles import BY_RATING, GAMES_FOR_A_NORM, TITLES, Candidate, Opponent, Requirement, all_met
 from elokit.formats.chess.sheet import UNFINISHED
 from elokit.model.errors import UsageError, listing
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 EXEMPTIONS = ("national", "national-team", "zonal", "big-swiss")
 _FOR_THE_HOSTS = ("national", "national-team")
 _MOST_ROUNDS = 99
+_MINUTES = 120  # 1.1: for each player's first 60 moves.
 
 
 def chess_norm(
@@ -49,7 +51,7 @@ def chess_norm(
     `rounds` rounds, `against` gives the ratings of the opponents to come. `earlier_games` is what their
     earlier norms were credited with.
     """
-    rated = rated_event(chess_job(source, rules, start, reading), event)
+    rated = rated_event(chess_job(source, rules, start, reading, event=event))
     checker = Checker(rated, exemption, minimum_games)
     return checker.norm(rated.entry(player), title, rounds=rounds, against=against, earlier_games=earlier_games)
 
@@ -74,6 +76,8 @@ class Checker:
         """Why these games can give no norm at all."""
         if not isinstance(self.event.rules, Fide) or self.event.rules.speed != "standard":
             return "norms are made in standard chess, on FIDE's ratings. Use --rules fide."
+        if self.event.variant:
+            return f"norms are made in standard chess, and this is {self.event.variant}."
         if len(self.event.names) > 1:
             return f"a norm is made in one event. Choose with --event: {listing(map(repr, self.event.names))}."
         return None
@@ -105,7 +109,7 @@ class Checker:
         candidate, games, requirements = self._best(entry, title)
         met, every_game = all_met(requirements), self._games(entry)
         credited = 0 if met is False else candidate.credited_games(games)
-        to_come = self._to_come(entry, rounds, against)
+        to_come = [] if self._is_too_fast(entry) else self._to_come(entry, rounds, against)
         if len(every_game) + len(to_come) == 8 and self._has_bye(entry, self.event.rounds + len(to_come)):
             candidate = replace(candidate, minimum_games=min(8, self.minimum_games))
         highest = _highest_rating(entry)
@@ -146,21 +150,32 @@ class Checker:
         requirements = candidate.requirements(games)
         if self._is_round_robin and len(games) >= (players := len(self.event.entries)):
             requirements.append(Requirement("players", players, "at least 6", players >= 6, "1.4.5"))
+        if self._is_too_fast(entry):
+            minutes = int(max(meeting.minutes or 0 for meeting in entry.played))
+            requirements.append(Requirement("minutes", minutes, f"at least {_MINUTES}", False, "1.1"))
         return candidate, games, requirements
 
     def _games(self, entry: Entry) -> list[Opponent]:
         """1.4.2: in a round robin, unrated players who scored nothing against rated ones do not count."""
+        timed = [meeting for meeting in entry.played if not self._is_short(meeting)]  # Not a tie-break, say.
         return [
             _opponent(meeting)
-            for meeting in entry.played
+            for meeting in timed or entry.played
             if not self._is_round_robin
             or meeting.rating
             or any(theirs.rating and theirs.half_points for theirs in meeting.opponent.played)
         ]
 
+    def _is_short(self, meeting: Meeting) -> bool:
+        is_checked = isinstance(self.event.rules, Fide) and self.event.rules.time_check
+        return is_checked and meeting.minutes is not None and meeting.minutes < _MINUTES
+
+    def _is_too_fast(self, entry: Entry) -> bool:
+        return bool(entry.played) and all(map(self._is_short, entry.played))
+
     def _has_bye(self, entry: Entry, rounds: int) -> bool:
         """1.4.1: a forfeit win or an allocated bye in nine rounds leaves eight games that are enough."""
-        byes = _allocated_byes(entry)
+        byes = entry.allocated_byes
         return max([rounds, *byes]) == 9 and bool(entry.forfeit_wins or byes)
 
     @property
@@ -231,8 +246,8 @@ class Checker:
             ),
             (is_cut_short, f"Only the {titles.MOST_TRIES:,} longest choices of games were tried."),
             (
-                any(t.kind == "unrated" and "1.1" in t.values["why"] for t in entry.terms),
-                "The time control is too short for a norm, unless FIDE approved it.",
+                self._is_too_fast(entry),
+                "The time control is too short for a norm. If FIDE approved it, give --set time_check=false.",
             ),
         ]
         return [note for applies, note in notes if applies]
@@ -243,13 +258,8 @@ def _opponent(meeting: Meeting) -> Opponent:
     return Opponent(meeting.round, meeting.rating, row.title, row.federation, meeting.half_points)
 
 
-def _allocated_byes(entry: Entry) -> set[int]:
-    cells = enumerate(entry.row.cells, start=1)
-    return {round_ for round_, cell in cells if cell.result in ("U", "+") and not cell.opponent}
-
-
 def _rounds_present(entry: Entry) -> set[int]:
-    return _allocated_byes(entry) | {meeting.round for meeting in (*entry.played, *entry.forfeit_wins)}
+    return entry.allocated_byes | {meeting.round for meeting in (*entry.played, *entry.forfeit_wins)}
 
 
 def _is_woman(entry: Entry) -> bool:

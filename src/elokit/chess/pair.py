@@ -9,10 +9,10 @@ from contextlib import redirect_stdout
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from elokit.chess.event import round_numbers, sheet_of, with_facts
+from elokit.chess.event import sheet_of, with_facts
+from elokit.chess.reading import Bye, read_with_byes, round_numbers, starts_for, without_byes
 from elokit.formats.chess import detect
 from elokit.formats.chess.sheet import UNFINISHED, Cell, Row, Sheet
-from elokit.formats.inputs import read
 from elokit.formats.starts import read_starts
 from elokit.formats.tables.files import is_file, opened
 from elokit.model.errors import DataError, UnknownError, UsageError, did_you_mean, listing, require, warn
@@ -60,7 +60,7 @@ def pairing(
         raise UsageError(f"show is {show!r}. Choose round, seeds or boards.")
     if (rounds is not None and show != "round") or (teams and show != "boards"):
         raise UsageError("--rounds is for pairing a round, and --team goes with --show boards.")
-    sheet = _sheet(source, start, reading)
+    sheet = _sheet(source, start, reading, to_pair=show == "round")
     away = {_row(sheet, name).number for name in ([absent] if isinstance(absent, str) else absent)}
     present = _seeded([row for row in sheet.rows if row.number not in away])
     if show == "round":
@@ -98,24 +98,29 @@ def _row(sheet: Sheet, name: str) -> Row:
     return found[0]
 
 
-def _sheet(source: Any, start: Any, reading: Mapping[str, Any]) -> Sheet:
-    options = ReadOptions(**{name: reading[name] for name in ("alias", "dates") if name in reading})
-    games, starts = _event_or_players(source, reading, options)
-    if start is not None:
-        starts += read_starts(start, options, players=games if games.names or games.entrants else None)
-    if (sheet := sheet_of(games)) is None:
-        return _sheet_from(games, starts)
+def _sheet(source: Any, start: Any, reading: Mapping[str, Any], *, to_pair: bool) -> Sheet:
+    options = ReadOptions().updated(reading)
+    games, starts = _event_or_players(source, options)
+    games, byes = without_byes(games)
+    starts += starts_for(games, byes, start, options)
+    sheet = sheet_of(games)
+    for note in games.notes:
+        if to_pair and sheet is None and "without a result" in note:
+            raise DataError(f"{note} Enter every result, a bye's too, before pairing the next round.")
+        warn(note)
+    if sheet is None:
+        return _sheet_from(games, byes, starts)
     given = {fold(each.player): each for each in starts}
     return replace(sheet, rows=[_with_start(row, given.get(fold(row.name))) for row in sheet.rows])
 
 
-def _event_or_players(source: Any, reading: Mapping[str, Any], options: ReadOptions) -> tuple[Games, list[Start]]:
+def _event_or_players(source: Any, options: ReadOptions) -> tuple[Games, list[Start]]:
     """Before the first round there are no games: only a TRF's players, or a list of ratings."""
     if isinstance(source, Mapping):
         return Games.of([]), read_starts(source, options)
     try:
-        return read(source, **reading), []
-    except DataError as not_games:
+        return read_with_byes(source, options), []
+    except (DataError, UsageError) as not_games:
         try:
             if is_file(source):
                 with opened(source) as file:
@@ -130,8 +135,8 @@ def _with_start(row: Row, start: Start | None) -> Row:
     return replace(with_facts(row, start), rating=start.rating or row.rating) if start else row
 
 
-def _sheet_from(games: Games, starts: Sequence[Start]) -> Sheet:
-    """Numbered by seeding. Plain results hold no byes, so a round without a game is an absence."""
+def _sheet_from(games: Games, byes: Sequence[Bye], starts: Sequence[Start]) -> Sheet:
+    """Numbered by seeding. A round without a game or a bye is an absence."""
     if not games.all_duels:
         raise DataError("chess is one player against one, but some of these games have teams or more sides.")
     games = games.in_order()
@@ -139,7 +144,7 @@ def _sheet_from(games: Games, starts: Sequence[Start]) -> Sheet:
     for code, rating in zip(games.player.tolist(), () if games.listed is None else games.listed.tolist(), strict=False):
         if rating > 0:
             rows[fold(games.names[code])] = replace(rows[fold(games.names[code])], rating=rating)
-    for start in (*games.entrants, *starts):
+    for start in (*(Start(bye.player, bye.rating) for bye in byes), *games.entrants, *starts):
         rows[fold(start.player)] = _with_start(rows.get(fold(start.player)) or Row(number=0, name=start.player), start)
     seeded = _seeded(list(rows.values()))
     numbers = {fold(row.name): number for number, row in enumerate(seeded, start=1)}
@@ -154,12 +159,19 @@ def _sheet_from(games: Games, starts: Sequence[Start]) -> Sheet:
             half_points = 1 + int(games.place[2 * game + 1 - own]) - int(games.place[2 * game + own])
             result = ("--+" if is_forfeit else "0=1")[half_points]
             cells[pair[own]][round_] = Cell(pair[1 - own], "w" if own == white else "b", result)
-    played = max((round_ for own in cells.values() for round_ in own), default=0)
-    if missed := [row.name for number, row in enumerate(seeded, start=1) if len(cells[number]) < played]:
-        warn(f"{listing(missed)} missed a round. Only a TRF says whether that was a bye, so it scores nothing here.")
+    for bye in byes:
+        own_cells = cells[numbers[fold(bye.player)]]
+        if bye.round in own_cells or bye.round > _MOST_ROUNDS:
+            raise DataError(f"the bye of {bye.player!r} does not fit round {bye.round}. Give one game or bye a round.")
+        own_cells[bye.round] = Cell(result="ZHU"[int(2 * bye.points)])
+    played = max((r for own in cells.values() for r, cell in own.items() if cell.opponent), default=0)
+    last = max((round_ for own in cells.values() for round_ in own), default=0)
+    so_far = set(range(1, played + 1))
+    if missed := [row.name for number, row in enumerate(seeded, start=1) if so_far - cells[number].keys()]:
+        warn(f"{listing(missed)} missed a round, which scores nothing. Write a bye as a game against BYE.")
     return Sheet(
         rows=[
-            replace(row, number=number, cells=[cells[number].get(r, Cell()) for r in range(1, played + 1)])
+            replace(row, number=number, cells=[cells[number].get(r, Cell()) for r in range(1, last + 1)])
             for number, row in enumerate(seeded, start=1)
         ]
     )

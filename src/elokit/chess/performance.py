@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from elokit.chess.event import Entry, Event, chess_job, rated_event
+from elokit.chess.event import Entry, Event, rated_event
+from elokit.chess.reading import chess_job
 from elokit.engine.job import rating_rules
 from elokit.model.errors import UsageError, counted, warn
 from elokit.model.numbers import usable_number
@@ -45,7 +46,7 @@ def chess_performance(
     """
     if score is not None:
         return as_frame(typed_performance(source, score, rating_rules(rules or "fide"), rating))
-    return as_frame(performances(rated_event(chess_job(source, rules, start, reading), event), unrated))
+    return as_frame(performances(rated_event(chess_job(source, rules, start, reading, event=event)), unrated))
 
 
 def typed_performance(opponents: Sequence[float], score: float, rules: RatingRules, own: float | None) -> Columns:

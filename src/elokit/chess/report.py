@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from elokit.chess.event import Entry, Event, chess_job, rated_event
+from elokit.chess.event import Entry, Event, rated_event
 from elokit.chess.norm import Checker
 from elokit.chess.performance import figures_of
+from elokit.chess.reading import chess_job
 from elokit.chess.titles import GAMES_FOR_A_NORM
 from elokit.engine.standings import tiers
 from elokit.model.errors import counted, listing, warn
@@ -45,7 +46,7 @@ def chess_report(
     `expected` and `change`, which is not rounded, belong to `rated_games` and `rated_score`. `unrated` is as for
     `chess_performance`; `exemption` and `minimum_games` are as for `chess_norm`.
     """
-    rated = rated_event(chess_job(source, rules, start, reading), event)
+    rated = rated_event(chess_job(source, rules, start, reading, event=event))
     return as_frame(report(Checker(rated, exemption, minimum_games), unrated))
 
 
@@ -90,7 +91,9 @@ def _row(event: Event, entry: Entry, unrated: float | None) -> dict[str, Any]:
     ]
     expected = [term.values["expected"] for term in rated if "expected" in term.values]
     ks = [term.values for term in entry.terms if "k" in term.values]
-    change = round(math.fsum(term.points or 0 for term in rated), 9) + 0.0 if is_fide and rated else entry.change
+    change = entry.change
+    if is_fide and (rated or row.rating):  # The period may hold other events, and is rounded.
+        change = round(math.fsum(term.points or 0 for term in rated), 9) + 0.0
     performance = figures_of(event, entry, unrated, only_fide=True)
     return {
         "player": row.name,
@@ -129,7 +132,9 @@ def _remark(entry: Entry) -> str | None:
         **dict.fromkeys(("given_floor", "earned_floor", "master_floor", "absolute_floor"), "floor of {floor:g}"),
         "bonus": "bonus",
     }
-    return next((text.format_map(last[kind]) for kind, text in remarks.items() if kind in last), None)
+    found = [text.format_map(last[kind]) for kind, text in remarks.items() if kind in last][:1]
+    lifts = [f"{term.points:+g} in the lift of March 2024" for term in entry.terms if term.kind == "lift"]
+    return "; ".join(found + lifts) or None
 
 
 def _norms(checker: Checker, entry: Entry) -> str | None:

@@ -44,12 +44,14 @@ class EventInput:
     reading: Reading
 
     def rated(self, sources: Sequence[str]) -> Event:
-        from elokit.chess.event import chess_job, rated_event
+        from elokit.chess.event import rated_event
+        from elokit.chess.reading import chess_job
 
-        job = chess_job(list(sources), self.rules, self.start, self.reading.given(), parsing.settings(self.settings))
+        settings = parsing.settings(self.settings)
+        job = chess_job(list(sources), self.rules, self.start, self.reading.given(), settings, self.event)
         for note in job.games.notes:
             say(f"Note: {note}")
-        return rated_event(job, self.event)
+        return rated_event(job)
 
 
 @dataclass(frozen=True)
@@ -163,6 +165,10 @@ def performance(
             raise UsageError("typed ratings need the score against them, such as: 1800 1950 2010 --score 2")
         table = performances(given.rated(sources), unrated)
     else:
+        if unused := [*given.reading.given(), *(name for name in ("start", "event") if getattr(given, name))]:
+            raise UsageError(
+                f"--{unused[0].replace('_', '-')} is for a file, and these ratings are typed. Leave it out."
+            )
         opponents = parsing.numbers(",".join(text.strip(",") for text in sources), "the list of ratings") or []
         if games is not None and len(opponents) not in (1, games):
             raise UsageError(

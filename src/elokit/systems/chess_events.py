@@ -19,6 +19,10 @@ from elokit.model.start import Start
 from elokit.model.times import DAY, to_seconds
 
 BEGAN = "event_began"  # A label on saved games: their event began among games that are no longer held.
+_SORTS_OF_GAME = re.compile(
+    r"((un)?rated|casual|friendly|club|league|ladder|match|tournament|swiss|online|otb|"
+    r"standard|classical|regular|quick|rapid|blitz|bullet|games?| )*"
+)
 _IN_SECONDS = re.compile(r"(?:([0-9]{1,3})/)?([0-9]{1,6})(?:\+([0-9]{1,4}))?")
 _US_NOTATION = re.compile(r"g/?([0-9]{1,3})(?:[;, ]*(?:d|\+|inc)/? ?([0-9]{1,3}))?")
 _IN_WORDS = re.compile(
@@ -61,7 +65,7 @@ def events_of(games: Games, *, pause_days: int = 90) -> list[Event]:
     days = game_days(games).tolist()
     events = [Event("", day, day) for day in days]
     members: dict[tuple[str, ...], list[int]] = defaultdict(list)
-    columns = [texts(games, name) for name in ("event", "section", "event_start", "event_end")]
+    columns = [event_names(games), *(texts(games, name) for name in ("section", "event_start", "event_end"))]
     for game, labels in enumerate(zip(*columns, strict=True)):
         members[labels].append(game)
     for (name, section, start, end), named in members.items():
@@ -81,6 +85,13 @@ def events_of(games: Games, *, pause_days: int = 90) -> list[Event]:
             for game in run:
                 events[game] = event
     return events
+
+
+def event_names(games: Games) -> list[str]:
+    """A `tournament` column is read as the kind of game. It names the event, unless it says only "friendly" or such."""
+    kinds = texts(games, "kind")
+    names = {kind: "" if _SORTS_OF_GAME.fullmatch(fold(kind)) else kind for kind in set(kinds)}
+    return [name or names[kind] for name, kind in zip(texts(games, "event"), kinds, strict=True)]
 
 
 def texts(games: Games, label: str) -> list[str]:

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from elokit.formats.aliases import read_aliases
 from elokit.formats.chess import fields
 from elokit.formats.chess.identity import Register
 from elokit.formats.chess.pgn_scan import scan
@@ -43,7 +44,8 @@ _YEAR_LAST = re.compile(r"([0-9]{1,2})[./-]([0-9]{1,2})[./-]([0-9]{4})")
 def read_pgn(stream: BinaryIO, file: str, options: ReadOptions) -> Games:
     tags, seconds, lines = scan(stream, file)
     result = _each(tags["Result"], _result)
-    nobody = _each(tags["White"], _is_nobody) | _each(tags["Black"], _is_nobody)
+    is_nobody = partial(_is_nobody, aliases=read_aliases(options))
+    nobody = _each(tags["White"], is_nobody) | _each(tags["Black"], is_nobody)
     problems = [
         Problem(_result_fault(tags["Result"][game]), file, int(lines[game]))
         for game in np.flatnonzero(result == _UNKNOWN).tolist()
@@ -105,8 +107,8 @@ def _title(text: str) -> str | None:
     return "BOT" if text == "BOT" else fields.title_of(text)
 
 
-def _is_nobody(name: str) -> bool:
-    return name.lower() in _NOBODY
+def _is_nobody(name: str, aliases: Mapping[str, str]) -> bool:
+    return name.lower() in _NOBODY and fold(name) not in aliases
 
 
 def _labels(tags: Tags, dates: str | None) -> dict[str, Labels]:

@@ -33,7 +33,7 @@ from elokit.systems.kernel import PEAK, POOL_OWN, RATING, Flat, Kernel, State, o
 from elokit.systems.terms import Terms
 
 LAST_LIST = POOL_OWN
-_LIFT_MONTH = month_of(LIFT_OF_2024)
+LIFT_MONTH = month_of(LIFT_OF_2024)
 
 
 class Conditions(NamedTuple):
@@ -79,7 +79,7 @@ class Period:
 def enter(c: Constants, g: Flat, s: State, game: int, player: int, terms: Terms | None) -> None:
     """Take in the rating that the event's file prints, unless one was given for the same list."""
     timing, row = c.timings[game], _row(s, player)
-    printed = _printed(g, 2 * game + (g.player[2 * game] != player))
+    printed = _printed(c, g, 2 * game + (g.player[2 * game] != player))
     listings = listings_in(row)
     listing, was = in_force(listings, timing.rated_from), row[RATING]
     is_news = False
@@ -102,8 +102,8 @@ def enter(c: Constants, g: Flat, s: State, game: int, player: int, terms: Terms 
         row[PEAK] = np.fmax(row[PEAK], rating)
         if terms is not None and not math.isnan(was) and row[RATING] != was:
             terms.add(player, "printed", row[RATING] - was, rating=rating, was=was)
-    if timing.rated_on > _LIFT_MONTH and _misses_lift(c, listings):
-        period = Period(Record.of(row), player, _LIFT_MONTH, terms)
+    if timing.rated_on > LIFT_MONTH and misses_lift(c.calendar, listings):
+        period = Period(Record.of(row), player, LIFT_MONTH, terms)
         period.record.enter(_lifted(period, period.record.latest))
         period.record.save(row)
 
@@ -148,8 +148,10 @@ def _row(s: State, player: int) -> Floats:
     return row
 
 
-def _printed(g: Flat, seat: int) -> float | None:
-    return round_half_away(g.listed[seat]) if len(g.listed) and g.listed[seat] > 0 else None
+def _printed(c: Constants, g: Flat, seat: int) -> float | None:
+    """A game that belongs on another list prints that list's ratings."""
+    is_printed = len(g.listed) and g.listed[seat] > 0 and not c.conditions[seat // 2].unfit
+    return round_half_away(g.listed[seat]) if is_printed else None
 
 
 def _key(text: str) -> int:
@@ -174,7 +176,7 @@ def _list_for(c: Constants, s: State, game: int) -> float:
 
 def _rating(c: Constants, g: Flat, s: State, seat: int) -> int | None:
     listing = in_force(listings_in(_row(s, g.player[seat])), _list_for(c, s, seat // 2))
-    printed = _printed(g, seat) if _is_printed(listing, c.timings[seat // 2]) else None
+    printed = _printed(c, g, seat) if _is_printed(listing, c.timings[seat // 2]) else None
     rating = printed or listing.rating
     return None if math.isnan(rating) else int(rating)
 
@@ -304,7 +306,7 @@ def _publish_first_rating(c: Constants, period: Period, edition: Edition) -> Non
 
 def _publish(c: Constants, period: Period, listing: Listing) -> None:
     listing = listing._replace(since=period.month, source=WORKED_OUT)
-    if period.month == _LIFT_MONTH and not c.calendar.pinned:
+    if period.month == LIFT_MONTH and not c.calendar.pinned:
         listing = _lifted(period, listing)
     listing = listing._replace(peak=float(np.fmax(listing.peak, listing.rating)))
     floor = c.calendar.edition(first_day(period.month)).floor
@@ -315,16 +317,16 @@ def _publish(c: Constants, period: Period, listing: Listing) -> None:
     period.record.enter(listing)
 
 
-def _misses_lift(c: Constants, listings: list[Listing]) -> bool:
-    is_older = bool(listings) and 0 <= listings[0].since < _LIFT_MONTH
-    return is_older and listings[0].rating < 2000 and not c.calendar.pinned
+def misses_lift(calendar: Calendar, listings: list[Listing]) -> bool:
+    is_older = bool(listings) and 0 <= listings[0].since < LIFT_MONTH
+    return is_older and listings[0].rating < 2000 and not calendar.pinned
 
 
 def _lifted(period: Period, listing: Listing) -> Listing:
     rating = regulation.lifted_in_2024(int(listing.rating))
     if rating != listing.rating:
         period.note("lift", rating - listing.rating)
-    return listing._replace(since=_LIFT_MONTH, rating=rating, source=WORKED_OUT)
+    return listing._replace(since=LIFT_MONTH, rating=rating, source=WORKED_OUT)
 
 
 KERNEL = Kernel(enter, expect, step)

@@ -13,17 +13,17 @@ from typing import Literal
 import numpy as np
 
 from elokit.model.arrays import Flags, Floats, Ints, Labels
-from elokit.model.errors import RulesError, counted, warn
+from elokit.model.errors import RulesError, counted, listing, warn
 from elokit.model.games import Games
 from elokit.model.start import Start
 from elokit.model.times import day_of, to_seconds
 from elokit.systems.base import SteppingRules
 from elokit.systems.chess_events import BEGAN, ListEntry, events_of, has_unequal_clocks, minutes_for_60_moves, texts
 from elokit.systems.fide import words
-from elokit.systems.fide.editions import NEWEST
-from elokit.systems.fide.kernel import KERNEL, Conditions, Constants, look_ahead
+from elokit.systems.fide.editions import LIFT_OF_2024, NEWEST
+from elokit.systems.fide.kernel import KERNEL, LIFT_MONTH, Conditions, Constants, look_ahead, misses_lift
 from elokit.systems.fide.lists import LONGEST_EVENT, Calendar, month_of, parsed_month
-from elokit.systems.fide.record import EVER, FIELDS, GIVEN, K_GUESSED, NEXT_K, UNROUNDED, Record
+from elokit.systems.fide.record import EVER, FIELDS, GIVEN, K_GUESSED, NEXT_K, UNROUNDED, Record, listings_in
 from elokit.systems.fide.regulation import minutes_needed, speed_of
 from elokit.systems.fide.tables import PERFECT_SCORE
 from elokit.systems.kernel import EARLIER_RATING, GAMES, PEAK, RATING, round_half_away
@@ -179,6 +179,17 @@ class Fide(SteppingRules):
             warn(f"{counted(count, 'game')} not rated on the {self.speed} list, as {why}.{advice}")
         if self.speed == "standard":
             self._warn_of_short_games(games, conditions)
+        if self.edition == "auto":
+            self._warn_of_the_lift(games)
+
+    def _warn_of_the_lift(self, games: Games) -> None:
+        last_list = np.zeros(len(games.names), np.int64)
+        np.maximum.at(last_list, games.player, np.repeat(self.periods(games), 2))
+        if last_list.max() >= LIFT_MONTH and (idle := np.flatnonzero((last_list > 0) & (last_list < LIFT_MONTH))).size:
+            warn(
+                "In March 2024 FIDE lifted every rating under 2000 by two fifths of the shortfall. Here that reaches "
+                f"a player at their next game, so not yet {listing((games.names[code] for code in idle.tolist()), 3)}."
+            )
 
     def _warn_of_short_games(self, games: Games, conditions: Sequence[Conditions]) -> None:
         strongest = 9999 if games.listed is None else int(np.nan_to_num(games.listed).max())
@@ -194,7 +205,14 @@ class Fide(SteppingRules):
         return {"k": rows[:, NEXT_K], "unrounded": rows[:, UNROUNDED]}
 
     def remarks(self, rows: Floats, now: float) -> dict[str, Flags]:
-        return {"K guessed": rows[:, K_GUESSED] == 1}
+        listings, calendar = list(map(listings_in, rows)), self.calendar()
+        fell = [len(own) > 1 and math.isnan(own[0].rating) and own[1].rating > 0 for own in listings]
+        is_due = now >= to_seconds(LIFT_OF_2024)
+        return {
+            "K guessed": rows[:, K_GUESSED] == 1,
+            "fell below the lowest rating": np.array(fell, bool),
+            "before the lift of 2024": np.array([is_due and misses_lift(calendar, own) for own in listings], bool),
+        }
 
     def opening(self, player: str, change: float, terms: Sequence[Term]) -> str:
         return words.opening(player, terms)

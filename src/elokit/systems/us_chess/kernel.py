@@ -67,9 +67,12 @@ class Player(NamedTuple):
 def enter(c: Constants, g: Flat, s: State, game: int, player: int, terms: Terms | None) -> None:
     """Take in the rating that the event's file prints, unless one was given; failing both, step 1."""
     seat, was = 2 * game + (g.player[2 * game] != player), s.players[player, RATING]
-    if len(g.listed) and g.listed[seat] > 0:
+    is_printed = len(g.listed) and g.listed[seat] > 0
+    if c.conditions[game].unfit:  # What it prints is of another speed, so it only fills a gap.
+        s.players[player, RATING] = g.listed[seat] if is_printed and math.isnan(was) else was
+    elif is_printed:
         _take_printed(s, player, g.listed[seat], c.printed_games[seat], terms)
-    elif math.isnan(was) and not c.conditions[game].unfit:
+    elif math.isnan(was):
         day, born = c.conditions[game].last_day, s.players[player, BIRTH_YEAR]
         age = (day - date(int(born), 7, 1)).days / 365.25 if day and 1 <= born <= day.year else None
         s.players[player, RATING] = formulas.from_age(age, c.start)
