@@ -4,13 +4,20 @@ FILE ?= examples/quiz.csv
 RULES ?= $(if $(filter examples/quiz.csv,$(FILE)),party,elo)
 BIN = .venv/bin
 
-.PHONY: run test lint benchmark
+.PHONY: run test test-oldest lint benchmark
 
 run: .venv/.core
 	@$(BIN)/elokit rate "$(FILE)" --rules "$(RULES)"
 
 test: .venv/.dev
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+
+# The same tests, with every dependency at the lowest version that pyproject.toml allows.
+test-oldest: .venv/.dev
+	$(BIN)/pip install -q uv
+	$(BIN)/uv venv -q --clear --python $(BIN)/python .venv-oldest
+	$(BIN)/uv pip install -q --python .venv-oldest --resolution lowest-direct -e . -r pyproject.toml --all-extras
+	.venv-oldest/bin/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

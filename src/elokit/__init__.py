@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import importlib
+import importlib.util
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
@@ -109,11 +109,9 @@ _HOMES = {
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'elokit' has no attribute {name!r}")
-    if name == "League":
-        from elokit.model.errors import require
-
-        require("sqlalchemy", extra="server", purpose="A league")
-    globals()[name] = getattr(importlib.import_module(f"elokit.{_HOMES[name]}"), name)
+    lacks_extra = name == "League" and not all(map(importlib.util.find_spec, ("sqlalchemy", "alembic")))
+    home = "league.unavailable" if lacks_extra else _HOMES[name]
+    globals()[name] = getattr(importlib.import_module(f"elokit.{home}"), name)
     return globals()[name]
 
 

@@ -63,12 +63,7 @@ def application(called: str | None = None) -> typer.Typer:
     for heading, commands in COMMANDS.items():
         for name, home in commands.items():
             if name == called or not is_known:
-                try:
-                    command = pkgutil.resolve_name(f"elokit.cli.{home}")
-                except ModuleNotFoundError:
-                    if is_known:
-                        raise
-                    continue
+                command = pkgutil.resolve_name(f"elokit.cli.{home}")
                 if isinstance(command, typer.Typer):
                     app.add_typer(command, name=name, rich_help_panel=heading)
                 else:
