@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 import elokit
-from tests.chess.builders import duel, gauntlet, series
+from tests.chess.builders import duel, gauntlet, player_line, series, trf
 from tests.support import run
 
 ENTRIES = "player,rating|A,2000|B,1900|C,1800|D,1700|E,1600|F,1500|G,"
@@ -184,3 +184,16 @@ def test_a_player_whom_the_lift_has_not_reached_is_marked():
     outcome = run("rate", games, "--start", written("s.csv", ENTRIES), "--rules", "fide", "--format", "csv")
     assert [row["player"] for row in outcome.rows if "lift" in row["status"]] == ["B"]
     assert "not yet B" in outcome.err
+
+
+def test_a_numbered_player_called_bye_keeps_the_name(tmp_path):
+    lines = [player_line(1, "Ann", 2000, ["2 w 1"]), player_line(2, "Bye", 2000, ["1 b 0"])]
+    assert {name: float(row["change"]) for name, row in report(trf(tmp_path, *lines)).items()} == {
+        "Ann": 10,
+        "Bye": -10,
+    }
+
+
+def test_a_player_who_falls_off_the_list_is_marked():
+    table = elokit.rate(series([(1405, 0)], "2026-01-10", 1405), "fide").standings()
+    assert table.filter(table["status"].str.contains("fell below"))["player"].to_list() == ["Ann"]

@@ -15,7 +15,7 @@ import numpy as np
 from elokit.engine.job import Job, rating_rules
 from elokit.engine.ratings import Ratings
 from elokit.engine.snapshot import is_saved_state
-from elokit.formats.aliases import read_aliases
+from elokit.formats.aliases import read_aliases, renamed
 from elokit.formats.chess.fields import whole
 from elokit.formats.chess.sheet import SheetGames
 from elokit.formats.inputs import AnySource, is_league, job_for, read
@@ -90,11 +90,16 @@ def read_with_byes(source: AnySource, options: ReadOptions) -> Games:
         return read(source, **options.given())
     aliases = read_aliases(options)
     aliases |= {word: NOBODY for word in (*words("bye"), "-bye-") if fold(aliases.get(word, word)) == word}
-    return read(source, **options.given() | {"alias": aliases})
+    games = read(source, **options.given() | {"alias": aliases})
+    if not isinstance(games, SheetGames):
+        return games
+    # A sheet has codes for its byes, so a numbered player of such a name is a player.
+    names = [row.name for row in games.sheet.rows if aliases.get(fold(row.name)) == NOBODY]
+    return renamed(games, {NOBODY: names[0]}) if names else games
 
 
 def without_byes(games: Games) -> tuple[Games, list[Bye]]:
-    if NOBODY not in games.names or isinstance(games, SheetGames) or not games.all_duels:
+    if NOBODY not in games.names or not games.all_duels:
         return games, []
     games = games.in_order()
     is_empty = games.player == list(games.names).index(NOBODY)
