@@ -104,3 +104,10 @@ def test_saved_state_is_a_source_and_warns_of_an_overlap(write, tmp_path):
     run("rate", games, "--save", state)
     assert run("predict", state, "A", "B", "--format", "csv").rows[0]["rating"] == "1516.0"
     assert "rated twice" in run("rate", games, "--start", state).err
+
+
+@pytest.mark.parametrize("option", ["-o", "--save"])
+def test_a_source_is_never_written_over(option, write):
+    games = write("winner,loser\nA,B\n")
+    assert run("rate", games, option, games).code == 2
+    assert games.read_text() == "winner,loser\nA,B\n"

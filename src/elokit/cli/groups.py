@@ -8,12 +8,15 @@ import inspect
 from collections.abc import Callable
 from typing import Any, get_type_hints
 
+from elokit.cli.safety import refuse_overwriting
+
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Decorate a command so that typer sees each group's fields, and the command gets the group."""
 
     @functools.wraps(command)
     def flat(**values: Any) -> None:
+        refuse_overwriting(values)
         _call(command, values)
 
     parameters = _leaves(command)
