@@ -11,12 +11,13 @@ import polars as pl
 from elokit.boards.columns import VOCABULARIES
 from elokit.boards.counting.tally import Facts
 from elokit.boards.days import instant_of
+from elokit.boards.doubts import status_columns, without_totals
 from elokit.boards.effort import Effort
 from elokit.boards.rows import NEVER, Rows
 from elokit.boards.rules import BoardRules
 from elokit.formats.aliases import read_aliases
 from elokit.formats.cells.words import folded
-from elokit.formats.tables.reading import read_table
+from elokit.formats.tables.reading import each_sheet, read_table
 from elokit.formats.tables.table import Column, TextTable
 from elokit.model import limits
 from elokit.model.arrays import Labels, offsets
@@ -47,14 +48,24 @@ def read_facts(rules: BoardRules, source: Any, options: ReadOptions) -> Facts:
     if not sources:
         raise UsageError("there is nothing to read. Give a file or a data frame.")
     aliases, vocabulary = read_aliases(options), VOCABULARIES[rules.system]
-    tables = [read_table(one, options, vocabulary=vocabulary) for one in sources]
+    tables = [_table(rules, *part) for one in sources for part in each_sheet(one, options)]
     parts = []
     for table in tables:
         rows = Rows(rules, table, vocabulary.match(table, options.column), aliases, options.dates)
         frame = _frame(rows).with_columns(line=table.line_numbers())
-        parts.append(Facts(frame if table.bad is None else frame.filter(table.sound()), rows.labels, table.notes))
+        frame = without_totals(table, frame if table.bad is None else frame.filter(table.sound()), rows.labels)
+        parts.append(Facts(frame, rows.labels, table.notes))
     report_or_skip([problem for table in tables for problem in table.problems], skip_bad=options.skip_bad)
     return parts[0] if len(parts) == 1 else _joined(parts, [table.name for table in tables])
+
+
+def _table(rules: BoardRules, source: Any, options: ReadOptions) -> TextTable:
+    vocabulary = VOCABULARIES[rules.system]
+
+    def wanted(sample: TextTable) -> list[int]:
+        return [*vocabulary.match(sample, options.column).values(), *status_columns(sample)]
+
+    return read_table(source, options, vocabulary=vocabulary, wanted=wanted)
 
 
 def league_facts(rules: BoardRules, activities: pl.DataFrame) -> Facts:

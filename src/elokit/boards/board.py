@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -18,10 +18,10 @@ from elokit.boards.counting.results import Results, results_of
 from elokit.boards.counting.tally import Facts, Tally
 from elokit.boards.days import Calendar, date_of
 from elokit.boards.league_table import LeagueTable
-from elokit.boards.rules import WINDOWS, BoardRules
+from elokit.boards.rules import WINDOWS, ActivityRules, BoardRules
 from elokit.boards.selection import board_rules
 from elokit.formats.inputs import AnySource, ledger_in, read
-from elokit.model.errors import DataError, UnknownError, UsageError, counted, did_you_mean
+from elokit.model.errors import DataError, UnknownError, UsageError, counted, did_you_mean, warn
 from elokit.model.names import fold
 from elokit.model.reading import ReadOptions
 from elokit.model.times import When
@@ -134,7 +134,14 @@ def board_for_call(
         chosen = board_rules(rules, league).changed(settings or {})
         until = None if as_of is None else Calendar(chosen).end_of(as_of)
         facts = _facts(chosen, source, league, reading)
-    return Board(chosen, window, tuple(facts.notes), _TALLIES[chosen.system](chosen, facts, until))
+    result = Board(chosen, window, tuple(facts.notes), _TALLIES[chosen.system](chosen, facts, until))
+    if chosen.system == "scorecard" and result.first_day and result._tally.since(result._start).is_empty():
+        note = (
+            f"no case was opened in the {window} from {result.first_day}, and a case belongs to the {window} "
+            "in which it was opened. Choose another with --as-of DATE."
+        )
+        return replace(result, notes=(*result.notes, note))
+    return result
 
 
 def refusals(result: Board) -> dict[str, int]:
@@ -151,7 +158,10 @@ def _facts(rules: BoardRules, source: AnySource, league: Any, reading: Mapping[s
             return results_of(rules, read(source, **options.given()))
         if unused := [name for name in ("lower_wins", "dnf", "team_separator") if name in options.given()]:
             raise UsageError(f"{unused[0]} is an option for games, and this board counts activities. Leave it out.")
-        return read_facts(rules, source, options)
+        facts = read_facts(rules, source, options)
+        if isinstance(rules, ActivityRules) and rules.banned:
+            _warn_of_idle_bans(rules.banned, facts.labels["player"].to_list())
+        return facts
     if given := ReadOptions().updated(reading).given():
         raise UsageError(f"{next(iter(given))} is an option for files, not for a league. Leave it out.")
     return (
@@ -159,6 +169,13 @@ def _facts(rules: BoardRules, source: AnySource, league: Any, reading: Mapping[s
         if isinstance(rules, LeagueTable)
         else league_facts(rules, league.activities())
     )
+
+
+def _warn_of_idle_bans(banned: Sequence[str], players: list[str]) -> None:
+    known = set(map(fold, players))
+    for name in banned:
+        if fold(name) not in known:
+            warn(f"{name!r} is banned, but nobody has that name.{did_you_mean(name, players)}")
 
 
 def _check_window(window: str) -> None:

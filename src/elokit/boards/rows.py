@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from elokit.boards.columns import in_seconds, instants, name_cells, require, time_columns, verdicts
 from elokit.boards.days import Calendar
+from elokit.boards.doubts import note_contrary_status, note_times_in_utc
 from elokit.boards.effort import Effort
 from elokit.boards.items import many_items
 from elokit.boards.points import Points
@@ -126,6 +127,8 @@ class Rows:
                 f"({quoted(table.cell(start, row))}). Correct one of the two."
             ),
         )
+        note_times_in_utc(table, start, self._rules.timezone)
+        note_contrary_status(table, end, is_open)
         closed[is_open] = NEVER
         self.values |= {"time": opened, "closed": closed}
 
@@ -136,6 +139,7 @@ class Rows:
         column, clock = time_columns(self._table, self._roles)
         self.values["time"], undated, _ = instants(self._table, column, self._calendar, self._order, clock)
         require(self._table, column, undated)
+        note_times_in_utc(self._table, column if clock is None else clock, self._rules.timezone)
 
     def _name(self, role: str) -> None:
         column = self._column(role)

@@ -25,7 +25,7 @@ class Reading:
         str | None, _option("--team-separator", "CHAR|none", "What joins team mates in a cell.")
     ] = None
     dates: Annotated[str | None, _option("--dates", "dmy|mdy", "Whether 03/04 is day first or month first.")] = None
-    sheet: Annotated[str | None, _option("--sheet", "NAME", "The sheet of a workbook.")] = None
+    sheet: Annotated[list[str] | None, _option("--sheet", "NAME", "The sheet of a workbook. Repeatable.")] = None
     where: Annotated[
         list[str] | None, _option("--where", "TEST", "Keep only such rows, as in 'season>=1979'. Repeatable.")
     ] = None

@@ -10,10 +10,11 @@ from typing import IO, TYPE_CHECKING, Any, TypeAlias
 from elokit.formats import chess
 from elokit.formats.aliases import read_aliases, renamed
 from elokit.formats.layouts.detection import detect, plan_for
+from elokit.formats.layouts.doubts import doubts, rounds_out_of_order
 from elokit.formats.layouts.sheet import ROLES
 from elokit.formats.spellings import spelling_advice
 from elokit.formats.tables.files import is_file, opened
-from elokit.formats.tables.reading import DEFAULTS, filtered, is_frame, read_table
+from elokit.formats.tables.reading import DEFAULTS, each_sheet, filtered, is_frame, read_table
 from elokit.formats.tables.table import TextTable, compact
 from elokit.formats.teams import with_teams
 from elokit.formats.vocabulary import check_roles, results_vocabulary
@@ -61,7 +62,7 @@ def read_sources(source: Source, options: ReadOptions = DEFAULTS) -> tuple[Games
     problems: list[Problem] = []
     for item in items:
         try:
-            readings.append(_read(item, options, aliases))
+            readings += [_read(part, narrowed, aliases) for part, narrowed in each_sheet(item, options)]
         except DataError as error:
             problems += error.problems
     if problems:
@@ -111,16 +112,23 @@ def _joined(parts: list[Games]) -> Games:
 
 
 def _read(source: Any, options: ReadOptions, aliases: Mapping[str, str]) -> Understanding:
+    early: list[str] = []  # What only the first rows of a large file show, as its other columns are not loaded.
+
     def wanted(sample: TextTable) -> Collection[int]:
         plan, every = plan_for(sample, options, aliases), range(len(sample.header))
         if plan is None:
             return every
         # A column that is empty in the first rows may yet earn a role.
         pending = [c for c in every if results_vocabulary().knows(sample.header[c]) and not sample.sample(c)]
+        pending += plan.sheet.candidates("division" if "player" in plan.sheet.roles else "remark")
+        early[:] = doubts(plan.sheet)
         return {*pending, *(column for columns in plan.sheet.roles.values() for column in columns)}
 
     def table_in(source: Any) -> TextTable:
-        return read_table(source, options, wanted=wanted, fits=lambda sheet: bool(plan_for(sheet, options, aliases)))
+        table = read_table(source, options, wanted=wanted, fits=lambda sheet: bool(plan_for(sheet, options, aliases)))
+        for note in early:
+            table.note(note)
+        return table
 
     if isinstance(source, Game | Games):
         return Understanding("", read_games(source, ReadOptions(alias=aliases)), "games")
@@ -155,7 +163,9 @@ def _from_table(table: TextTable, options: ReadOptions, aliases: Mapping[str, st
         table.checked(skip_bad=options.skip_bad)
         return Understanding(table.name, replace(Games.of([]), notes=table.notes), "no rows")
     plan = detect(table, options, aliases)
+    table = plan.sheet.table
     games, notes = with_teams(plan.games(), options.team_separator, is_votes=plan.sheet.is_votes)
+    notes += filter(None, [*doubts(plan.sheet), rounds_out_of_order(games)])
     if games.count is not None and not games.count.all():
         games = replace(games.take(games.count > 0).compacted(), number=None)
     if options.lower_wins and games.score is None:

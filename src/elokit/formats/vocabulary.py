@@ -129,9 +129,16 @@ class Vocabulary:
         for column, title in enumerate(header):
             for is_loose, key in enumerate((header_key(title), header_key(without_aside(title)))):
                 if key in ranks:
-                    found.append((is_loose, ranks[key], column))
+                    found.append((is_loose, float(ranks[key]), column))
                     break
+            else:
+                if (key := self._unpadded(role, title)) in ranks:
+                    found.append((0, ranks[key] + 0.5, column))
         return [column for *_, column in sorted(found)]
+
+    def _unpadded(self, role: str, title: str) -> str | None:
+        """The header's key without the words that say nothing in this role."""
+        return None
 
     def match(self, table: TextTable, given: Mapping[str, str] | None = None) -> dict[str, int]:
         """A column for each role that has one. `given` (role to header) overrides; no column serves twice."""
@@ -159,6 +166,12 @@ def check_roles(given: Iterable[str], known: list[str]) -> None:
 class _ResultsVocabulary(Vocabulary):
     def knows(self, header: str) -> bool:
         return super().knows(header) or sided(header) is not None
+
+    def _unpadded(self, role: str, title: str) -> str | None:
+        if role not in lexicon()["padding"] or len(tokens(title)) < 2:
+            return None
+        padding = phrases(lexicon()["padding"][role])
+        return "".join(token for token in tokens(title) if token not in padding)
 
 
 @cache

@@ -16,7 +16,7 @@ class ReadOptions:
     alias: str | os.PathLike[str] | Mapping[str, str] | None = None
     team_separator: str | None = None  # "none" never splits; None decides from the file.
     dates: str | None = None
-    sheet: str | None = None
+    sheet: str | Sequence[str] | None = None  # Several are read end to end.
     no_header: bool = False
     where: Sequence[str] = ()  # Row filters such as "season>=1979"; all must hold.
     skip_bad: bool = False
@@ -31,10 +31,12 @@ class ReadOptions:
             if not isinstance(getattr(self, name), kinds):
                 raise UsageError(f"the reading option {name} cannot be {getattr(self, name)!r}.")
         where = (self.where,) if isinstance(self.where, str) else self.where
+        named = [] if self.sheet is None else [self.sheet] if isinstance(self.sheet, str | int) else self.sheet
+        sheets = tuple(dict.fromkeys(map(str, named)))
         vars(self).update(
             where=tuple(map(str, where)),
             column={str(role): str(header) for role, header in self.column.items()},
-            sheet=None if self.sheet is None else str(self.sheet),
+            sheet=sheets if len(sheets) > 1 else next(iter(sheets), None),
         )
 
     def updated(self, options: Mapping[str, Any]) -> ReadOptions:
@@ -57,7 +59,7 @@ _KINDS: dict[str, Any] = {
     "column": Mapping,
     "alias": str | os.PathLike | Mapping | None,
     "team_separator": str | None,
-    "sheet": str | int | None,
+    "sheet": int | Sequence | None,
     "no_header": bool,
     "where": Sequence,
     "skip_bad": bool,

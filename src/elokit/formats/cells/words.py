@@ -8,7 +8,7 @@ import numpy as np
 
 from elokit.formats.cells.numbers import is_blank
 from elokit.formats.tables.table import TEAM_JOINER, TextTable, quoted, recoded
-from elokit.formats.vocabulary import is_word
+from elokit.formats.vocabulary import is_word, tokens, words
 from elokit.model.arrays import Flags, Labels
 from elokit.model.names import are_plain, fold, fold_all, tidy
 
@@ -50,6 +50,12 @@ def flag(text: str) -> bool | None:
     if is_word("yes", text):
         return True
     return False if is_word("no", text) or is_blank(text) else None
+
+
+def tells_forfeit(text: str) -> bool:
+    """Whether a remark, such as "Walkover" or "won by forfeit", says that the game was not played."""
+    said = set(tokens(text)) if len(text) < 60 else set()
+    return is_word("forfeited", text) or bool(said & set(words("forfeited")) and not said & set(words("negation")))
 
 
 def flags(table: TextTable, column: int) -> Flags:

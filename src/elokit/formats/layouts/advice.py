@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from elokit.formats.cells.dates import moment
-from elokit.formats.cells.numbers import number
+from elokit.formats.cells.numbers import number, place
 from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.layouts.sides import named_sides
 from elokit.formats.vocabulary import results_vocabulary
@@ -33,7 +33,8 @@ def unrecognised(sheet: Sheet) -> DataError:
     if (player := sheet.find("player")) is not None:
         return table.error(
             f"{table.title(player)} names the players, but nothing says which column is the result. Give "
-            f"--column score=HEADER or --column place=HEADER; if each column is a game, score=FIRST..LAST.{choice}"
+            f"--column score=HEADER or --column place=HEADER; if each column is a game, score=FIRST..LAST. "
+            f"Add --lower-wins for times or strokes.{choice}"
         )
     by_number = f"Name the columns by number, from 1: {_ROLES.format('N')}. Team mates are N,N."
     if not any(table.header):
@@ -42,7 +43,22 @@ def unrecognised(sheet: Sheet) -> DataError:
     is_data |= any(title in table.sample(column) for column, title in enumerate(table.header[:20]))
     if is_data and not any(map(results_vocabulary().knows, table.header[:1])):
         return table.error(f"the first row looks like a result, not a header. Give --no-header. {by_number}")
+    numeric = [
+        column for column in sheet.free() if sheet.mostly(column, _is_figure) and _is_unknown(table.header[column])
+    ]
+    wide = ""
+    if len(numeric) > 1:
+        span = f"{table.header[numeric[0]]}..{table.header[numeric[-1]]}"
+        wide = f" If each column of numbers is a player, give --column 'score={span}' or --column 'place={span}'."
     return table.error(
         f"cannot tell who played and who won from the columns {listing(map(table.title, sheet.free()), 12)}. "
-        f"Name them: {_ROLES.format('HEADER')}. If the first row is a result, add --no-header."
+        f"Name them: {_ROLES.format('HEADER')}. If the first row is a result, add --no-header.{wide}"
     )
+
+
+def _is_figure(text: str) -> bool:
+    return place(text) is not None
+
+
+def _is_unknown(title: str) -> bool:
+    return bool(title) and not results_vocabulary().knows(title)

@@ -8,6 +8,8 @@ from importlib import import_module
 from typing import Any
 
 from elokit.formats.layouts.advice import unrecognised
+from elokit.formats.layouts.doubts import refuse_golf_backwards
+from elokit.formats.layouts.pairings import with_pairing_split
 from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.tables.table import TextTable
 from elokit.model.errors import UsageError
@@ -52,8 +54,12 @@ def plan_for(table: TextTable, options: ReadOptions, aliases: Mapping[str, str])
 
 
 def detect(table: TextTable, options: ReadOptions, aliases: Mapping[str, str]) -> Plan:
-    if (plan := plan_for(table, options, aliases)) is None:
+    plan = plan_for(table, options, aliases)
+    if plan is None and (split := with_pairing_split(Sheet(table, options, aliases))):
+        plan = plan_for(split, options, aliases)
+    if plan is None:
         raise unrecognised(Sheet(table, options, aliases))
+    refuse_golf_backwards(plan.sheet)
     used = {column for columns in plan.sheet.roles.values() for column in columns}
     for role, columns in plan.sheet.given.items():
         if not used.issuperset(columns):

@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 
 from elokit.formats.cells.numbers import number
-from elokit.formats.cells.words import flag
+from elokit.formats.cells.words import flag, tells_forfeit
 from elokit.formats.layouts.home import home_sides, tells_home
 from elokit.formats.layouts.mirrors import second_tellings
-from elokit.formats.layouts.outcomes import FIRST, SECOND, UNPLAYED
+from elokit.formats.layouts.outcomes import FIRST, SECOND, UNPLAYED, colour_of, score_text
 from elokit.formats.layouts.results import Results, add_shootouts, results_of
+from elokit.formats.layouts.sets import sets_in
 from elokit.formats.layouts.sheet import Facts, Sheet, shared_names
 from elokit.formats.layouts.sides import Group, Teams, named_sides, numbered
-from elokit.formats.tables.table import by_row
-from elokit.formats.vocabulary import is_word, sided, words
+from elokit.formats.tables.table import SAMPLE_ROWS, by_row
+from elokit.formats.vocabulary import is_word, results_vocabulary, sided, tokens, words
 from elokit.model.arrays import Flags, Ints, offsets
 from elokit.model.errors import counted
 from elokit.model.games import Games
@@ -36,12 +37,16 @@ def claim(sheet: Sheet) -> Group | None:
         given["result"] = given.pop("score")
     if not given.get("score_a") or given.get("winner") or given.get("result"):
         if group.family != "outcome" and (not given.get("result") or given.get("winner")):
-            sheet.find("winner")
+            sheet.find("winner", lambda column: _is_winner_of_the_row(sheet, column))
         sheet.find("result", lambda column: sheet.table.sample(column) or "winner" not in sheet.roles)
     if not {"score_a", "winner", "result"} & set(sheet.roles):
         _find_scores(sheet, group, strict=False)
     if not {"score_a", "winner", "result"} & set(sheet.roles):
-        return None
+        if not (sets := sets_in(sheet, group, sheet.free())):
+            return None
+        sheet.roles["sets"] = [column for columns in sets for column in columns]
+    if group.family != "outcome" and "result" in sheet.roles and not sheet.roles.keys() & {"winner", "score_a"}:
+        _find_who_the_score_is_for(sheet, group)
     if "score_a" not in sheet.roles and group.family == "duel" and _holds_own_scores(sheet):
         return None
     sheet.find(
@@ -50,9 +55,41 @@ def claim(sheet: Sheet) -> Group | None:
     sheet.find("status", lambda column: any(is_word("unplayed", text) for text in sheet.table.sample(column)))
     if sheet.find("shootout") is None and "shootout" not in given and (kicks := numbered(sheet, "kicks", group)):
         sheet.roles["shootout"] = kicks
+    _find_remarks_of_forfeits(sheet)
     sheet.find("neutral")
     sheet.find("home", lambda column: tells_home(sheet, column))
     return group
+
+
+def _is_winner_of_the_row(sheet: Sheet, column: int) -> bool:
+    """With `map winner` beside `match winner`, the scores may be those of a part of the match."""
+    header = sheet.table.header
+    rivals = [title for title in header if any(is_word("podium", part) for part in tokens(title))]
+    return "score_a" not in sheet.roles or len(rivals) < 2 or results_vocabulary().knows(header[column])
+
+
+def _find_who_the_score_is_for(sheet: Sheet, group: Group) -> None:
+    """A score may be written for the winner, or for White. A column of W and L, or of colours, then tells."""
+
+    def is_verdict(text: str) -> bool:
+        return flag(text) is None and any(is_word(kind, text) for kind in ("won", "draw", "lost"))
+
+    verdicts = [column for column in sheet.candidates("result") if sheet.mostly(column, is_verdict)]
+    colours = [column for column in sheet.candidates("colour") if sheet.mostly(column, colour_of)]
+    if not (verdicts or colours) or not sheet.mostly(sheet.roles["result"][0], score_text):
+        return
+    if verdicts and not sheet.given.keys() & {"winner", "result"} and group.sides[0][0] < group.sides[1][0]:
+        sheet.roles["winner"] = verdicts[:1]
+    elif colours and group.family == "duel" and "side" not in sheet.given:
+        sheet.roles["side"] = colours[:1]
+
+
+def _find_remarks_of_forfeits(sheet: Sheet) -> None:
+    if "forfeit" not in sheet.given and not sheet.candidates("forfeit"):
+        for column in (*sheet.roles.get("status", []), *sheet.candidates("remark")):
+            is_remark = column in results_vocabulary().candidates("remark", sheet.table.header)
+            if is_remark and any(map(tells_forfeit, sheet.table.sample(column, SAMPLE_ROWS))):
+                sheet.roles.setdefault("forfeit", [column])
 
 
 def _holds_own_scores(sheet: Sheet) -> bool:
@@ -79,7 +116,9 @@ def _find_scores(sheet: Sheet, group: Group, *, strict: bool = True) -> None:
     if [] in (given.get("score_a"), given.get("score_b")):
         return
     if not given.keys() & {"score_a", "score_b"} and (
-        columns := numbered(sheet, "score", group, strict=strict) or _under_one_heading(sheet, group)
+        columns := numbered(sheet, "score", group, strict=strict)
+        or _under_one_heading(sheet, group)
+        or _initialled(sheet, group)
     ):
         sheet.roles |= {"score_a": columns[:1], "score_b": columns[1:]}
         return
@@ -99,6 +138,14 @@ def _under_one_heading(sheet: Sheet, group: Group) -> list[int]:
         if header[column + 1 : column + 2] == [""] and all(map(sheet.is_numeric, pair)):
             return pair if one < other else pair[::-1]
     return []
+
+
+def _initialled(sheet: Sheet, group: Group) -> list[int]:
+    """As in `Visitor, G, Home, G`."""
+    columns = [side[-1] + 1 for side in group.sides]
+    titles = {sheet.table.header[column] if column in sheet.free() else "" for column in columns}
+    is_scored = len(titles) == 1 and is_word("score_initial", titles.pop()) and all(map(sheet.is_numeric, columns))
+    return columns if is_scored else []
 
 
 def read(sheet: Sheet, group: Group) -> Games:

@@ -6,12 +6,12 @@ import math
 
 import numpy as np
 
-from elokit.formats.cells.numbers import is_blank, number, spread
+from elokit.formats.cells.numbers import is_blank, number, place, spread
 from elokit.formats.cells.words import flag, flags, folded, names
 from elokit.formats.layouts.seats import Seats, assembled, first_of, marks, outcome_place, without_lone_players
 from elokit.formats.layouts.sheet import Facts, Sheet
 from elokit.formats.tables.table import quoted
-from elokit.formats.vocabulary import is_word
+from elokit.formats.vocabulary import is_word, tokens
 from elokit.model.arrays import Flags, Floats, Ints, Labels
 from elokit.model.errors import counted
 from elokit.model.games import Games
@@ -43,14 +43,39 @@ def claim(sheet: Sheet) -> bool:
     for role in ("score", "place"):  # Failing all else, one that is empty or mistyped.
         if not sheet.roles.keys() & {"score", "place", "result"}:
             sheet.find(role)
-    if not sheet.roles.keys() & {"score", "place", "result"}:
+    if not sheet.roles.keys() & {"score", "place", "result"} and not _find_last_resort(sheet):
         return False
     for role in ("side", "status", "shootout", "neutral"):
         sheet.find(role)
     sheet.find("home", lambda column: sheet.mostly(column, lambda text: _is_home(text) is not None))
     sheet.find("venue")
+    _find_division(sheet)
     sheet.is_votes = is_word("voted", sheet.table.header[sheet.roles["player"][0]])
     return True
+
+
+def _find_last_resort(sheet: Sheet) -> bool:
+    """`Net` or `Strokes`; or a `Time`, once the lowest is said to win."""
+    columns = sheet.candidates("net") + (sheet.candidates("duration") if sheet.options.lower_wins else [])
+    if "score" not in sheet.given and (numeric := list(filter(sheet.is_numeric, columns))):
+        sheet.roles["score"] = numeric[:1]
+    return "score" in sheet.roles
+
+
+def _find_division(sheet: Sheet) -> None:
+    """Divisions played apart if each has its own first place every time. Otherwise they may be only labels."""
+    table = sheet.table
+    if sheet.given.keys() & {"venue", "game"} or sheet.candidates("game"):
+        return
+    for column in [column for column in sheet.candidates("division") if len(table.sample(column)) > 1][:1]:
+        if (by_place := sheet.column("place")) is None:
+            title = table.header[column]
+            table.note(f"players of every {title!r} met each other. If they did not, give --column 'venue={title}'.")
+            return
+        groups = list(zip(*map(table.head, [column, *sheet.candidates("date")[:1]]), strict=True))
+        won = {group for group, text in zip(groups, table.head(by_place), strict=True) if place(text) == 1}
+        if len(won) >= 0.9 * len(set(groups)):
+            sheet.roles.setdefault("venue", []).append(column)
 
 
 def _is_outcome(sheet: Sheet, column: int) -> bool:
@@ -105,10 +130,10 @@ def _add_results(sheet: Sheet, seats: Seats) -> Flags:
     return absent
 
 
-def _check_places(sheet: Sheet, game: Ints, place: Floats, score: Floats) -> None:
+def _check_places(sheet: Sheet, game: Ints, places: Floats, score: Floats) -> None:
     """A "position" may be a seat and a "rank" a seeding. Real places follow the scores, up or down."""
-    table, order = sheet.table, np.lexsort((place[:_ROWS_COMPARED], game[:_ROWS_COMPARED]))
-    is_next = (np.diff(game[order]) == 0) & (np.diff(place[order]) > 0)
+    table, order = sheet.table, np.lexsort((places[:_ROWS_COMPARED], game[:_ROWS_COMPARED]))
+    is_next = (np.diff(game[order]) == 0) & (np.diff(places[order]) > 0)
     falls, rises = (order[1:][is_next & (sign * np.diff(score[order]) > 0)] for sign in (-1, 1))
     odd = rises if len(rises) <= len(falls) else falls
     by_place, by_score = (table.header[sheet.roles[role][0]] for role in ("place", "score"))
@@ -167,7 +192,7 @@ def _add_sides(sheet: Sheet, seats: Seats) -> None:
 def _games(sheet: Sheet, facts: Facts, players: Labels) -> Ints:
     """For each row, the first row of its game: the finest grouping that leaves nobody alone."""
     table = sheet.table
-    occasions = [_filled_down(sheet, sheet.roles[role][0]) for role in _OCCASIONS if role in sheet.roles]
+    occasions = [_filled_down(sheet, column) for role in _OCCASIONS for column in sheet.roles.get(role, [])]
     game = [_filled_down(sheet, column) for column in sheet.roles.get("game", [])]
     instants = days = []
     if facts.time is not None and len(table):
@@ -219,7 +244,8 @@ def _check_grouping(sheet: Sheet, first: Ints, players: Labels) -> None:
     if not by and len(table):
         result = table.title(next(sheet.roles[role][0] for role in ("place", "result", "score") if role in sheet.roles))
         message = f"read the whole file as one game, ranked by {result}."
-        if len(rounds := [title for title in table.header if title[-1:].isdigit()]) > 1:
+        numbered = [title for title in table.header if title[-1:].isdigit()]
+        if len(rounds := [title for title in numbered if tokens(title)[:-1] == tokens(numbered[0])[:-1]]) > 1:
             message += (
                 f" If its numbered columns are games, not rounds, give --column 'score={rounds[0]}..{rounds[-1]}'."
             )

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from elokit.formats.layouts.sheet import Facts, Sheet
 from elokit.formats.layouts.sides import Teams
-from elokit.model.arrays import Flags
+from elokit.model.arrays import Flags, Ints, Labels
 from elokit.model.errors import counted
 from elokit.model.names import fold
 
@@ -17,7 +17,7 @@ from elokit.model.names import fold
 def second_tellings(sheet: Sheet, teams: Teams, outcome: NDArray[np.int8], facts: Facts, kept: Flags) -> Flags:
     """The rows that repeat an earlier one from the opponent's side, if the file is kept that way."""
     table, rows = sheet.table, np.flatnonzero(kept)
-    players, opponents = ([fold(team[0][row]) for row in rows.tolist()] for team in teams)
+    players, opponents = (_folded(team, rows) for team in teams)
     marks = [cells.codes[rows].tolist() for cells in facts.labels.values()]
     if facts.time is not None:
         marks.append(np.nan_to_num(facts.time[rows]).tolist())
@@ -47,3 +47,8 @@ def second_tellings(sheet: Sheet, teams: Teams, outcome: NDArray[np.int8], facts
         )
     table.note(f"{counted(twice, 'game')} told from both sides counted once each.")
     return repeats
+
+
+def _folded(team: list[Labels], rows: Ints) -> list[object]:
+    members = [[fold(member[row]) for row in rows.tolist()] for member in team]
+    return list(members[0] if len(team) == 1 else map(frozenset, zip(*members, strict=True)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.layouts.sides import Group, Teams
 from elokit.formats.tables.table import TEAM_JOINER, by_row, quoted
 from elokit.formats.vocabulary import header_key, is_word, marker_words, sided
-from elokit.model.arrays import Ints, Labels
+from elokit.model.arrays import Flags, Ints, Labels
 from elokit.model.errors import did_you_mean
 from elokit.model.names import fold, fold_all
 
@@ -37,6 +38,10 @@ _FORFEITS = {
     "10ff": FIRST,
     "01ff": SECOND,
 }
+_NOBODY_CAME = ("-/-", "0f-0f")
+_WITH_VERDICT = re.compile(r"(?P<word>[^\W\d]+)[ ,:]*(?P<score>\(?\d.*)|(?P<before>\d.*?)[ ,(]*(?P<last>[^\W\d]+)\)?")
+_KICK_OFF = re.compile(r"(?:1\d|2[0-3]):[0-5][05]")
+_SPREADSHEET_DATE = re.compile(r"\d{4}-\d\d-\d\d( 00:00:00)?|\d\d:\d\d:00|\d\d?-[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d\d")
 _JOINED = re.compile(rf"[/+&;,|{TEAM_JOINER}]| and ")
 
 
@@ -67,17 +72,60 @@ def read_outcomes(sheet: Sheet, role: str, group: Group, teams: Teams) -> Outcom
     cells = sheet.names(sheet.roles[role][0])
     meanings = _side_words(sheet, group) | _figures(role, cells, sheet.table.header[sheet.roles[role][0]])
     said = [_said(text, meanings, sheet.options.lower_wins) for text in cells.values]
-    if group.family == "chess":  # 0-0: neither came.
+    if role == "result" and (times := _kick_offs(cells.values, said)):
+        sheet.table.note(f"took cells such as {quoted(cells.values[min(times)])} for kick-off times, not for scores.")
+        said = [Said(UNPLAYED) if code in times else one for code, one in enumerate(said)]
+    for_white = _told_for_white(cells.values, said) if role == "result" and "side" in sheet.roles else None
+    if group.family == "chess" or for_white is not None:  # 0-0: neither came.
         said = [Said(DRAW, forfeit=True) if one.first == one.second == 0 else one for one in said]
     scored = [one for one in said if not math.isnan(one.first)]
     if all(one.first + one.second == 1 for one in scored) and (
-        group.family == "chess" or any(one.first == 0.5 for one in scored)
+        group.family == "chess" or for_white is not None or any(one.first == 0.5 for one in scored)
     ):
         said = [one._replace(first=math.nan, second=math.nan) for one in said]  # 1-0 is an outcome.
     outcome = by_row(np.array([one.outcome for one in said], np.int8), cells.codes)
+    if for_white is not None:
+        colours = sheet.roles["side"][0]
+        as_black = sheet.table.test(colours, lambda text: colour_of(text) == SECOND)
+        outcome[as_black & for_white[cells.codes]] *= -1
+        sheet.table.note(
+            f"1-0 is a win for White, as {sheet.table.title(colours)} gives the colours. "
+            "If it is always a win for the first player, give --column side=none."
+        )
     if role != "result" or any(one.outcome == UNKNOWN for one in said):
         by_name(cells, teams, outcome)
     return Outcomes(cells, said, outcome)
+
+
+def colour_of(text: str) -> int:
+    """FIRST for White, SECOND for Black, or 0."""
+    key = header_key(text)
+    for outcome, side, initials in ((FIRST, 0, ("w",)), (SECOND, 1, ("b", "s"))):
+        if key in initials or key in marker_words("chess", side):
+            return outcome
+    return 0
+
+
+def _told_for_white(texts: Sequence[str], said: list[Said]) -> Flags | None:
+    """Which cells are results as chess writes them, if all the scores are."""
+    if any(one.first + one.second not in (0, 1) for one in said if not math.isnan(one.first)):
+        return None
+    is_bare = [not _WITH_VERDICT.fullmatch(text) or one.forfeit for text, one in zip(texts, said, strict=True)]
+    is_pair = [abs(one.outcome) == 1 and (one.forfeit or not math.isnan(one.first)) for one in said]
+    return np.array(is_bare, bool) & np.array(is_pair, bool)
+
+
+def _kick_offs(texts: Sequence[str], said: list[Said]) -> set[int]:
+    """The cells such as 15:00 that stand where a fixture's score will, if they are unlike the real scores."""
+    clocks = {code for code, text in enumerate(texts) if _KICK_OFF.fullmatch(text)}
+    if not clocks:
+        return clocks
+    others = [code for code, one in enumerate(said) if code not in clocks and not math.isnan(one.first)]
+    highest = max((max(said[code].first, said[code].second) for code in others), default=math.inf)
+    if highest < 10 and all(said[code].second in (0, 15, 30, 45) or said[code].first > 11 for code in clocks):
+        return clocks
+    is_unlike = any(texts[code].endswith(":00") or said[code].second > 1.5 * highest for code in clocks)
+    return clocks if is_unlike and not any(":" in texts[code] for code in others) else set()
 
 
 def unknown_outcome(sheet: Sheet, role: str, row: int, teams: Teams) -> str:
@@ -85,6 +133,11 @@ def unknown_outcome(sheet: Sheet, role: str, row: int, teams: Teams) -> str:
     text = sheet.table.cell(column, row).strip()
     sides = ["+".join(filter(None, (member[row] for member in team))) for team in teams]
     where = f"{quoted(text)} under {sheet.table.title(column)}"
+    if role == "result" and _SPREADSHEET_DATE.fullmatch(text):
+        return (
+            f"{where} is not a result: a spreadsheet has turned the score into a date or a time. "
+            "Format the column as text and type the score again, or give each side's score its own column."
+        )
     if role == "result" and (number(text) is not None or text.lower() == "nan" or any(map(str.isdigit, text))):
         return f"{where} is not a result. Write 1, 0.5 or 0 for {quoted(sides[0])}, or both scores, as in 3-1."
     if text in ("0", "1"):
@@ -136,20 +189,40 @@ def _said(text: str, meanings: dict[str, int], lower_wins: bool) -> Said:
         return Said(meanings.get(f"#{value + 0:g}", UNKNOWN))
     if (key := header_key(text)) in meanings and not text[0].isdigit():
         return Said(meanings[key])
-    for kind, outcome in (("draw", DRAW), ("won", FIRST), ("lost", SECOND)):
-        if is_word(kind, text):
-            return Said(outcome)
+    if (verdict := _verdict(text)) is not None:
+        return Said(verdict)
     if is_word("both_bad", text):
         return Said(DRAW, both_bad=True)
     if is_word("forfeit", text):
         return Said(UNKNOWN, forfeit=True)
+    if text.lower().replace(" ", "") in _NOBODY_CAME:
+        return Said(DRAW, forfeit=True)
+    if (parts := _WITH_VERDICT.fullmatch(text)) and (verdict := _verdict(parts["word"] or parts["last"])) is not None:
+        score = re.sub(r"^\(([^()]*)\)$", r"\1", parts["score"] or parts["before"])
+        if (said := _score(score.lower(), lower_wins)).outcome != UNKNOWN:
+            return _decided(said, meanings.get(header_key(parts["word"] or parts["last"]), verdict))
     bare = re.sub(r"[\s:/]|(?<=[\df])-(?=\d)", "", text.lower()).replace("--", "-")
     return Said(_FORFEITS[bare], forfeit=True) if bare in _FORFEITS else _score(text.lower(), lower_wins)
+
+
+def _verdict(text: str) -> int | None:
+    kinds = {"draw": DRAW, "won": FIRST, "lost": SECOND}
+    return next((outcome for kind, outcome in kinds.items() if is_word(kind, text)), None)
+
+
+def _decided(score: Said, verdict: int) -> Said:
+    """The word decides, as in "L 21-15", where the winner's score comes first."""
+    if score.outcome == verdict:
+        return score
+    if score.outcome == DRAW:
+        return score._replace(shootout=verdict)
+    return Said(UNKNOWN) if verdict == DRAW else Said(verdict, score.second, score.first)
 
 
 def _score(text: str, lower_wins: bool) -> Said:
     """3-1; 2-1 (1-0); 1-1 (4-3 pens); (4) 1-1 (3); or sets, such as 6-4 3-6 7-6(5), which count one each."""
     text = text.removeprefix("'")
+    text = text.replace(TEAM_JOINER, "-") if text.count(TEAM_JOINER) == 1 and not _PAIR.search(text) else text
     main = _ASIDE.sub(" ", text)
     pairs = [(number(one) or 0.0, number(other) or 0.0) for one, other in _PAIR.findall(main)]
     if not pairs or _EXTRA_TIME.sub("", _PENALTIES.sub("", _PAIR.sub(" ", main))):
@@ -157,6 +230,12 @@ def _score(text: str, lower_wins: bool) -> Said:
     first, second = pairs[0]
     if (around := _KICKS.fullmatch(text)) and first == second:
         return Said(DRAW, first, second, FIRST if int(around[1]) > int(around[2]) else SECOND)
+    if first != second and (mark := _PENALTIES.search(main)) and mark[0] != "so":  # Hockey counts that as a win.
+        # 5:4 n.E. includes the kicks; the level score is known only if it follows.
+        level = [one for one, other in _PAIR.findall(text) if one == other]
+        goals = (number(level[0]) or 0.0) if level else math.nan
+        if len(pairs) == 1:
+            return Said(DRAW, goals, goals, FIRST if first > second else SECOND)
     if _PENALTIES.search(text) and len(every := _PAIR.findall(text)) > 1:
         kicks = [(number(one) or 0) - (number(other) or 0) for one, other in every]
         if first != second or not any(kicks):

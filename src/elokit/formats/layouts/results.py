@@ -9,7 +9,17 @@ from numpy.typing import NDArray
 
 from elokit.formats.cells.numbers import not_a_number, number_cells
 from elokit.formats.cells.words import flag, flags
-from elokit.formats.layouts.outcomes import DRAW, FIRST, SECOND, UNKNOWN, UNPLAYED, read_outcomes, unknown_outcome
+from elokit.formats.layouts.outcomes import (
+    DRAW,
+    FIRST,
+    SECOND,
+    UNKNOWN,
+    UNPLAYED,
+    Outcomes,
+    read_outcomes,
+    unknown_outcome,
+)
+from elokit.formats.layouts.sets import sets_won
 from elokit.formats.layouts.sheet import Facts, Sheet
 from elokit.formats.layouts.sides import Group, Teams
 from elokit.formats.vocabulary import is_word
@@ -25,6 +35,8 @@ class Results:
 
 def results_of(sheet: Sheet, group: Group, teams: Teams, facts: Facts) -> Results:
     """A named winner decides; scores and result cells must agree with it."""
+    if "sets" in sheet.roles:
+        return _with_scores(sheet, None, sets_won(sheet, group), has_draws=True)
     stated = [role for role in ("winner", "result") if role in sheet.roles and group.family != "outcome"]
     results = None
     if group.family == "outcome":
@@ -129,6 +141,16 @@ def _add_score_text(sheet: Sheet, group: Group, teams: Teams, results: Results, 
     """Beside a named winner: the score where it agrees, be it written for the first side or for the winner."""
     found = read_outcomes(sheet, "result", group, teams)
     _add_forfeits(facts, found.by_row("forfeit"))
+    named = results.outcome.copy()
+    _add_found_scores(sheet, group, results, found)
+    if (kicks := found.by_row("shootout")) is not None:
+        on_kicks = (kicks != DRAW) & (np.abs(named) == 1)
+        others = np.where(named == UNPLAYED, kicks, DRAW if results.shootout is None else results.shootout)
+        results.shootout = np.where(on_kicks, named, others).astype(np.int8)
+        results.outcome[on_kicks] = DRAW
+
+
+def _add_found_scores(sheet: Sheet, group: Group, results: Results, found: Outcomes) -> None:
     if group.family == "outcome":
         drawn = (found.outcome == DRAW) & (results.outcome == FIRST)
         sheet.table.note_rows(f"{sheet.table.title(sheet.roles['result'][0])} shows a draw", np.flatnonzero(drawn))

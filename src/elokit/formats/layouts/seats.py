@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 
 from elokit.formats.cells.numbers import is_blank, not_a_number, number, number_cells, place, spread
+from elokit.formats.layouts.doubts import is_golf
 from elokit.formats.layouts.sheet import Facts, Sheet
+from elokit.formats.layouts.summaries import summaries
 from elokit.formats.tables.table import quoted
 from elokit.formats.vocabulary import is_word
 from elokit.model.arrays import Flags, Floats, Ints, Labels, offsets, owners, places
-from elokit.model.errors import counted
+from elokit.model.errors import counted, listing
 from elokit.model.games import Games
 
 
@@ -101,6 +103,7 @@ def assembled(
     sheet: Sheet, seats: Seats, facts: Facts, of_games: Callable[[Ints], dict[str, Any]] = lambda _: {}
 ) -> Games:
     """Rank each game by its places, or else by its scores. `of_games` gives facts that no row tells."""
+    seats = _without_summaries(sheet, seats)
     if sheet.table.bad is not None:  # What is left of a game with a bad row may be no game.
         sound = sheet.table.sound()[seats.row]
         seats = seats.take(sound & ((seats.in_game(sound) > 1) | (seats.in_game(~sound) == 0)))
@@ -127,6 +130,17 @@ def assembled(
         shootout=_any_of(seats.shootout, seat_start[:-1]),
         **facts.of(rows) | of_games(game[opening]),
     ).compacted()
+
+
+def _without_summaries(sheet: Sheet, seats: Seats) -> Seats:
+    if seats.score is None:
+        return seats
+    codes, rows = summaries(seats.names, seats.game, seats.score, has_par=is_golf(sheet))
+    if not rows.any():
+        return seats
+    titles = listing(quoted(seats.names.values[code]) for code in codes)
+    sheet.table.note(f"left out {titles}: a summary of the scores, not a player. If it is one, rename it with --alias.")
+    return without_lone_players(sheet, seats.take(~rows))
 
 
 def _side_by_side(seats: Seats) -> tuple[Seats, Ints]:

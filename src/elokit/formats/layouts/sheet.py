@@ -15,9 +15,9 @@ import numpy as np
 
 from elokit.formats.cells.dates import dates, moment, time_of_day
 from elokit.formats.cells.numbers import is_blank, number, numbers, spread
-from elokit.formats.cells.words import flag, flags, folded, names
+from elokit.formats.cells.words import flag, flags, folded, names, tells_forfeit
 from elokit.formats.tables.table import TextTable, quoted
-from elokit.formats.vocabulary import find_columns, header_key, results_vocabulary
+from elokit.formats.vocabulary import find_columns, header_key, is_word, results_vocabulary
 from elokit.model.arrays import Flags, Floats, Ints, Labels
 from elokit.model.errors import UsageError, counted
 from elokit.model.names import name_fault
@@ -55,7 +55,15 @@ class Sheet:
 
     def candidates(self, role: str) -> list[int]:
         free = set(self.free())
-        return [column for column in results_vocabulary().candidates(role, self.table.header) if column in free]
+        found = [column for column in results_vocabulary().candidates(role, self.table.header) if column in free]
+        if role == "player" and len(found) > 1 and self._is_head_count(found[0]) and not self.is_numeric(found[1]):
+            return found[1:]
+        return found
+
+    def _is_head_count(self, column: int) -> bool:
+        return is_word("head_count", self.table.header[column]) and self.mostly(
+            column, lambda text: text.isdecimal() and len(text) < 3, if_empty=True
+        )
 
     def find(self, role: str, suits: Callable[[int], object] | None = None) -> int | None:
         """Give the role to the column that the user named, or else to the likeliest that suits."""
@@ -139,7 +147,12 @@ class Sheet:
                 if any(cells.values):
                     facts.labels[role] = cells
         if (column := self.column("forfeit")) is not None:
-            facts.forfeit = flags(table, column)
+            if column in results_vocabulary().candidates("remark", table.header) and "forfeit" not in self.given:
+                facts.forfeit = table.test(column, tells_forfeit)
+                forfeits = np.flatnonzero(facts.forfeit)
+                table.note_rows(f"{table.title(column)} marks {counted(len(forfeits), 'forfeit')}", forfeits)
+            else:
+                facts.forfeit = flags(table, column)
         if (column := self.column("count")) is not None:
             facts.count = self.counts(column)
             table.complain(np.flatnonzero(np.isnan(facts.count) & table.sound()), "the count is empty. Fill it in.")
@@ -241,7 +254,7 @@ class _Spelt(Sequence[str]):
 def shared_names(columns: Sequence[Labels]) -> tuple[list[str], list[Ints]]:
     """One list of names for several columns, and for each column its values' places in that list."""
     codes: defaultdict[str, int] = defaultdict(count().__next__)
-    places: list[Ints] = [np.fromiter(map(codes.__getitem__, cells.values), np.int32) for cells in columns]
+    places: list[Ints] = [np.fromiter(map(codes.__getitem__, c.values), np.int32, len(c.values)) for c in columns]
     return list(codes), places
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from elokit.formats.layouts.partners import is_partner, opponents_in, with_partners
 from elokit.formats.layouts.sheet import Sheet
-from elokit.formats.vocabulary import Sided, header_key, lexicon, sided, words
+from elokit.formats.vocabulary import Sided, header_key, is_word, lexicon, sided, words
 from elokit.model.arrays import Labels
 from elokit.model.errors import UsageError
 
@@ -57,17 +58,28 @@ def named_sides(sheet: Sheet) -> Group | None:
             return Group(family, (), 0, [given[first], given[second]])
     if half := [role for role in ("a", "b", "loser") if given.get(role)]:
         return _other_half(sheet, half[0])
-    players = given.get("player") or sheet.candidates("player")
-    opponents = [
-        c for c in sheet.free() if (h := sided(table.header[c])) and (h.family, h.side, h.what) == ("duel", 1, "name")
-    ]
+    group = _by_headers(sheet)
+    return replace(group, sides=with_partners(sheet, group.sides)) if group and len(group.sides) == 2 else group
+
+
+def _by_headers(sheet: Sheet) -> Group | None:
+    given, table = sheet.given, sheet.table
+    players, opponents = given.get("player") or sheet.candidates("player"), opponents_in(sheet)
     found = [] if given.get("player") else groups(sheet, "name")
     # Beside a column of names, figures under "W" and "L" are a record, not players.
     found = [group for group in found if group.stem or not (players and sheet.is_numeric(group.sides[0][0]))]
     if found:
-        return _likeliest(sheet, found) if len(found) > 1 else found[0]
+        best = _likeliest(sheet, found) if len(found) > 1 else found[0]
+        # Beside `Opponent 1, Opponent 2`, `Player 1, Player 2` are team mates.
+        if best.family in ("number", "letter", "spelt") and [len(side) for side in best.sides] == [1] * len(opponents):
+            return Group("duel", (), 0, [[side[0] for side in best.sides], opponents])
+        return best
     if players and opponents and not given.get("place"):
-        return Group("duel", (), 0, [players[:1], opponents[:1]])
+        is_doubles = any(is_partner(table.header[column]) for column in sheet.free())
+        return Group("duel", (), 0, [players[:1], opponents if is_doubles else opponents[:1]])
+    challengers = [c for c in sheet.free() if (h := sided(table.header[c])) and (h.family, h.side) == ("duel", 0)]
+    if challengers and (defenders := [c for c in sheet.free() if is_word("defender", table.header[c])]):
+        return Group("duel", (), 0, [challengers[:1], defenders[:1]])
     twins = [column for column in players if header_key(table.header[column]) == header_key(table.header[players[0]])]
     return Group("twins", (), 0, [[column] for column in twins]) if len(twins) > 1 else _other_half(sheet, "winner")
 

@@ -26,7 +26,7 @@ def claim(sheet: Sheet) -> bool:
         return False
     if role not in given:
         # With a date on each row, `Game 1, Game 2` are parts of that row's game.
-        if sheet.candidates("date") or given.get("date") or given.get("game"):
+        if _has_dates(sheet) or given.get("date") or given.get("game"):
             return False
         if not all(
             sheet.is_numeric(column) or not sheet.mostly(column, lambda text: len(text) > 3) for column in nights
@@ -34,13 +34,21 @@ def claim(sheet: Sheet) -> bool:
             return False
     if sheet.find("player") is None:
         before = [c for c in sheet.free() if c < nights[0] and table.sample(c) and not sheet.is_numeric(c)]
-        if len(before) != 1 or sheet.candidates("date"):
+        if len(before) != 1 or _has_dates(sheet):
             return False
         sheet.roles["player"] = before
     sheet.roles[role] = nights
     sheet.given.setdefault("date", [])
     sheet.given.setdefault("game", [])
     return True
+
+
+def _has_dates(sheet: Sheet) -> bool:
+    """Small numbers under "Played" count games."""
+    return any(
+        not (is_word("aside", sheet.table.header[column]) and sheet.mostly(column, lambda text: len(text) < 4))
+        for column in sheet.candidates("date")
+    )
 
 
 def _is_dated(header: str) -> bool:

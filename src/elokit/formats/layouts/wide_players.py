@@ -6,7 +6,7 @@ import numpy as np
 
 from elokit.formats.cells.dates import moment
 from elokit.formats.cells.numbers import number
-from elokit.formats.cells.words import unguarded
+from elokit.formats.cells.words import folded, unguarded
 from elokit.formats.layouts.seats import (
     Marks,
     Seats,
@@ -18,10 +18,12 @@ from elokit.formats.layouts.seats import (
 )
 from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.layouts.sides import named_sides
+from elokit.formats.tables.table import quoted
 from elokit.formats.vocabulary import is_word, results_vocabulary, tokens
-from elokit.model.arrays import Labels
+from elokit.model.arrays import Floats, Labels
 from elokit.model.errors import listing
 from elokit.model.games import Games
+from elokit.model.names import fold
 
 TITLE = "a row a game, with a column for each player"
 
@@ -31,8 +33,9 @@ def claim(sheet: Sheet) -> bool:
     for role in ("score", "place"):
         if len(given.get(role, ())) > 1:
             sheet.roles[role] = given[role]
+            _find_winner(sheet, given[role])
             return True
-    if given.keys() & {"a", "b", "player", "score", "place", "winner"} or sheet.candidates("player"):
+    if given.keys() & {"a", "b", "player", "score", "place"} or sheet.candidates("player"):
         return False
     if any(
         sheet.is_numeric(c) for role in ("score", "result") for c in sheet.candidates(role) if not _is_total(sheet, c)
@@ -47,8 +50,19 @@ def claim(sheet: Sheet) -> bool:
     if len(players) < 2 or not _could_be_names(titles) or _names_may_be_elsewhere(sheet, unknown, players):
         return False
     sheet.roles["score"] = players
+    if not _find_winner(sheet, players) and given.get("winner"):
+        return False
     table.note(f"each of these columns is taken for a player: {listing(titles, 12)}.")
     return True
+
+
+def _find_winner(sheet: Sheet, players: list[int]) -> bool:
+    titles = {fold(sheet.table.header[column]) for column in players}
+
+    def names_players(column: int) -> bool:
+        return sheet.mostly(column, lambda text: fold(text) in titles)
+
+    return all(map(names_players, sheet.given.get("winner", []))) and sheet.find("winner", names_players) is not None
 
 
 def _could_be_names(titles: list[str]) -> bool:
@@ -110,4 +124,31 @@ def read(sheet: Sheet, _: bool) -> Games:
     sheet.note_unplayed(np.setdiff1d(np.flatnonzero(table.sound()), row))
     if seats.score is not None and not sheet.options.lower_wins and "score" not in sheet.given:
         refuse_places(sheet, seats, columns)
+    if "winner" in sheet.roles and seats.score is not None:
+        _heed_winner(sheet, seats, seats.score)
     return assembled(sheet, without_lone_players(sheet, seats), facts)
+
+
+def _heed_winner(sheet: Sheet, seats: Seats, score: Floats) -> None:
+    """A named winner must have the best score, and breaks a tie for it. Named by the user, it alone ranks."""
+    table, column = sheet.table, sheet.roles["winner"][0]
+    winners = sheet.names(column)
+    codes = folded(Labels.joined([winners, seats.names])).codes
+    won = codes[seats.row] == codes[len(table) :]
+    decided = seats.in_game(won) > 0
+    keys = score if sheet.options.lower_wins else -score
+    if "winner" in sheet.given:
+        seats.place, seats.score = np.where(decided, 2.0 - won, keys), None
+        return
+    best = np.full(len(table), np.inf)
+    np.fmin.at(best, seats.row, keys)
+    is_best = keys == best[seats.row]
+    table.complain(
+        seats.row[won & ~is_best],
+        lambda row: (
+            f"the winner {quoted(winners[row])} does not have the best score. Correct it; or give --lower-wins if "
+            f"the lowest wins, or --column 'winner={table.header[column]}' to go by the winner alone."
+        ),
+    )
+    if (is_best & decided & ~won).any():
+        seats.place = np.where(won, np.nanmin(keys) - 1, keys)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+import io
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from typing import Any
 
 from elokit.formats.tables.delimited import read_delimited
@@ -40,6 +42,22 @@ def is_frame(source: object) -> bool:
     )
 
 
+def each_sheet(source: Any, options: ReadOptions) -> Iterator[tuple[Any, ReadOptions]]:
+    """The source, once for each sheet that is asked for, with options that name only that one."""
+    if isinstance(options.sheet, str | None):
+        yield source, options
+    elif not is_file(source):
+        yield source, replace(options, sheet=options.sheet[0])
+    else:
+        with opened(source) as file:
+            content = file.stream.read()
+        is_workbook = content.startswith(_WORKBOOKS)
+        for sheet in options.sheet if is_workbook else options.sheet[:1]:
+            stream = io.BytesIO(content)
+            stream.name = f"{file.name} [{sheet}]" if is_workbook else file.name
+            yield stream, replace(options, sheet=sheet)
+
+
 def read_table(
     source: Any,
     options: ReadOptions = DEFAULTS,
@@ -67,6 +85,8 @@ def read_table(
     def knows(cell: str) -> bool:
         return words.knows(cell) or header_key(cell) in named
 
+    if not isinstance(options.sheet, str | None):
+        raise UsageError("only one sheet can be read here. Give --sheet once.")
     request = Request(
         knows, needed, fits or (lambda sheet: sum(map(knows, sheet.header)) > 1), options.no_header, options.sheet
     )

@@ -80,6 +80,15 @@ class TextTable:
             ).to_list()
         return [text for value in values if (text := value.strip())]
 
+    def head(self, column: int) -> list[str]:
+        """The column's first cells, trimmed."""
+        cells = self.columns[column]
+        if isinstance(cells, Labels):
+            return [cells.values[code].strip() for code in cells.codes[:SAMPLE_ROWS].tolist()]
+        from elokit.formats.tables.coding import as_text
+
+        return [text.strip() for text in as_text(cells[:SAMPLE_ROWS])]
+
     def test(self, column: int, holds: Callable[[str], object]) -> Flags:
         """For each row, whether its trimmed cell passes. Each distinct value is tried once."""
         cells = self.texts(column)
@@ -169,5 +178,5 @@ def recoded(cells: Labels, texts: Sequence[str]) -> Labels:
 
 def quoted(text: str) -> str:
     """A cell as a message shows it: short, with control characters spelt out."""
-    text = text.strip()
+    text = text.strip().replace(TEAM_JOINER, ", ")
     return repr(text if len(text) <= 60 else f"{text[:57]}...")

@@ -80,7 +80,7 @@ def _with_results(file: File, sheets: dict[str, Grid], request: Request) -> str:
     if len(fitting) == 1:
         return fitting[0]
     choices = listing(map(repr, fitting or sheets), 20)
-    raise file.error(f"the sheets {choices} could each hold the results. Choose one with --sheet NAME.")
+    raise file.error(f"the sheets {choices} could each hold the results. Choose with --sheet NAME, once for each.")
 
 
 def _check_size(file: File, content: bytes) -> None:

@@ -1,0 +1,126 @@
+"""Signs that a reading is wrong although nothing in it is faulty. Only the first rows are looked at."""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+
+import numpy as np
+
+from elokit.formats.layouts.sheet import Sheet
+from elokit.formats.tables.table import SAMPLE_ROWS
+from elokit.formats.vocabulary import header_key, is_word, lexicon, phrases, sided, tokens
+from elokit.model.errors import listing
+from elokit.model.games import Games
+from elokit.model.names import fold
+
+_DURATION = re.compile(r"\d+:[0-5]\d([:.,]\d+)*")
+
+
+def doubts(sheet: Sheet) -> list[str]:
+    """Notes on the roles that the columns were given."""
+    return [note for check in (_players_left_out, _lower_may_win, _disqualified) if (note := check(sheet))]
+
+
+def is_golf(sheet: Sheet) -> bool:
+    """By headers such as `Par` and `Hole 1`, unless those are the players."""
+    players = sheet.roles.get("score", []) if "player" not in sheet.roles else []
+    titles = [title for column, title in enumerate(sheet.table.header) if column not in players]
+    return any(is_word("golf", " ".join(part for part in tokens(title) if not part.isdecimal())) for title in titles)
+
+
+def refuse_golf_backwards(sheet: Sheet) -> None:
+    if len(sheet.roles.get("score", ())) == 1 and "score" not in sheet.given and _strokes_rank_backwards(sheet):
+        title = sheet.table.header[sheet.roles["score"][0]]
+        raise sheet.table.error(
+            f"this looks like golf. Give --lower-wins if the lowest {title!r} wins, or else --column 'score={title}'."
+        )
+
+
+def _deciding_score(sheet: Sheet) -> int | None:
+    """The column in which, as things stand, the highest wins."""
+    if sheet.options.lower_wins or sheet.roles.keys() & {"place", "result", "winner"}:
+        return None
+    return sheet.column("score" if "score" in sheet.roles else "score_a")
+
+
+def _strokes_rank_backwards(sheet: Sheet) -> bool:
+    column = _deciding_score(sheet)
+    if column is None or any(is_word("points", part) for part in tokens(sheet.table.header[column])):
+        return False
+    return is_golf(sheet)
+
+
+def _lower_may_win(sheet: Sheet) -> str | None:
+    if (column := _deciding_score(sheet)) is None:
+        return None
+    is_timed = header_key(sheet.table.header[column]) in map(header_key, phrases(lexicon()["results"]["duration"]))
+    if is_timed or sheet.mostly(column, _DURATION.fullmatch) or _strokes_rank_backwards(sheet):
+        what = sheet.table.title(column) if "player" in sheet.roles and len(sheet.roles["score"]) == 1 else "score"
+        return f"the highest {what} wins. If the lowest should, give --lower-wins."
+    return None
+
+
+def _disqualified(sheet: Sheet) -> str | None:
+    """Bracket sites write a disqualification as -1."""
+    columns = [*sheet.roles.get("score_a", []), *sheet.roles.get("score_b", [])]
+    if {text for column in columns for text in sheet.table.sample(column) if text.startswith("-") and text[1:]} != {
+        "-1"
+    }:
+        return None
+    if not all(len(text) < 2 or text == "-1" for column in columns for text in sheet.table.sample(column)):
+        return None
+    tests = " ".join(f"--where '{sheet.table.header[column]}!=-1'" for column in columns)
+    return f"-1 is taken for a score. If it marks a game that was not played, give {tests}."
+
+
+def _players_left_out(sheet: Sheet) -> str | None:
+    """Ignored columns that hold players other than the row's own, as the partners in doubles do."""
+    table, pair = sheet.table, ("a", "b") if "a" in sheet.roles else ("winner", "loser")
+    if not sheet.roles.keys() >= set(pair) or sheet.given.keys() & set(pair):
+        return None
+    free = [c for c in sheet.free()[:50] if table.sample(c, 5) and not sheet.is_numeric(c)]
+    if not free:
+        return None
+    seated = [sheet.roles[role] for role in pair]
+    rows = list(zip(*(map(fold, table.head(column)[:200]) for side in seated for column in side), strict=True))
+    players = {name for row in rows for name in row} - {""}
+    found, is_named = [], False
+    for column in free:
+        cells = [(fold(name), row) for name, row in zip(table.head(column), rows, strict=False) if name]
+        if not cells or any(name in row for name, row in cells):
+            continue
+        header = sided(table.header[column])
+        is_mate = bool(header and header.member and header.what == "name")
+        if is_mate or 3 * sum(name in players for name, _ in cells) > len(cells):
+            found.append(column)
+            is_named |= is_mate
+    if len(found) < 2 and not is_named:  # One such column is a referee.
+        return None
+    return (
+        f"ignored {listing(map(table.title, found))}, though players are named there. For teams, give "
+        f"--column {pair[0]}=HEADER,HEADER --column {pair[1]}=HEADER,HEADER."
+    )
+
+
+def rounds_out_of_order(games: Games) -> str | None:
+    """A final listed above its semi-final, on one date."""
+    if games.time is None or (stages := games.labels.get("stage")) is None:
+        return None
+    rounds = lexicon()["knockout"]["rounds"]
+    order = {header_key(word): rank for rank, spellings in enumerate(rounds) for word in phrases(spellings)}
+    codes = stages.codes[:SAMPLE_ROWS].tolist()
+    ranks = {code: order.get(header_key(stages.values[code]), -1) for code in set(codes)}
+
+    def players(game: int) -> set[int]:
+        first, last = games.seat_start[games.side_start[game : game + 2]]
+        return set(np.asarray(games.player[first:last]).tolist())
+
+    for game, (one, other) in enumerate(pairwise(codes)):
+        is_reversed = ranks[one] > ranks[other] >= 0 and games.time[game] == games.time[game + 1]
+        if is_reversed and players(game) & players(game + 1):
+            return (
+                f"{stages.values[one]!r} is rated before {stages.values[other]!r}: games of one date go in file order. "
+                "To change that, sort the rows or give them times."
+            )
+    return None

@@ -1,0 +1,58 @@
+"""Doubles: the columns that hold the team mates of two sides already found."""
+
+from __future__ import annotations
+
+from elokit.formats.layouts.sheet import Sheet
+from elokit.formats.vocabulary import is_word, sided, tokens
+from elokit.model.names import fold
+
+Sides = list[list[int]]
+
+
+def with_partners(sheet: Sheet, sides: Sides) -> Sides:
+    """Each partner goes with the side that its header names, or else with the nearest side to its left."""
+    header, taken = sheet.table.header, {column for side in sides for column in side}
+    free = [column for column in sheet.free() if column not in taken]
+    partners = [column for column in free if is_partner(header[column]) and not sheet.is_numeric(column)]
+    if len(partners) == 1 and sides[1] != opponents_in(sheet):  # Only a log names just its keeper's partner.
+        partners = []
+    partners = partners or _under_merged_headers(sheet, sides, free)
+    whole = [list(side) for side in sides]
+    for column in partners:
+        number = next((int(part) for part in tokens(header[column]) if part in ("1", "2")), None)
+        nearest = max(sides, key=lambda side: side[0] if side[0] < column else -side[0] - 1)
+        side = number - 1 if number and len(partners) == 2 else sides.index(nearest)
+        whole[0 if len(partners) == 1 and not number and len(sides[1]) > 1 else side].append(column)
+    return whole
+
+
+def is_partner(title: str) -> bool:
+    """'Partner', 'Your partner' or 'Partner 2', but not 'Partner rating'."""
+    others = [part for part in tokens(title) if not is_word("partner", part)]
+    return len(others) < len(tokens(title)) and all(
+        part in ("1", "2", "a", "b") or is_word("own", part) or is_word("name", part) for part in others
+    )
+
+
+def opponents_in(sheet: Sheet) -> list[int]:
+    """'Opponent', and any team mates: 'Opponent 1' and 'Opponent 2', or 'Opponent' and 'Opponent's partner'."""
+    found = [
+        (column, header)
+        for column in sheet.free()
+        if (header := sided(sheet.table.header[column]))
+        and (header.family, header.side, header.what) == ("duel", 1, "name")
+    ]
+    if not found:
+        return sheet.candidates("opponent")[:1]
+    (first, leading), *others = found
+    mates = [c for c, header in others if header.member and header.stem == leading.stem and not sheet.is_numeric(c)]
+    return [first, *mates]
+
+
+def _under_merged_headers(sheet: Sheet, sides: Sides, free: list[int]) -> list[int]:
+    """An unheaded column after each side, if those in it also appear as the sides."""
+    table, beside = sheet.table, [side[-1] + 1 for side in sides]
+    if not all(column in free and not table.header[column] and not sheet.is_numeric(column) for column in beside):
+        return []
+    leaders = {fold(name) for side in sides for name in table.sample(side[0])}
+    return beside if any(fold(name) in leaders for column in beside for name in table.sample(column)) else []

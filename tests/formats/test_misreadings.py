@@ -1,0 +1,122 @@
+"""Sheets that invite a wrong reading: each is read rightly, or stops, or carries a note."""
+
+import pytest
+
+from elokit.model.errors import DataError
+from tests.formats.reading import brief, games_in
+from tests.formats.test_containers import workbook
+
+RIGHT = {
+    "Team,Opponent,Result\nA1,B1,W 21-10\nA1,C1,L 21-15\nA1,D1,L 9-21": "A1 21 > B1 10; C1 21 > A1 15; D1 21 > A1 9",
+    "Player,Opponent,Result\nIlka,Bram,Lost 6-1 6-0\nIlka,Tovi,3-1 (W)": "Bram 2 > Ilka 0; Ilka 3 > Tovi 1",
+    "Player,Opponent,W/L,Score\nIlka,Bram,W,21-10\nIlka,Tovi,L,21-15": "Ilka 21 > Bram 10; Tovi 21 > Ilka 15",
+    "Player 1,Player 2,Score,Who won the game?\nIlka,Bram,3-1,Bram": "Bram 3 > Ilka 1",
+    "team1,team2,score1,score2,map winner,match winner\nOwls,Cats,16,5,1,2": "Owls 16 > Cats 5",
+    "Player 1,Player 2,Opponent 1,Opponent 2,Score\nIlka,Bram,Tovi,Oda,7-11": "Tovi+Oda 11 > Ilka+Bram 7",
+    "Player,Partner,Opponent 1,Opponent 2,Result\nIlka,Bram,Tovi,Oda,W\nIlka,,Oda,,L": (
+        "Ilka+Bram > Tovi+Oda; Oda > Ilka"
+    ),
+    "Home,Away,Result,Partner\nUlm,Bonn,2-1,Acme": "Ulm 2 > Bonn 1",
+    "Player 1,Player 2,Partner 1,Partner 2,Score\nIlka,Tovi,Bram,Oda,11-7": "Ilka+Bram 11 > Tovi+Oda 7",
+    "Winner,Partner,Loser,Partner\nIlka,Bram,Tovi,Oda": "Ilka+Bram > Tovi+Oda",
+    "Team 1,,Team 2,,Result\nIlka,Bram,Tovi,Oda,W\nIlka,Oda,Bram,Tovi,L": "Ilka+Bram > Tovi+Oda; Bram+Tovi > Ilka+Oda",
+    "Team,Players,Score\nOwls,4,42\nCats,6,40": "Owls 42 > Cats 40",
+    "Home,Away,Result\nUlm,Bonn,2-1\nBonn,Kiel,15:00\nKiel,Ulm,19:45": "Ulm 2 > Bonn 1",
+    "Home,Away,Result\nUlm,Bonn,2:1\nBonn,Kiel,15:30": "Ulm 2 > Bonn 1",
+    "Home,Away,Result\nUlm,Bonn,21:19\nBonn,Kiel,15:30": "Ulm 21 > Bonn 19; Kiel 30 > Bonn 15",
+    "Home,Away,Result\nUlm,Bonn,21-19\nBonn,Kiel,21:15": "Ulm 21 > Bonn 19; Bonn 21 > Kiel 15",
+    "Home,Away,Result\nUlm,Bonn,4:5 n.E.\nBonn,Kiel,5:3 n.E. (1:1)": "Ulm = Bonn*; Bonn 1* = Kiel 1",
+    "Winner,Loser,Score\nUlm,Bonn,5:4 n.E.": "Ulm* = Bonn",
+    "Team,Week 1,Week 2\nOut of,50,50\nOwls,32,30\nCats,28,41": "Owls 32 > Cats 28; Cats 41 > Owls 30",
+    "Date,Team,Score\n2026-01-05,Owls,30\n2026-01-05,Cats,20\n2026-01-05,Total,50": "Owls 30 > Cats 20",
+    "Team,Score\nAverage,10\nOwls,30\nCats,20": "Owls 30 > Cats 20 > Average 10",
+    "Player,Opponent,Colour,Result\nIlka,Bram,Black,0-1\nIlka,Oda,B,1-0\nIlka,Tovi,White,1-0": (
+        "Ilka > Bram; Oda > Ilka; Ilka > Tovi"
+    ),
+    "Player,Opponent,Colour,Result\nIlka,Bram,Black,1\nIlka,Oda,Black,0": "Ilka > Bram; Oda > Ilka",
+    "Pos,Team,Wk 1,Wk 2,Played\n1,Owls,32,30,2\n2,Cats,28,31,2": "Owls 32 > Cats 28; Cats 31 > Owls 30",
+    "Winner,Loser,Notes\nIlka,Bram,no forfeit\nIlka,Oda,won by forfeit": "Ilka > Bram; Ilka > Oda forfeit",
+    "Division,Player,Place\nA,Ilka,1\nA,Bram,2\nB,Tovi,1\nB,Oda,2": "Ilka > Bram; Tovi > Oda",
+    "Division,Player,Place\nA,Ilka,1\nB,Bram,2\nA,Tovi,3\nB,Oda,4": "Ilka > Bram > Tovi > Oda",
+    "Date,Ilka,Bram,Tovi,Winner\n2026-01-05,10,10,7,Bram": "Bram 10 > Ilka 10 > Tovi 7",
+    '[{"team1": "Ulm", "team2": "Bonn", "score": {"ft": [1, 2]}}]': "Bonn 2 > Ulm 1",
+    "Player 1,Player 2,Set 1,Set 2,Set 3\nIlka,Bram,11-2,9-11,9-11\nIlka,Oda,11-4,11-8,": (
+        "Bram 2 > Ilka 1; Ilka 2 > Oda 0"
+    ),
+    "Player 1,Player 2,P1 Game 1,P2 Game 1,P1 Game 2,P2 Game 2\nIlka,Bram,2,11,9,11": "Bram 2 > Ilka 0",
+    "Your name,Who did you play?,Your score,Opponent's score\nIlka,Bram,15,21": "Bram 21 > Ilka 15",
+    "Challenger,Defender,Challenger won?\nIlka,Bram,No": "Bram > Ilka",
+    "Visitor,G,Home,G\nUlm,3,Bonn,5": "Bonn 5 > Ulm 3",
+    "Name,Buy-in,Net\nIlka,100,-10\nBram,20,10": "Bram 10 > Ilka -10",
+    "Match,Score\nIlka vs Bram,1-3\nTovi v Oda,2-0": "Bram 3 > Ilka 1; Tovi 2 > Oda 0",
+    "White,Black,Result\nIlka,Bram,-/-": "Ilka = Bram forfeit",
+}
+GOLF = "Player,Total,Hole 1,Hole 2\nPar,7,3,4\nIlka,6,3,3\nBram,9,4,5"
+HEARTS = "Date,Ilka,Bram,Tovi,Winner\n2026-01-05,10,55,102,Ilka"
+
+
+@pytest.mark.parametrize(("text", "games"), RIGHT.items())
+def test_the_right_reading(text, games):
+    assert brief(games_in(text)) == games
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (GOLF, "--lower-wins"),
+        (HEARTS, "line 2: the winner 'Ilka'"),
+        ("Runner,Time\nIlka,19:45\nBram,22:10", "--lower-wins"),
+        ("Home,Away,Score\nUlm,Bonn,2026-03-01", "a spreadsheet has turned"),
+        ("Date,Track,Ilka,Bram\n2026-01-05,Loop,1st,2nd", "place=Ilka..Bram"),
+        ('[{"a": "Ulm", "b": "Bonn", "score": [1, 2, 3]}]', "'1, 2, 3'"),
+    ],
+)
+def test_what_cannot_be_known_stops(text, said):
+    with pytest.raises(DataError, match=said):
+        games_in(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "games"),
+    [
+        (GOLF, {"lower_wins": True}, "Ilka 6 > Bram 9"),
+        (HEARTS, {"lower_wins": True}, "Ilka 10 > Bram 55 > Tovi 102"),
+        (HEARTS, {"column": {"winner": "Winner"}}, "Ilka > Bram = Tovi"),
+        ("Runner,Time\nIlka,1:45\nBram,2:10", {"lower_wins": True}, "Ilka 105 > Bram 130"),
+        ("Player,Opponent,Colour,Result\nIlka,Bram,Black,1-0", {"column": {"side": "none"}}, "Ilka 1 > Bram 0"),
+    ],
+)
+def test_the_option_that_is_named_works(text, options, games):
+    assert brief(games_in(text, **options)) == games
+
+
+@pytest.mark.parametrize("times", [1, 1500])
+@pytest.mark.parametrize(
+    ("header", "rows", "said"),
+    [
+        ("Winner,With,Loser,And", "Ilka,Bram,Tovi,Oda\nBram,Tovi,Oda,Ilka\n", "ignored 'With' and 'And'"),
+        ("Date,Round,Winner,Loser", "2026-01-05,F,Ilka,Bram\n2026-01-05,SF,Bram,Oda\n", "'F' is rated before 'SF'"),
+        ("Entrant 1,Entrant 2,Score 1,Score 2", "Ilka,Bram,3,1\nBram,Oda,0,-1\n", "-1 is taken for a score"),
+    ],
+)
+def test_a_doubt_is_noted_in_small_and_large_files(header, rows, said, times):
+    assert sum(said in note for note in games_in(f"{header}\n{rows * times}").notes) == 1
+
+
+def test_a_referee_raises_no_doubt():
+    assert not games_in("Winner,Loser,Referee\nIlka,Bram,Tovi\nTovi,Bram,Ilka").notes
+
+
+def test_a_forfeit_far_down_a_large_file_is_found():
+    games = games_in("Winner,Loser,Comment\n" + "Ilka,Bram,Completed\n" * 3000 + "Ilka,Oda,Walkover\n")
+    assert games.forfeit.nonzero()[0].tolist() == [3000]
+
+
+def test_the_day_of_the_match_is_preferred_to_a_forms_timestamp():
+    (game,) = games_in("Timestamp,Date of match,Winner,Loser\n2026-01-15 14:03,2026-01-10,Ilka,Bram")
+    assert str(game.date) == "2026-01-10"
+
+
+def test_several_sheets_are_read_end_to_end():
+    book = workbook(Jan=[["winner", "loser"], ["Ilka", "Bram"]], Feb=[["loser", "winner"], ["Ilka", "Oda"]])
+    assert brief(games_in(book, sheet=["Jan", "Feb"])) == "Ilka > Bram; Oda > Ilka"
