@@ -136,9 +136,9 @@ class Vocabulary:
                     found.append((0, ranks[key] + 0.5, column))
         return [column for *_, column in sorted(found)]
 
-    def _unpadded(self, role: str, title: str) -> str | None:
-        """The header's key without the words that say nothing in this role."""
-        return None
+    def _unpadded(self, role: str, title: str) -> str:
+        """The header's key without the words that say nothing in this role, if there are such."""
+        return ""
 
     def match(self, table: TextTable, given: Mapping[str, str] | None = None) -> dict[str, int]:
         """A column for each role that has one. `given` (role to header) overrides; no column serves twice."""
@@ -167,9 +167,9 @@ class _ResultsVocabulary(Vocabulary):
     def knows(self, header: str) -> bool:
         return super().knows(header) or sided(header) is not None
 
-    def _unpadded(self, role: str, title: str) -> str | None:
+    def _unpadded(self, role: str, title: str) -> str:
         if role not in lexicon()["padding"] or len(tokens(title)) < 2:
-            return None
+            return ""
         padding = phrases(lexicon()["padding"][role])
         return "".join(token for token in tokens(title) if token not in padding)
 

@@ -185,7 +185,10 @@ def duels(teams: Teams, results: Results, facts: Facts, kept: Flags, home: Flags
     outcome = results.outcome[rows]
     player = np.empty((len(outcome), len(members)), np.int32)
     for column, member in enumerate(members):
-        by_row(codes[column], member.codes[rows], out=player[:, column])
+        if column == 0 and codes[0][-1:].tolist() == [len(codes[0]) - 1]:  # The shared names begin with its own.
+            player[:, 0] = member.codes[rows]
+        else:
+            by_row(codes[column], member.codes[rows], out=player[:, column])
     counting = np.arange(2 * len(outcome) + 1, dtype=np.int32)
     seat_start: Ints = counting
     if len(members) > 2:

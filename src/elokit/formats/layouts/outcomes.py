@@ -112,7 +112,7 @@ def _told_for_white(texts: Sequence[str], said: list[Said]) -> Flags | None:
         return None
     is_bare = [not _WITH_VERDICT.fullmatch(text) or one.forfeit for text, one in zip(texts, said, strict=True)]
     is_pair = [abs(one.outcome) == 1 and (one.forfeit or not math.isnan(one.first)) for one in said]
-    return np.array(is_bare, bool) & np.array(is_pair, bool)
+    return np.array(list(map(all, zip(is_bare, is_pair, strict=True))), bool)
 
 
 def _kick_offs(texts: Sequence[str], said: list[Said]) -> set[int]:

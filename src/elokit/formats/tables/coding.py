@@ -16,6 +16,7 @@ Hashes = NDArray[np.uint64]
 _SAMPLE = 8_000
 _PIECE = 2**16
 _MOST_CODED = 300_000
+_FEW = 4
 
 
 def as_text(cells: pl.Series) -> pl.Series:
@@ -87,7 +88,11 @@ class Coder:
 
     def _look_up(self, hashes: Hashes, cells: pl.Series, first: int) -> Ints:
         if not len(self._hashes):
-            self._learn(hashes, cells, first + np.arange(len(hashes)))
+            opening = hashes[:512]
+            known = len(opening) if len(np.unique(opening)) <= _FEW else len(hashes)
+            self._learn(hashes[:known], cells, first + np.arange(known))
+        if len(self._hashes) <= _FEW and (few := self._among_few(hashes)) is not None:
+            return few
         codes = self._guesses.take(hashes.view(np.int64) & (len(self._guesses) - 1))
         missed = np.flatnonzero(self._hashes.take(codes) != hashes)
         if len(missed):
@@ -97,6 +102,15 @@ class Coder:
                 codes, found = codes.astype(self._guesses.dtype), self._search(hashes[missed])
             codes[missed] = found
         return codes
+
+    def _among_few(self, hashes: Hashes) -> Ints | None:
+        """Comparing with each of a few values is quicker than a table. None if one is new."""
+        codes, found = np.zeros(len(hashes), np.uint8), 0
+        for code, known in enumerate(self._hashes):
+            same = hashes == known
+            found += int(np.count_nonzero(same))
+            codes += same.view(np.uint8) * np.uint8(code)
+        return codes if found == len(hashes) else None
 
     def _search(self, hashes: Hashes) -> Ints:
         return self._by_hash.take(np.searchsorted(self._sorted, hashes), mode="clip")
