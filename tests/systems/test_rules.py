@@ -1,6 +1,6 @@
 import pytest
 
-from elokit import RulesError, rules
+from elokit import ElokitWarning, RulesError, rules
 from elokit.systems.loader import preset_names
 
 
@@ -71,3 +71,10 @@ def test_a_bad_file_is_named(text, message, tmp_path):
 def test_an_unknown_preset_points_to_the_right_one(name, hint):
     with pytest.raises(RulesError, match=hint):
         rules(name)
+
+
+def test_a_k_that_a_table_overrules_is_pointed_out():
+    with pytest.warns(ElokitWarning, match="also set k_under_games=none"):
+        rules("party", k=20)
+    assert rules("party", k=20, k_under_games="none").k_under_games == {}
+    assert rules("world-football", k=20, matches="none").matches == ()

@@ -91,6 +91,9 @@ def _moved(rules: RatingRules, game: Games, starts: list[Start]) -> dict[str, li
     values = seat_values(pool)
     values.pop("deviation")
     values["change"] = values["after"] - values["before"]
+    for remark, marked in rules.remarks(pool.final_rows, math.nan).items():
+        for seat in np.flatnonzero(marked & np.isnan(values["after"])).tolist():
+            warn(f"Player {seat + 1} {remark}, and so has no rating after the game.")
     values |= rules.measures(pool.final_rows, math.nan)
     return {name: column.tolist() for name, column in values.items()}
 

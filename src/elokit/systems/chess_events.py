@@ -25,7 +25,7 @@ _SORTS_OF_GAME = re.compile(
 )
 _IN_SECONDS = re.compile(r"(?:([0-9]{1,3})/)?([0-9]{1,6})(?:\+([0-9]{1,4}))?")
 _US_NOTATION = re.compile(r"g/?([0-9]{1,3})(?:[;, ]*(?:d|\+|inc)/? ?([0-9]{1,3}))?")
-_IN_WORDS = re.compile(
+CLOCK_IN_WORDS = re.compile(
     r"([0-9]{1,3}) ?(?:minutes?|mins?|m|')\.?(?: each| per player| for the game|/game|/end)?"
     r"(?: ?(?:\+|plus|with|and|,) ?([0-9]{1,3}) ?(?:seconds?|secs?|s|\"|'')(?![a-z])[^0-9]*(?:move (?:no\.? ?)?1\.?)?)?"
 )
@@ -109,7 +109,7 @@ def _labelled_day(games: Games, game: int, text: str) -> float:
 def minutes_for_60_moves(time_control: str) -> float | None:
     """Minutes, plus a minute for each second of increment. None unless the spelling is beyond doubt."""
     text = time_control.strip().lower().replace("’", "'").replace("”", '"')
-    if match := _IN_WORDS.fullmatch(text) or _US_NOTATION.fullmatch(text):
+    if match := CLOCK_IN_WORDS.fullmatch(text) or _US_NOTATION.fullmatch(text):
         return int(match[1]) + int(match[2] or 0)
     periods = [match for part in text.split(":") if (match := _IN_SECONDS.fullmatch(part))]
     if len(periods) <= text.count(":"):

@@ -10,6 +10,7 @@ from elokit.model.arrays import Labels
 from elokit.model.errors import DataError
 from elokit.model.games import Games
 from elokit.model.names import fold
+from elokit.systems.chess_events import CLOCK_IN_WORDS
 
 # Each speed, with the estimated seconds that it stays under.
 SPEEDS = {"ultrabullet": 30, "bullet": 180, "blitz": 480, "rapid": 1500, "classical": 21600, "correspondence": np.inf}
@@ -67,9 +68,10 @@ def _speed_of_clock(text: str) -> str | None:
         return ""
     if text == "-":
         return "correspondence"
-    if (clock := _CLOCK.fullmatch(text.replace(" ", ""))) is None:
+    in_words = CLOCK_IN_WORDS.fullmatch(text.lower())
+    if (clock := in_words or _CLOCK.fullmatch(text.replace(" ", ""))) is None:
         return _speed_named(text) or None
     base, increment = float(clock[1]), float(clock[2] or 0)
-    if 0 < base < 15:  # The site's shortest clock is 15 seconds, so this is the spoken form: 5+3 is five minutes.
+    if in_words or 0 < base < 15:  # The site's shortest clock is 15 seconds, so 5+3 is the spoken form: minutes.
         base *= 60
     return next((speed for speed, under in SPEEDS.items() if base + _MOVES * increment < under), None)

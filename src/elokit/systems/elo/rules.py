@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -30,6 +30,8 @@ from elokit.systems.elo.kernel import (
 from elokit.systems.elo.words import PHRASES, elo_in_words
 from elokit.systems.kernel import ESTABLISHED, GAMES, RATING
 from elokit.systems.settings import Settings, setting
+
+_K_TABLES = ("matches", "k_under_games", "k_from_rating")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,6 +103,13 @@ class Elo(SteppingRules):
         super().__post_init__()
         if self.floor is not None and self.floor > self.start:
             raise RulesError(f"floor is {self.floor:g}, above the start of {self.start:g}. Lower it, or raise start.")
+
+    def changed(self, settings: Mapping[str, Any]) -> Self:
+        result = super().changed(settings)
+        tables = [name for name in _K_TABLES if getattr(result, name) and name not in settings]
+        if "k" in settings and tables:
+            warn(f"k applies only where {tables[0]} gives no K. For one K throughout, also set {tables[0]}=none.")
+        return result
 
     def target(self) -> float:
         return self.start if self.mean is None else self.mean
