@@ -98,6 +98,8 @@ class Ratings:
         snapshot_of(self).save(path)
 
     def __getitem__(self, player: str) -> Rating:
+        if not isinstance(player, str):
+            raise UnknownError(f"{player!r} is not a name. For places in the ranking, use standings().")
         name = pool_of(self, player).name
         table, rows = self._tables[name], self._rows[name]
         if fold(player) not in rows:

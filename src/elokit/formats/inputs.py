@@ -130,6 +130,8 @@ def rate(
     `start` is a mapping of names to ratings, a file or frame of them, earlier `Ratings`, or saved state.
     Further keywords are the options of `read`.
     """
+    if settings := [name for name in reading if name in rating_rules("elo").settings()]:
+        raise UsageError(f"{settings[0]} is a setting. Give it with the rules: elokit.rules(NAME, {settings[0]}=...).")
     return solve(job_for(source, rules, start=start, as_of=as_of, reading=reading), executor)
 
 

@@ -9,12 +9,17 @@ if TYPE_CHECKING:
 
 Columns: TypeAlias = dict[str, list[Any]]
 Table: TypeAlias = "Columns | pl.DataFrame"
+_RATINGS = ("rating", "peak", "change", "before", "after")  # These keep their type when they hold nothing.
 
 
 def as_frame(table: Table) -> pl.DataFrame:
     import polars as pl
 
-    return pl.DataFrame(table, strict=False) if isinstance(table, dict) else table
+    if not isinstance(table, dict):
+        return table
+    frame = pl.DataFrame(table, strict=False)
+    usual = {"rank": pl.Int64, "last_played": pl.Date, "date": pl.Date} | dict.fromkeys(_RATINGS, pl.Float64)
+    return frame.cast({name: usual[name] for name, kind in frame.schema.items() if kind == pl.Null and name in usual})
 
 
 def as_columns(table: Table, *, limit: int | None = None) -> Columns:
