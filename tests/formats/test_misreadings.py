@@ -2,8 +2,9 @@
 
 import pytest
 
-from elokit.model.errors import DataError
-from tests.formats.reading import brief, games_in
+from elokit.formats.starts import read_starts
+from elokit.model.errors import DataError, ElokitWarning
+from tests.formats.reading import brief, file, games_in
 from tests.formats.test_containers import workbook
 
 RIGHT = {
@@ -120,3 +121,9 @@ def test_the_day_of_the_match_is_preferred_to_a_forms_timestamp():
 def test_several_sheets_are_read_end_to_end():
     book = workbook(Jan=[["winner", "loser"], ["Ilka", "Bram"]], Feb=[["loser", "winner"], ["Ilka", "Oda"]])
     assert brief(games_in(book, sheet=["Jan", "Feb"])) == "Ilka > Bram; Oda > Ilka"
+
+
+def test_a_start_file_gives_birthdays_and_warns_of_what_it_cannot_use():
+    with pytest.warns(ElokitWarning, match="ignored 'age'"):
+        starts = read_starts(file("player,rating,birthday,age\nIlka,1800,2012-05-01,13\nBram,2000,,40\n"))
+    assert [start.birth_year for start in starts] == [2012, None]

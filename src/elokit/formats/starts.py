@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
 from typing import Any
@@ -11,14 +12,14 @@ import numpy as np
 
 from elokit.formats import chess
 from elokit.formats.aliases import read_aliases
-from elokit.formats.cells.dates import dates
+from elokit.formats.cells.dates import dates, moment
 from elokit.formats.cells.numbers import not_a_number, number, number_cells
 from elokit.formats.cells.words import names
 from elokit.formats.tables.files import is_file, opened
 from elokit.formats.tables.reading import DEFAULTS, is_frame, read_table
 from elokit.formats.tables.table import TextTable
 from elokit.formats.vocabulary import is_word, vocabulary_of
-from elokit.model.errors import DataError, Problem, UsageError, did_you_mean
+from elokit.model.errors import DataError, Problem, UsageError, did_you_mean, listing, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.reading import ReadOptions
@@ -78,6 +79,7 @@ def _from_entry(player: str, value: Any) -> Start:
 def _from_table(source: Any, options: ReadOptions) -> list[_Placed]:
     table, roles = _table_and_roles(source, options)
     values = {role: _values(table, role, column, options) for role, column in roles.items()}
+    _warn_of_unused(table, roles)
     placed: list[_Placed] = []
     for row in np.flatnonzero(table.sound()).tolist():
         line = int(table.lines[row])
@@ -87,6 +89,13 @@ def _from_table(source: Any, options: ReadOptions) -> list[_Placed]:
             table.problems.append(Problem(str(error), table.name, line))
     table.checked(skip_bad=options.skip_bad)
     return placed
+
+
+def _warn_of_unused(table: TextTable, roles: Mapping[str, int]) -> None:
+    if "rank" in table.header:  # Earlier standings: most of their columns are results.
+        return
+    if unused := [table.title(c) for c in range(len(table.header)) if c not in roles.values() and table.sample(c, 5)]:
+        warn(f"{table.name}: ignored {listing(unused)}. A start may have the columns {', '.join(_FIELDS)}.")
 
 
 def _table_and_roles(source: Any, options: ReadOptions) -> tuple[TextTable, dict[str, int]]:
@@ -108,6 +117,11 @@ def _table_and_roles(source: Any, options: ReadOptions) -> tuple[TextTable, dict
     return table, roles
 
 
+def _year(text: str) -> float:
+    found = re.search(r"(?<!\d)(?:19|20)\d\d(?!\d)", text)
+    return float(found[0]) if found and moment(text) is not None else math.nan
+
+
 def _values(table: TextTable, role: str, column: int, options: ReadOptions) -> list[Any]:
     if role == "date":
         return [from_seconds(seconds) for seconds in dates(table, column, options.dates).tolist()]
@@ -115,6 +129,10 @@ def _values(table: TextTable, role: str, column: int, options: ReadOptions) -> l
         values, faulty = number_cells(table, column)
         if role == "rating":
             faulty = faulty[~table.test(column, lambda text: is_word("unrated", text))[faulty]]
+        if role == "birth_year":  # Or a whole date of birth.
+            years = np.array([_year(table.cell(column, row).strip()) for row in faulty.tolist()], np.float64)
+            values = values.copy()
+            values[faulty], faulty = years, faulty[np.isnan(years)]
         table.complain(faulty, lambda row: not_a_number(table, column, row))
         return [None if math.isnan(value) else value for value in values.tolist()]
     cells = names(table, column)

@@ -128,7 +128,8 @@ def filtered(table: TextTable, options: ReadOptions) -> TextTable:
         row_filter = RowFilter.parse(text)
         kept = table.take(row_filter.holds(table, options.dates))
         if len(table) and not len(kept):
-            examples = ", ".join(f"{value:.30}" for value in table.sample(row_filter.column(table))[:5])
+            values = [f"{value:.30}" for value in table.sample(row_filter.column(table))]
+            examples = ", ".join(values[:8]) + " and others" * (len(values) > 8)
             kept.note(f"no row passes the filter {text!r}. The column holds: {examples}.")
         table = kept
     if 0 < len(table) < before:
