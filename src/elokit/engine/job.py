@@ -112,7 +112,7 @@ def _resumed(saved: SavedPool, games: Games) -> Games:
             )
         )
     last = np.fmax(saved.closed_at, saved.open_games.latest)
-    if games.file and games.time is not None and (overlap := np.count_nonzero(games.time <= last)):
+    if games.file and games.time is not None and (overlap := int((games.time <= last).sum())):
         warn(
             f"The saved state runs to {from_seconds(last)}, and {counted(overlap, 'game')} given here "
             f"{'is' if overlap == 1 else 'are'} no later. Any that the state already holds is now rated twice."
