@@ -92,3 +92,33 @@ def test_a_mistyped_name_makes_no_league(tmp_path):
     assert "elokit league init" in run("league", "record", tmp_path / "clbu.db", "A", "B").err
     assert run("league", "init", tmp_path / "club.db", "--rules", "eloo").code == 2
     assert list(tmp_path.iterdir()) == []
+
+
+def test_amending_a_name_keeps_the_scores_and_the_ground(club):
+    from elokit import Game, League
+
+    run("league", "record", club, "A", "B", "--scores", "3,1", "--home", "B", "--pool", "blitz", "--id", "g")
+    assert "Amended" in run("league", "amend", club, "g", "A", "C").out
+    assert "already so" in run("league", "amend", club, "g", "A", "C").out
+    for refused in (["C", "A"], ["--places", "2,1"], ["--pool", ""]):
+        assert run("league", "amend", club, "g", *refused).code != 0
+    with League.open(club) as league:
+        assert league.game("g") == Game.scored({"A": 3, "C": 1}, id="g", home="C", pool="blitz")
+        run("league", "amend", club, "g", "C", "A", "--scores", "")
+        assert league.game("g") == Game.win("C", "A", id="g", home="C", pool="blitz")
+
+
+def test_places_may_not_contradict_scores(club):
+    assert "only places" in run("league", "record", club, "A", "B", "--scores", "3,1", "--places", "2,1").err
+
+
+def test_a_second_file_of_votes_is_appended(club, tmp_path):
+    (votes := tmp_path / "votes.csv").write_text("winner,loser\nA,B\n")
+    run("league", "import", club, votes)
+    assert "--append" in run("league", "import", club, votes).err
+    assert "Added 1 game" in run("league", "import", club, votes, "--append").out
+
+
+def test_an_export_never_replaces_the_league(club):
+    assert "would replace" in run("league", "export", club, "-o", club).err
+    assert run("league", "verify", club).code == 0

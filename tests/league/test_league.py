@@ -197,10 +197,60 @@ def test_a_newcomer_gets_and_loses_a_starting_rating_without_a_replay(league, mo
     assert (league.verify(), league.starts()) == ([], [])
 
 
-def test_renaming_a_bot_is_noticed(league):
-    league.set_rules(league.rules.changed({"unrated": ["Bot"]}))
-    league.record(Game.win("A", "Bot"))
-    assert league.rename("Bot", "Bo").moved["after"].sort().to_list() == [984, 1016]
+def test_the_rules_follow_a_renamed_or_merged_player(league):
+    league.set_rules(league.rules.changed({"unrated": ["bot"]}))
+    league.set_board("quiz", elokit.rules("points", banned=["Bot"]))
+    league.record([Game.win("A", "Bot"), Game.win("A", "Robot")])
+    assert league.rename("Bot", "Bo").moved.is_empty()
+    assert (league.rules.unrated, league.boards()["quiz"].banned) == (("Bo",), ("Bo",))
+    league.merge("Bo", "Robot")
+    assert (league.rules.unrated, league.boards()["quiz"].banned) == (("Robot",), ("Robot",))
+    assert league.verify() == []
+
+
+def test_a_renamed_anchor_stays_fixed(league):
+    league.record([Game.win("A", "B"), Game.win("A", "B"), Game.win("B", "A")])
+    league.set_rules(elokit.rules("bradley-terry", anchor="A", anchor_rating=1200))
+    league.rename("A", "Z")
+    assert league.rating("Z").rating == league.ratings()["Z"].rating == pytest.approx(1200)
+
+
+def test_undated_games_like_old_ones_are_not_left_out_in_silence(league, recwarn):
+    votes = [Game.win("A", "B"), Game.win("B", "A")]
+    league.import_games(votes)
+    assert league.import_games([*votes, Game.win("A", "C")]).added == 1
+    assert not recwarn.list  # That was the same list, grown.
+    with pytest.warns(ElokitWarning, match="Left out 2 games.*--append"):
+        assert league.import_games(votes).added == 0
+    named = Game.win("C", "B", id="v9")
+    assert league.import_games([*votes, named], append=True).added == 3
+    assert league.import_games([named], append=True).added == 0
+
+
+def test_a_room_that_comes_again_with_one_more_player_is_noticed(league):
+    league.import_games([Game.ranked(list("ABC"), date="2026-03-01"), Game.ranked(list("XYZ"), date="2026-03-01")])
+    with pytest.warns(ElokitWarning, match="1 game .*: game-1[.]"):
+        league.import_games([Game.ranked(list("ABCD"), date="2026-03-01")])
+
+
+def test_a_row_whose_date_was_corrected_is_noticed(league):
+    league.import_games([Game.win("A", "B", id="m1", date="2026-03-01")])
+    with pytest.warns(ElokitWarning, match="another date: m1"):
+        league.import_games([Game.win("A", "B", id="m1", date="2026-03-02")])
+
+
+@pytest.mark.parametrize("name", [1, None, "", " ", "x" * 999, "a\0", "\ud800"], ids=range(7))
+def test_a_detail_is_named_with_text(name):
+    with pytest.raises(DataError, match="a detail is called"):
+        Game.win("A", "B", details={name: "clay"})
+
+
+def test_a_prediction_for_a_new_season_reverts_first(league):
+    league.set_rules(league.rules.changed({"reversion": 0.5}))
+    league.record(Game.win("A", "B", season="2026"))
+    assert league.predict("A", "B")["rating"].to_list() == [1016, 984]
+    assert league.predict("A", "B", season="2027").equals(league.ratings().predict("A", "B", season="2027"))
+    assert league.predict("A", "B", season="2027")["rating"].to_list() == [1008, 992]
 
 
 def test_games_of_one_day_stay_in_order_of_entry_when_a_date_is_corrected(league):

@@ -96,6 +96,7 @@ def verify(
         print(f"The league is sound: its {counted(league.summary().games, 'game')} give these ratings afresh.")
 
 
+@with_groups
 def export(
     address: Address,
     output: Annotated[

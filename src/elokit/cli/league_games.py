@@ -27,6 +27,9 @@ def import_games(
         list[str] | None, typer.Argument(metavar="SOURCE...", help="Results files, or a league's export.")
     ] = None,
     start: StartFile = None,
+    append: Annotated[
+        bool, typer.Option("--append", help="The games are all new, even those that look like old ones.")
+    ] = False,
     preview: Preview = False,
 ) -> None:
     """Add the games that the league lacks. A spreadsheet that has grown adds only its new rows."""
@@ -37,7 +40,9 @@ def import_games(
             receipt, counts = league.set_starts(start, preview=preview, by=user()), "Set the starting ratings"
         else:
             source = sources[0] if len(sources) == 1 else sources
-            receipt = league.import_games(source, start=start, preview=preview, by=user(), **reading.given())
+            receipt = league.import_games(
+                source, start=start, append=append, preview=preview, by=user(), **reading.given()
+            )
             known = len(receipt.ids) - receipt.added
             counts = f"{'Would add' if preview else 'Added'} {counted(receipt.added, 'game')}"
             counts += f" ({known:,} already there)" if known else ""
@@ -60,7 +65,7 @@ def record(
     from elokit.league.view import teams_named
 
     with opened(address) as league:
-        receipt = league.record(facts.game(teams_named(league, sides)), id=id, by=user())
+        receipt = league.record(facts.game(teams_named(league, sides), league.rules), id=id, by=user())
         output.remark(f"Recorded {receipt.id}." if receipt.added else f"{receipt.id} was already recorded.")
         show_rows(league, receipt.changes, output, hidden=["game", "date", "side"])
 
@@ -75,12 +80,16 @@ def amend(
     preview: Preview = False,
 ) -> None:
     """Correct a game, or bring back a voided one. Whatever is not given stays as it was."""
+    from elokit.league.results import refuse_emptying
     from elokit.league.view import teams_named
 
     with opened(address) as league:
-        game = facts.game(teams_named(league, sides or ()), league.game(id, void=True))
+        was, entries = league.game(id, void=True), league.summary().entries
+        refuse_emptying(was, pool=facts.pool, date=facts.date)
+        game = facts.game(teams_named(league, sides or ()), league.rules, was)
         receipt = league.amend(id, game, preview=preview, by=user())
-        show_moves(league, receipt, output, f"Amended {id}", preview=preview)
+        done = f"Amended {id}" if league.summary().entries > entries else f"{id} was already so"
+        show_moves(league, receipt, output, done, preview=preview)
 
 
 @with_groups

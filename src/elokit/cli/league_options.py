@@ -16,7 +16,8 @@ from elokit.model.errors import UsageError, counted, require
 if TYPE_CHECKING:
     from elokit.league.league import League
     from elokit.league.receipt import Receipt
-    from elokit.model.game import Game
+    from elokit.model.game import Game, Side
+    from elokit.systems.base import RatingRules
 
 Address = Annotated[str, typer.Argument(metavar="LEAGUE", help="A league's file, or a postgresql:// URL.")]
 Player = Annotated[str, typer.Argument(metavar="PLAYER")]
@@ -58,18 +59,15 @@ class GameFacts:
     event: Annotated[str | None, _option("--event", "TEXT", "The tournament or the evening.")] = None
     forfeit: Annotated[bool | None, _option("--forfeit/--played", None, "A forfeit is never rated.")] = None
 
-    def game(self, teams: Sequence[Sequence[str]], was: Game | None = None) -> Game:
+    def game(self, teams: Sequence[Sequence[str]], rules: RatingRules, was: Game | None = None) -> Game:
         """A new game; or `was`, with whatever is given put in its place."""
-        from elokit.model.game import Game, Side
+        from elokit.league import places
+        from elokit.model.game import Game
         from elokit.model.names import fold
 
-        old = {frozenset(map(fold, side.players)): side for side in (was.sides if was else ())}
-        sides = [old.get(frozenset(map(fold, team))) or Side(team) for team in teams] or list(old.values())
-        if teams or self.scores or self.places:
-            scores, places = (self._numbers(name, len(sides)) for name in ("scores", "places"))
-            if not self.scores and not self.places:
-                places = list(range(1, len(sides) + 1))
-            sides = [replace(side, score=s, place=p) for side, s, p in zip(sides, scores, places, strict=True)]
+        old = was.sides if was else ()
+        sides = self._with_result(_seated(teams, old) if teams else list(old), old, is_ranking=bool(teams))
+        sides = places.settled(sides, lower_wins=bool(rules.read.lower_wins), was=old)
         if self.home is not None:
             sides = [replace(side, home=fold(self.home) in map(fold, side.players)) for side in sides]
             if not any(side.home for side in sides):
@@ -77,11 +75,43 @@ class GameFacts:
         facts = {name: value for name in (*_LABELS, "forfeit") if (value := getattr(self, name)) is not None}
         return replace(was, sides=sides, **facts) if was else Game(sides, **facts)
 
+    def _with_result(self, sides: list[Side], old: Sequence[Side], *, is_ranking: bool) -> list[Side]:
+        """With `is_ranking`, the sides were typed, so their order is the result unless something else is."""
+        if self.scores is not None:
+            sides = [replace(side, score=s) for side, s in zip(sides, self._numbers("scores", len(sides)), strict=True)]
+        if self.scores or self.places:
+            return [replace(side, place=p) for side, p in zip(sides, self._numbers("places", len(sides)), strict=True)]
+        if not is_ranking:
+            return sides
+        is_in_old_order = [side.place for side in sides] == sorted(side.place or 0 for side in old)
+        if is_in_old_order and {side.players for side in sides} != {side.players for side in old}:
+            return sides  # Only names are being corrected, so a draw stays a draw.
+        ranked = [replace(side, place=place) for place, side in enumerate(sides, start=1)]
+        if ranked != sides and any(side.score is not None for side in sides):
+            raise UsageError(
+                "the game's scores do not fit this finishing order. Give --scores, or --scores '' for none."
+            )
+        return ranked
+
     def _numbers(self, name: str, sides: int) -> Sequence[float | None]:
-        numbers = parsing.numbers(getattr(self, name), f"--{name}")
+        numbers = parsing.numbers(getattr(self, name) or None, f"--{name}")
         if numbers is not None and len(numbers) != sides:
             raise UsageError(f"--{name} has {counted(len(numbers), 'number')} for {sides} sides. Give one for each.")
         return numbers or [None] * sides
+
+
+def _seated(teams: Sequence[Sequence[str]], old: Sequence[Side]) -> list[Side]:
+    """A team keeps its old side. A new one takes over the score, place and ground of a side that has gone."""
+    from elokit.model.game import Side
+    from elokit.model.names import fold
+
+    known = {frozenset(map(fold, side.players)): side for side in sorted(old, key=lambda side: side.place or 0)}
+    kept = [known.pop(frozenset(map(fold, team)), None) for team in teams]
+    gone = list(known.values()) if len(teams) == len(old) else []
+    return [
+        side or (replace(gone.pop(0), players=tuple(team), listed=()) if gone else Side(team))
+        for side, team in zip(kept, teams, strict=True)
+    ]
 
 
 def show_moves(league: League, receipt: Receipt, output: Output, done: str, *, preview: bool = False) -> None:

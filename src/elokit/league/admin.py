@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
@@ -14,7 +15,7 @@ from elokit.league.book import Book, as_json, rules_document, rules_text
 from elokit.league.derived import Move
 from elokit.league.errors import ConflictError
 from elokit.league.ledger import Entry
-from elokit.league.schema import games, seats, starts
+from elokit.league.schema import boards, games, seats, starts
 from elokit.league.statements import SEVERAL
 from elokit.model.documents import start_document
 from elokit.model.errors import DataError, UsageError, listing
@@ -65,11 +66,22 @@ def add_starts(book: Book, given: Sequence[Start], *, entrants: bool = False) ->
 
 def rename(book: Book, player: str, name: str) -> list[Move]:
     id, (name,) = people.id_of(book, player), team_names([name])
-    spellings = {fold(book.player_names[id]), fold(name)}
+    old = book.player_names[id]
     people.rename(book, id, name)
     ledger.append(book, [Entry("rename", player=id)])
-    is_in_rules = erasure.rules_without(book.head.rules, spellings, "") != book.head.rules
+    _follow_in_rules(book, old, name)
+    is_in_rules = erasure.rules_without(book.head.rules, {fold(name)}, "") != book.head.rules
     return rewind.rebuild(book) if is_in_rules else []  # Ratings go by id, but rules know a bot by its name.
+
+
+def _follow_in_rules(book: Book, old: str, new: str) -> None:
+    """The league's rules and its boards' may name a player: an anchor, a bot, someone unrated or banned."""
+    stored = [("board", name, text) for name, text in sorted(book.rows(sa.select(boards.c.name, boards.c.rules)))]
+    entries = []
+    for action, subject, text in [("rules", None, book.head.rules), *stored]:
+        if (changed := erasure.rules_without(text, {fold(old)}, new)) != text:
+            entries.append(Entry(action, subject, body=json.loads(changed)))
+    ledger.append(book, entries)
 
 
 def merge(book: Book, player: str, into: str) -> list[Move]:
@@ -82,5 +94,7 @@ def merge(book: Book, player: str, into: str) -> list[Move]:
             f"{player!r} and {into!r} are both in {listing(shared)}, so they cannot be one person. "
             "Amend or void each such game first."
         )
+    names = book.player_names[one], book.player_names[other]
     ledger.append(book, [Entry("merge", player=one, body={"into": other})])
+    _follow_in_rules(book, *names)
     return rewind.rebuild(book)

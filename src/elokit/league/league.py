@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from elokit.engine.job import Job, rating_rules
 from elokit.league import (
@@ -31,9 +31,6 @@ from elokit.model.start import Start
 from elokit.model.times import When
 from elokit.systems.loader import RulesSource
 from elokit.systems.loader import rules as load_rules
-
-if TYPE_CHECKING:
-    pass
 
 
 class League(LeagueView):
@@ -98,14 +95,24 @@ class League(LeagueView):
             return results.record(book, Games.of(games))
 
     def import_games(
-        self, source: Any, *, start: Any = None, preview: bool = False, by: str = "", **options: Any
+        self,
+        source: Any,
+        *,
+        start: Any = None,
+        append: bool = False,
+        preview: bool = False,
+        by: str = "",
+        **options: Any,
     ) -> Receipt:
-        """Add those games of a file or frame that the league lacks. The options are those of `elokit.read`."""
+        """Add those games of a file or frame that the league lacks. The options are those of `elokit.read`.
+
+        With `append`, a game is new even if the league has its like, unless it has its id too.
+        """
         from elokit.formats.inputs import job_for
 
         if archive.is_export(source):
-            if start is not None or options:
-                raise UsageError("an export is restored as it is, and takes no starting ratings or reading options.")
+            if start is not None or append or options:
+                raise UsageError("an export is restored as it is, and takes no starting ratings or other options.")
             with writing(self, by, preview=preview) as book:
                 return archive.restore(book, source)
         job = job_for(source, self.rules, start=start, reading=options)
@@ -114,7 +121,7 @@ class League(LeagueView):
         with writing(self, by, preview=preview) as book:
             changed = admin.add_starts(book, job.games.entrants, entrants=True) + admin.add_starts(book, job.starts)
             moved = rewind.after_starts(book, changed)
-            receipt = results.import_games(book, job.games)
+            receipt = results.import_games(book, job.games, append=append)
             return replace(receipt, _moves=rewind.net([*moved, *receipt._moves]))
 
     def amend(self, id: str, game: Game, *, preview: bool = False, by: str = "") -> Receipt:

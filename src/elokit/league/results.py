@@ -15,15 +15,17 @@ from elokit.league import codec, ledger, people, rewind, schema
 from elokit.league.book import Book, as_json
 from elokit.league.codec import Stored
 from elokit.league.derived import Move
+from elokit.league.doubts import Comparison
 from elokit.league.errors import ConflictError
 from elokit.league.history import seats_of
 from elokit.league.ledger import Entry
 from elokit.league.receipt import Receipt
 from elokit.league.statements import Prepared
 from elokit.model.arrays import Labels
-from elokit.model.errors import DataError, RulesError, counted, listing, warn
-from elokit.model.game import Game
+from elokit.model.errors import DataError, RulesError
+from elokit.model.game import Game, check_detail_names
 from elokit.model.games import Games
+from elokit.model.names import tidy
 from elokit.model.times import from_seconds, to_seconds
 from elokit.systems.base import FittingRules
 
@@ -52,11 +54,15 @@ def record(book: Book, games: Games) -> Receipt:
     )
 
 
-def import_games(book: Book, games: Games) -> Receipt:
-    """Add the games that the league lacks. Each that it has, as first sent or as corrected, accounts for one row."""
+def import_games(book: Book, games: Games, *, append: bool = False) -> Receipt:
+    """Add the games that the league lacks. Each that it has, as first sent or as corrected, accounts for one row.
+
+    With `append`, only its id can show that the league has a game.
+    """
     stored = book.rows(_EVERY_GAME)
     by_id, by_print = {row.id: row for row in stored}, defaultdict(list)
-    current = codec.fingerprints(codec.decoded(book, stored))
+    held = codec.decoded(book, stored)
+    current = codec.fingerprints(held)
     versions = {row.id: {row.fingerprint, now} for row, now in zip(stored, current, strict=True)}
     for id in reversed(versions):
         for version in versions[id]:
@@ -68,7 +74,7 @@ def import_games(book: Book, games: Games) -> Receipt:
         if id not in matched and prints[game] in versions.get(id, ()):
             ids[game] = id
             matched.add(id)
-    for game, fingerprint in enumerate(prints):
+    for game, fingerprint in enumerate(() if append else prints):
         candidates = by_print.get(fingerprint)
         while candidates and not ids[game]:
             if (id := candidates.pop()) not in matched:
@@ -80,28 +86,17 @@ def import_games(book: Book, games: Games) -> Receipt:
     unmatched = by_id.keys() - matched
     if edited := [g for g in fresh if own_ids[g] in unmatched and by_id[own_ids[g]].time == times[g]]:
         raise ConflictError(*(games.problem(game, f"{own_ids[game]!r} {advice}") for game in edited))
+    if not append:
+        Comparison(stored, held, games, times, ids).warn()
     taken = set(by_id)
     for game in fresh:
         if own_ids[game] not in taken and codec.is_id(own_ids[game]):
             ids[game] = own_ids[game]
             taken.add(own_ids[game])
-    _warn_of_edited_rows(stored, matched, {times[game] for game in fresh})
     if None in times:  # A file's undated rows keep their places while the rest are sorted round them.
         fresh = [game for game in (replace(games, number=None).in_order().numbers() - 1).tolist() if game in is_fresh]
     new, moved = _add(book, games, fresh, ids, prints)
     return Receipt(tuple(ids), len(new), tuple(games.notes), moved)
-
-
-def _warn_of_edited_rows(stored: Sequence[Any], matched: set[str], new_times: set[float | None]) -> None:
-    """A row without an id that was edited in the file looks like a new game, and leaves its old self behind."""
-    numbers = [row.number for row in stored if row.id in matched]
-    if len(numbers) * 2 < len(stored):  # This is not the league's own spreadsheet again.
-        return
-    if missing := [row.id for row in stored if row.id not in matched and not row.void and row.time in new_times]:
-        warn(
-            f"The league has {counted(len(missing), 'game')} that the file lacks, dated like its new rows: "
-            f"{listing(missing)}. If those rows were edited, the league now holds both versions: void the old."
-        )
 
 
 def _add(
@@ -134,6 +129,7 @@ def _check(book: Book, games: Games) -> None:
     """What a fit asks of the games as a whole, such as that its anchor has played, cannot be asked of a few."""
     if games.latest >= _END_OF_CALENDAR:
         raise DataError("a game is dated at the very end of the calendar. Correct its date.")
+    check_detail_names(games.labels)
     with suppress(RulesError) if isinstance(book.rules, FittingRules) else nullcontext():
         book.rules.check(games)
 
@@ -169,6 +165,13 @@ def amend(book: Book, id: str, game: Game) -> Receipt:
     if row.void or new != row[:5]:
         moved = _correct(book, Entry("amend", id, body={"at": new.at, "time": time, "game": document}), row, [new])
     return Receipt((id,), _moves=moved, _seats=seats_of(book, [new]))
+
+
+def refuse_emptying(was: Game, **given: str | None) -> None:
+    """`amend` keeps the old date and pool where it is given none, so asking for an empty one would do nothing."""
+    for name, value in given.items():
+        if value is not None and not tidy(value) and getattr(was, name):
+            raise DataError(f"a game's {name} can be changed, but not removed. Give another, or leave it out.")
 
 
 def void(book: Book, id: str) -> Receipt:

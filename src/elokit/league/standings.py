@@ -134,7 +134,7 @@ def state_for(book: Book, pool: Any, names: Sequence[str]) -> PoolState:
 
 
 def predict(
-    book: Book, sides: Sequence[Team], pool: str | None, *, neutral: bool, kind: str | None, newcomers: bool
+    book: Book, sides: Sequence[Team], pool: str | None, *, neutral: bool, newcomers: bool, **labels: str | None
 ) -> Columns:
     if len(sides) < 2:
         raise UsageError("a prediction needs at least two sides.")
@@ -148,7 +148,7 @@ def predict(
 
     rules, share, chosen = book.rules, book.rules.pool_share(), playing_pool(book, pool)
     named = [[spelled(name) for name in team] for team in teams]
-    game = prediction.fixture(named, book.now, neutral=neutral, kind=kind, pool=chosen and chosen.name)
+    game = prediction.fixture(named, book.now, neutral=neutral, pool=chosen and chosen.name, **labels)
     state = state_for(book, chosen, game.names)
     if share is None or (chosen is not None and not chosen.pool):
         return prediction.predict(rules, state, game)

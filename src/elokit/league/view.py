@@ -162,11 +162,16 @@ class LeagueView:
         pool: str | None = None,
         neutral: bool = False,
         kind: str | None = None,
+        season: str | None = None,
         newcomers: bool = False,
     ) -> pl.DataFrame:
-        """Chances and stakes. An unknown name is an error, unless `newcomers` are allowed."""
+        """Chances and stakes. An unknown name is an error, unless `newcomers` are allowed.
+
+        Name the `season` if it is a new one, so that ratings revert first.
+        """
         with reading(self) as book:
-            return as_frame(standings.predict(book, sides, pool, neutral=neutral, kind=kind, newcomers=newcomers))
+            table = standings.predict(book, sides, pool, neutral=neutral, newcomers=newcomers, kind=kind, season=season)
+        return as_frame(table)
 
     def match(self, *players: str, pool: str | None = None, **options: Any) -> pl.DataFrame:
         """Who should play whom. The options are those of `elokit.match`."""
@@ -235,6 +240,10 @@ def holder_of(league: LeagueView, token: str) -> tokens.Holder | None:
 
 def is_private(league: LeagueView) -> bool:
     return bool(league._database.ask(Book).settings["private"])
+
+
+def lower_wins(league: LeagueView) -> bool:
+    return bool(league._database.ask(Book).rules.read.lower_wins)
 
 
 def teams_named(league: LeagueView, sides: Sequence[Team]) -> list[tuple[str, ...]]:

@@ -121,6 +121,7 @@ class Game:
             raise DataError(f"count is {self.count!r}. Give a whole number, 1 or more.")
         if clash := set(self.details) & set(LABELS):
             raise DataError(f"{min(clash)!r} is a field of a game. Give it directly, not among the details.")
+        check_detail_names(self.details)
         details = {key: _label(value) for key, value in self.details.items()}
         vars(self).update(
             {name: _label(getattr(self, name)) for name in LABELS},
@@ -163,6 +164,14 @@ class Game:
                 marks: dict[str, Any] = {flag: True}
                 sides[found[0]] = replace(sides[found[0]], **marks)
         return cls(sides, **facts)
+
+
+def check_detail_names(names: Iterable[object]) -> None:
+    for name in names:
+        if not isinstance(name, str) or name_fault(name) or not fold(name):
+            raise DataError(
+                f"a detail is called {name!a:.40}. Name it with 1 to {limits.NAME_LENGTH} characters of text."
+            )
 
 
 def _label(value: object) -> str | None:

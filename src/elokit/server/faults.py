@@ -45,6 +45,8 @@ async def _refused(request: Request, error: Any) -> Response:
 
 async def _malformed(request: Request, error: Any) -> Response:
     def text(problem: Mapping[str, Any]) -> str:
+        if problem["type"] == "json_invalid":
+            return f"the body is not valid JSON, at character {problem['loc'][-1]}: {problem['ctx']['error']}."
         return f"{'.'.join(map(str, problem['loc'])):.100}: {problem['msg']}"
 
     return _fault(422, "\n".join(map(text, error.errors()[:PROBLEMS_SHOWN])))

@@ -2,7 +2,9 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
+from elokit.model.reading import ReadOptions
 from elokit.server.api import shapes
 from tests.server.api.support import ratings, win
 
@@ -114,3 +116,62 @@ def test_a_game_that_is_read_can_be_sent_back(client):
     del game["changes"]
     assert client.get("/games?player=c").json()["rows"] == [game]
     assert client.put("/games/cup:1", json=game | {"id": "other"}).status_code == 422
+
+
+def duel(scores, places=(None, None), **facts):
+    return {
+        "sides": [{"players": [n], "score": s, "place": p} for n, s, p in zip("AB", scores, places, strict=True)],
+        **facts,
+    }
+
+
+def test_a_corrected_score_sent_back_decides_the_game(client):
+    client.post("/games", json=duel([3, 1], id="g"))
+    game = client.get("/games/g").json()
+    assert game["sides"] == client.get("/games").json()["rows"][0]["sides"]
+    game["sides"][1]["score"] = 5
+    assert client.put("/games/g", json=game).status_code == 200
+    assert ratings(client) == {"A": 984, "B": 1016}
+
+
+def test_a_winner_with_the_worse_score_is_refused(client):
+    assert client.post("/games", json=duel([1, 1], [2, 1], id="g")).status_code == 201
+    assert [side["place"] for side in client.get("/games/g").json()["sides"]] == [2, 1]
+    game = duel([3, 1], [2, 1])
+    answers = (
+        client.post("/games", json=game),
+        client.put("/games/g", json=game),
+        client.post("/games/batch", json={"games": [game]}),
+    )
+    assert [(answer.status_code, "only places" in answer.text) for answer in answers] == [(422, True)] * 3
+
+
+def test_the_lower_score_wins_where_the_rules_say_so(client, league):
+    league.set_rules(replace(league.rules, read=ReadOptions(lower_wins=True)))
+    client.post("/games", json=duel([70, 72], id="g"))
+    assert client.put("/games/g", json=client.get("/games/g").json()).json()["moved"] == []
+    assert ratings(client) == {"A": 1016, "B": 984}
+
+
+def test_an_unknown_query_parameter_changes_nothing(client, league):
+    client.post("/games", json=win("A", "B", id="g", pool="blitz"))
+    entries = league.summary().entries
+    for path in ("/players/A?preview=true", "/games/g?dry_run=true", "/games/g?preview=true&preview=false"):
+        assert client.delete(path).status_code == 422
+    assert "It takes pool, limit" in client.get("/standings?as_of=").json()["detail"].replace("'", "")
+    assert client.put("/games/g", json=win("A", "B", pool="")).status_code == 422
+    assert league.summary().entries == entries
+
+
+def test_bad_json_and_bad_detail_names_are_explained(client):
+    broken = client.post("/games", content="{", headers={"content-type": "application/json"})
+    assert (broken.status_code, broken.json()["detail"][:26]) == (422, "the body is not valid JSON")
+    for name in ("", "x" * 999, "a\0"):
+        assert client.post("/games", json=win("A", "B", details={name: "clay"})).status_code == 422
+
+
+def test_a_prediction_takes_a_season(client, league):
+    league.set_rules(league.rules.changed({"reversion": 0.5}))
+    client.post("/games", json=win("A", "B", season="2026"))
+    rows = client.post("/prediction", json={"sides": [["A"], ["B"]], "season": "2027"}).json()["rows"]
+    assert [row["rating"] for row in rows] == [1008, 992]

@@ -255,3 +255,23 @@ def test_the_weekly_race_is_beside_the_ladder_and_ends_with_the_week(league):
     league.record_activity({"time": "2026-03-03T10:00Z", "player": "New", "item": "q1", "points": 70})
     assert "Quiz this week 1 New 70" in words(browser.get("/"))
     assert "1 Old 500" in words(browser.get("/board?name=quiz"))
+
+
+def test_a_correction_is_not_saved_over_a_newer_one(league):
+    browser, form = Browser(league, "admin"), {"side": ["Ann", "Bob"], "score": ["4", "1"], "action": "save"}
+    version = field(browser.get("/games/g1/correct"), "version")
+    league.amend("g1", Game.scored({"Ann": 0, "Bob": 1}))
+    refused = browser.send_form("/games/g1/correct", **form, version=version)
+    assert "changed after you opened it" in words(refused, 422)
+    assert league.game("g1").sides[0].score == 0
+    browser.send_form("/games/g1/correct", **form, version=field(refused, "version"))
+    assert league.game("g1").sides[0].score == 4
+
+
+def test_an_upload_can_be_appended(league):
+    browser, sheet = Browser(league, "admin"), {"file": ("votes.csv", b"winner,loser\nCy,Di\n")}
+    league.import_games([Game.win("Cy", "Di")])
+    preview = browser.send_form("/upload", sheet)
+    assert "Left out 1 game" in words(preview)
+    browser.send_form("/upload", name="votes.csv", content=field(preview, "content"), confirm="", append="on")
+    assert league.summary().games == 3

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request, Response
+from fastapi.dependencies.models import Dependant
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic_core import to_json
 
 from elokit.league.league import League
 from elokit.league.receipt import Receipt, changes_rows, moved_rows
+from elokit.model.errors import UsageError, listing
 from elokit.server.access import service_of
 from elokit.server.api.shapes import Fault
 from elokit.server.limits import PAGE_ROWS
@@ -25,6 +27,24 @@ FAULTS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Fault}, 503: {"model
 class Writer:
     league: League
     by: str
+
+
+async def refuse_unknown_parameters(request: Request) -> None:
+    """Or a misspelt `preview`, or one on a route that has none, would make the change for real."""
+    if request.scope["query_string"]:
+        known = list(_parameters(request.scope["route"].dependant))
+        for name in request.query_params:
+            if name not in known:
+                choices = f"It takes {listing(known, 10)}." if known else "It takes none."
+                raise UsageError(f"this route has no query parameter {name!r:.60}. {choices}")
+            if len(request.query_params.getlist(name)) > 1:
+                raise UsageError(f"the query parameter {name!r} is given more than once. Keep one.")
+
+
+def _parameters(dependant: Dependant) -> Iterator[str]:
+    yield from (field.alias for field in dependant.query_params)
+    for each in dependant.dependencies:
+        yield from _parameters(each)
 
 
 def _token(bearer: HTTPAuthorizationCredentials | None) -> str | None:

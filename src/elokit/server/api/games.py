@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Any
+
 from fastapi import APIRouter, Response
 
+from elokit.league import places
+from elokit.league.league import League
 from elokit.league.receipt import changes_rows
-from elokit.model.documents import game_document, game_from
+from elokit.league.results import refuse_emptying
+from elokit.league.view import lower_wins
+from elokit.model.documents import game_document
 from elokit.model.errors import DataError
-from elokit.model.game import Game
+from elokit.model.game import Game, Side
 from elokit.server.api import shapes
 from elokit.server.api.common import (
     FAULTS,
@@ -29,14 +36,15 @@ router = APIRouter(prefix="/games", tags=["games"], responses=FAULTS)
 @router.post("", status_code=201, response_model=shapes.Recorded, responses={200: {"model": shapes.Recorded}})
 def record(writer: Reporter, game: shapes.Game) -> Response:
     """Record a game of any date. The same id and game again gives 200; the same id with another game, 409."""
-    receipt = writer.league.record(_game(game), by=writer.by)
+    receipt = writer.league.record(_game(game, _lower_wins(writer.league, [game])), by=writer.by)
     return answer({"id": receipt.id, "changes": changes_rows(receipt)}, 201 if receipt.added else 200)
 
 
 @router.post("/batch", status_code=201, response_model=shapes.GameBatch, responses={200: {"model": shapes.GameBatch}})
 def record_several(writer: Reporter, batch: shapes.Games) -> Response:
     """Record them all, or none. Those that the league already has are passed over."""
-    games = [_game(game, f"games.{index}: ") for index, game in enumerate(batch.games)]
+    is_low = _lower_wins(writer.league, batch.games)
+    games = [_game(game, is_low, where=f"games.{index}: ") for index, game in enumerate(batch.games)]
     receipt = writer.league.record(games, by=writer.by)
     content = {"ids": receipt.ids, "added": receipt.added, "changes": changes_rows(receipt)}
     return answer(content, 201 if receipt.added else 200)
@@ -49,18 +57,22 @@ def latest(
     """Games, the latest first."""
     games = league.latest(player=player, pool=pool, limit=limit, offset=offset)
     total = league.summary().games if player is None and pool is None else None
-    return page([game_document(game) for game in games], limit, offset, total)
+    is_low = lower_wins(league)
+    return page([_document(game, is_low) for game in games], limit, offset, total)
 
 
 @router.get("/{id}", response_model=shapes.RecordedGame)
 def game(league: Reader, id: str) -> Response:
-    return answer(game_document(league.game(id)) | {"changes": league.history(game=id).to_dicts()})
+    return answer(_document(league.game(id), lower_wins(league)) | {"changes": league.history(game=id).to_dicts()})
 
 
 @router.put("/{id}", response_model=shapes.Correction)
 def amend(writer: Admin, id: str, game: shapes.Amendment, preview: Preview = False) -> Response:
     """Put this game in place of an old one, void or not. Without a date or a pool, it keeps the old one's."""
-    return correction(writer.league.amend(id, _game(game), preview=preview, by=writer.by))
+    was = writer.league.game(id, void=True)
+    refuse_emptying(was, pool=game.pool)
+    corrected = _game(game, _lower_wins(writer.league, [game]), was=was.sides)
+    return correction(writer.league.amend(id, corrected, preview=preview, by=writer.by))
 
 
 @router.delete("/{id}", response_model=shapes.Correction)
@@ -69,8 +81,22 @@ def void(writer: Admin, id: str, preview: Preview = False) -> Response:
     return correction(writer.league.void(id, preview=preview, by=writer.by))
 
 
-def _game(game: shapes.Game, where: str = "") -> Game:
+def _lower_wins(league: League, games: Sequence[shapes.Game]) -> bool:
+    """The database is asked only if there are scores."""
+    return any(side.score is not None for game in games for side in game.sides) and lower_wins(league)
+
+
+def _document(game: Game, is_low: bool) -> dict[str, Any]:
+    document = game_document(game)
+    if places.are_implied(game.sides, lower_wins=is_low):
+        for side in document["sides"]:
+            del side["place"]
+    return document
+
+
+def _game(game: shapes.Game, is_low: bool, *, was: Sequence[Side] = (), where: str = "") -> Game:
     try:
-        return game_from(game.model_dump(exclude={"changes"}))
+        sides = places.settled([Side(**side.model_dump()) for side in game.sides], lower_wins=is_low, was=was)
+        return Game(sides, **game.model_dump(exclude={"sides", "changes"}))
     except DataError as error:
         raise DataError(f"{where}{error}") from None

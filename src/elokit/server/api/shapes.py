@@ -25,7 +25,9 @@ class Sent(BaseModel):
 
 class Side(Sent):
     players: list[str]
-    score: float | None = Field(None, description="Higher is better.")
+    score: float | None = Field(
+        None, description="Higher is better, unless the league's rules say that the lower wins."
+    )
     place: float | None = Field(None, description="Lower is better. Places decide, where every side has one.")
     home: bool = False
     shootout: bool = False
@@ -98,6 +100,7 @@ class Fixture(Sent):
     pool: str | None = None
     neutral: bool = False
     kind: str | None = None
+    season: str | None = Field(None, description="If it is a new one, ratings revert first.")
     newcomers: bool = Field(False, description="Take an unknown name for a newcomer, and not for a mistake.")
 
 

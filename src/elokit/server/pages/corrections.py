@@ -8,13 +8,14 @@ from dataclasses import replace
 from fastapi import Response
 
 from elokit.league import codec
+from elokit.league.places import disagreement
 from elokit.league.receipt import Receipt, Rows, moved_rows
 from elokit.league.view import reading
 from elokit.model.errors import DataError, UsageError
 from elokit.model.game import Game
 from elokit.model.table import as_rows
 from elokit.server.pages.entry import everyone
-from elokit.server.pages.forms import SideFields, disagreement, fields_of, side_fields, sides_from
+from elokit.server.pages.forms import SideFields, fields_of, side_fields, sides_from
 from elokit.server.pages.frame import Pages
 from elokit.server.pages.visit import Visit
 
@@ -24,8 +25,8 @@ ENTRIES_ON_A_PAGE = 50
 
 @pages.get("/games/{id}/correct", "admin")
 def correction_form(visit: Visit) -> Response:
-    old, is_void = _stored(visit)
-    given = {"date": _day(old), "kind": old.kind or ""}
+    old, is_void, version = _stored(visit)
+    given = {"date": _day(old), "kind": old.kind or "", "version": version}
     for flag in ("home", "shootout"):
         given[flag] = next((str(row) for row, side in enumerate(old.sides) if getattr(side, flag)), "")
     return _form(visit, old, is_void, fields_of(old.sides, lower_wins=visit.rules.read.lower_wins), given)
@@ -33,9 +34,12 @@ def correction_form(visit: Visit) -> Response:
 
 @pages.post("/games/{id}/correct", "admin")
 def correct(visit: Visit) -> Response:
-    (old, is_void), fields, action = _stored(visit), side_fields(visit), visit.text("action")
-    given = {name: visit.text(name) for name in ("date", "kind", "home", "shootout")}
+    (old, is_void, version), fields, action = _stored(visit), side_fields(visit), visit.text("action")
+    given = {name: visit.text(name) for name in ("date", "kind", "home", "shootout")} | {"version": version}
     id, preview = str(old.id), action not in ("save", "void")
+    if visit.text("version") not in ("", version):
+        fault = "this game was changed after you opened it, so nothing was saved. See its log below, then try again."
+        return _form(visit, old, is_void, fields, given, fault=fault)
     try:
         if action in ("void", "preview-void"):
             receipt = visit.league.void(id, preview=preview, by=visit.by)
@@ -48,11 +52,11 @@ def correct(visit: Visit) -> Response:
     return _done(visit, receipt)
 
 
-def _stored(visit: Visit) -> tuple[Game, bool]:
-    """The game, and whether it is void."""
+def _stored(visit: Visit) -> tuple[Game, bool, str]:
+    """The game, whether it is void, and a mark that changes whenever either does."""
     with reading(visit.league) as book:
         row = codec.row_of(book, visit.request.path_params["id"])
-        return codec.decoded(book, [row])[0], row.void
+        return codec.decoded(book, [row])[0], row.void, codec.fingerprint([row.time, row.body, bool(row.void)])
 
 
 def _day(game: Game) -> str:

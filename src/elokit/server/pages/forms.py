@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
+from elokit.league.places import are_implied, by_low_score, disagreement
 from elokit.model.errors import DataError
 from elokit.model.game import Side
 from elokit.model.names import tidy
@@ -36,10 +37,7 @@ def side_fields(visit: Visit) -> list[SideFields]:
 
 
 def fields_of(sides: Sequence[Side], *, lower_wins: bool) -> list[SideFields]:
-    """Places that only repeat the scores are left blank, so that a corrected score cannot leave a stale place."""
-    scores = [side.score for side in sides if side.score is not None]
-    places = [1 + sum(other < own if lower_wins else other > own for other in scores) for own in scores]
-    is_implied = places == [side.place for side in sides]
+    is_implied = are_implied(sides, lower_wins=lower_wins)
     return [SideFields(side.players, "" if is_implied else _text(side.place), _text(side.score)) for side in sides]
 
 
@@ -58,23 +56,11 @@ def sides_from(visit: Visit, fields: Sequence[SideFields], *, may_disagree: bool
             Side(each.players, place=place, score=score, home=home, shootout=shootout) if each.players else None
         )
     sides = [side for side in found if side]
-    if lower_wins and all(side.place is None and side.score is not None for side in sides):
-        return [side and replace(side, place=side.score) for side in found]
     if not may_disagree and (pair := disagreement(sides, lower_wins=lower_wins)):
         ahead, behind = (" & ".join(side.players) for side in pair)
         raise DataError(f"{ahead} has a better score than {behind}, but not a better place. Correct one or the other.")
-    return found
-
-
-def disagreement(sides: Sequence[Side], *, lower_wins: bool) -> tuple[Side, Side] | None:
-    """Two sides whose places belie their scores. Places may break a tie."""
-    placed = [side for side in sides if side.place is not None]
-    pairs = ((a, b) for a in placed for b in placed if _is_ahead(a, b, lower_wins))
-    return next(((a, b) for a, b in pairs if (a.place or 0) >= (b.place or 0)), None)
-
-
-def _is_ahead(a: Side, b: Side, lower_wins: bool) -> bool:
-    return a.score is not None and b.score is not None and (a.score < b.score if lower_wins else a.score > b.score)
+    placed = iter(by_low_score(sides, lower_wins=lower_wins))
+    return [side and next(placed) for side in found]
 
 
 def _number(text: str, what: str) -> float | None:

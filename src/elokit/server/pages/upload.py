@@ -47,7 +47,9 @@ def upload(visit: Visit) -> Response:
                 raise DataError(f"{name} is a database. Upload a spreadsheet of results.")
             options = _options(visit)
             is_confirmed = "confirm" in visit.fields and not _chosen_file(visit)
-            receipt = visit.league.import_games(path, preview=not is_confirmed, by=visit.by, **options)
+            receipt = visit.league.import_games(
+                path, append="append" in visit.fields, preview=not is_confirmed, by=visit.by, **options
+            )
             if is_confirmed:
                 return visit.show("done.html", added=receipt.added, moved=moved_rows(receipt), id=None)
             games = read(path, **visit.rules.read.updated(options).given()).in_order()
