@@ -82,10 +82,11 @@ def rebuild(book: Book) -> list[Move]:
 def catch_up(book: Book, old: Sequence[Stored], new: Sequence[Stored], was_now: float) -> list[Move]:
     """The games in `old` have gone from the facts, and those in `new` have come. `was_now` is `book.now` before."""
     rules, gone, come = book.rules, codec.decoded(book, old), codec.decoded(book, new)
+    is_same_now = was_now == book.now or (math.isnan(was_now) and math.isnan(book.now))
     if (
         book.head.games <= len(new)
         or any(len(part) and rules.pool_label(part) != book.head.pool_label for part in (gone, come))
-        or (was_now != book.now and _has_start_between(book, was_now, book.now))
+        or (not is_same_now and _has_start_between(book, was_now, book.now))
     ):
         return rebuild(book)
     pools, gone_from, come_to = derived.stored_pools(book), _by_pool(rules, gone), _by_pool(rules, come)

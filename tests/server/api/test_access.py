@@ -101,3 +101,10 @@ def test_a_crowd_of_waiting_writers_leaves_room_for_readers(client, league):
             for _ in range(10):
                 assert threads.submit(ratings, client).result(timeout=30) == {}
         assert {write.result().status_code for write in writes} == {201}
+
+
+def test_private_standings_are_refused_to_someone_with_no_token_at_all(client, league):
+    del client.headers["Authorization"]
+    assert client.get("/standings").status_code == 200
+    league.configure(private=True)
+    assert client.get("/standings").status_code == client.get("/standings?pool=none").status_code == 401

@@ -7,11 +7,10 @@ from dataclasses import asdict
 from fastapi import APIRouter, Request, Response
 
 from elokit.league import standings as stored
-from elokit.league.view import reading
 from elokit.model.errors import UsageError
 from elokit.model.table import as_rows
 from elokit.server.api import shapes
-from elokit.server.api.common import FAULTS, ROWS, Bearer, Limit, Offset, Reader, answer, as_reader, page
+from elokit.server.api.common import FAULTS, ROWS, Bearer, Limit, Offset, Reader, answer, page, reading_as
 from elokit.server.limits import PLAYERS_IN_A_QUESTION
 
 router = APIRouter(tags=["ratings"], responses=FAULTS)
@@ -22,7 +21,7 @@ def standings(
     request: Request, bearer: Bearer, pool: str | None = None, limit: Limit = ROWS, offset: Offset = 0
 ) -> Response:
     """Best first. Several pools follow one another, with a `pool` in each row."""
-    with reading(as_reader(request, bearer)) as book:  # As a dependency, it would cost this busy route a third.
+    with reading_as(request, bearer) as book:  # As a dependency, it would cost this busy route a third.
         table, total = stored.page(book, pool, limit, offset)
     return page(as_rows(table), limit, offset, total)
 
