@@ -47,6 +47,8 @@ def _compile(kernel: Kernel) -> Callable[..., None]:
     import numba
     from numba.extending import register_jitable
 
+    import elokit.engine.shapes  # noqa: F401  It teaches numba `prefetch`.
+
     for function in JITABLE:
         if function not in _registered:
             register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function)

@@ -8,18 +8,21 @@ from elokit.model.arrays import Ints
 from elokit.model.errors import listing
 from elokit.model.games import Games
 
-_GAMES_AT_A_TIME = 32_768
+_GAMES_AT_A_TIME = 16_384
 
 
 def islands(games: Games) -> list[Ints]:
     """The codes of each group's players, the largest group first."""
-    root = np.arange(len(games.names), dtype=np.int32)
+    root = np.arange(len(games.names), dtype=np.intp)
     played = np.zeros(len(root), bool)
     for low in range(0, len(games), _GAMES_AT_A_TIME):
         starts = games.seat_start[games.side_start[low : low + _GAMES_AT_A_TIME + 1]]
         players = games.player[starts[0] : starts[-1]]
         played[players] = True
-        _join(root, np.repeat(games.player[starts[:-1]], np.diff(starts)), players)
+        if games.all_duels:
+            _join(root, players[0::2], players[1::2])
+        else:
+            _join(root, np.repeat(games.player[starts[:-1]], np.diff(starts)), players)
         if not root.any():  # Most pools are joined up long before their last game.
             return [np.arange(len(root))]
     members = np.flatnonzero(played)
@@ -30,10 +33,10 @@ def islands(games: Games) -> list[Ints]:
 
 def _join(root: Ints, these: Ints, those: Ints) -> None:
     """Union-find on whole columns: hook the higher root to the lower, then flatten."""
-    while (apart := root[these] != root[those]).any():
-        these, those = root[these[apart]], root[those[apart]]
+    while (apart := (these := root.take(these)) != (those := root.take(those))).any():
+        these, those = these[apart], those[apart]
         np.minimum.at(root, np.maximum(these, those), np.minimum(these, those))
-        while ((grandparent := root[root]) != root).any():
+        while ((grandparent := root.take(root)) != root).any():
             root[:] = grandparent
 
 

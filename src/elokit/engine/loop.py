@@ -31,6 +31,7 @@ from elokit.systems.kernel import (
 
 # The tendency to draw needs an extra expectation, so past this many duels only one in 64 is sampled.
 _DUELS_ALWAYS_SAMPLED = 20_000
+_SEATS_AHEAD = 8
 
 
 class Trail(NamedTuple):
@@ -56,6 +57,9 @@ def loop_for(kernel: Kernel) -> Callable[..., None]:
             low = int(bounds[period]) if len(bounds) else period
             high = int(bounds[period + 1]) if len(bounds) else period + 1
             base, top = first_seat(g, low), first_seat(g, high)
+            if top + _SEATS_AHEAD < len(g.player):
+                for seat in range(base + _SEATS_AHEAD, top + _SEATS_AHEAD):
+                    prefetch(s.players, g.player[seat])
             if len(trail.rows):
                 keep_rows(g, s, low, high, trail)
             for game in range(low, high):
@@ -95,6 +99,10 @@ def loop_for(kernel: Kernel) -> Callable[..., None]:
                     trail.deviation[seat] = s.players[g.player[seat], DEVIATION]
 
     return replay
+
+
+def prefetch(rows: Array, row: int) -> None:
+    """Compiled, this asks the processor to fetch a row that will soon be read."""
 
 
 @jitable

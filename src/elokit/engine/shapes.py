@@ -1,7 +1,7 @@
 """Columns that are known when compiling, so that the one loop becomes a tight one for regular games.
 
 Offsets that rise evenly unroll the loops over sides and seats, and an empty column takes its branches away.
-Importing this module imports numba.
+`prefetch` gets its compiled form here too. Importing this module imports numba.
 """
 
 from __future__ import annotations
@@ -12,9 +12,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
-from numba.extending import NativeValue, models, overload, register_model, typeof_impl, unbox
+from numba.core import cgutils
+from numba.extending import NativeValue, intrinsic, models, overload, register_model, typeof_impl, unbox
 
+from elokit.engine.loop import prefetch
 from elokit.model.arrays import Ints
 
 _INLINED = {"forceinline": True, "_nrt": False}
@@ -51,6 +54,24 @@ def _set_item(column: Any, index: Any, value: Any) -> Callable[..., None] | None
     return (lambda column, index, value: None) if isinstance(column, EvenType) else None
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _fetch(typing: Any, rows: Any, row: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(rows)(context, builder, arguments[0])
+        width = builder.extract_value(array.strides, 0)
+        start = builder.mul(context.cast(builder, arguments[1], row, types.intp), width)
+        data = builder.bitcast(array.data, cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        instruction = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+        for offset in (0, 64, 112):  # A row spans up to three cache lines.
+            address = builder.gep(data, [builder.add(start, start.type(offset))])
+            builder.call(instruction, [address, *map(cgutils.int32_t, (0, 3, 1))])
+        return context.get_dummy_value()
+
+    return types.none(rows, row), generate
+
+
+overload(prefetch, jit_options=_INLINED, strict=False)(lambda rows, row: lambda rows, row: _fetch(rows, row))
 typeof_impl.register(Even)(lambda value, context: EvenType(value.step))
 register_model(EvenType)(models.OpaqueModel)
 unbox(EvenType)(lambda kind, value, context: NativeValue(context.context.get_dummy_value()))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -12,6 +13,8 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
+
+_MOST_SHARED = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +56,20 @@ def offsets(sizes: Sequence[int] | Ints) -> Ints:
     """Where each run starts, and where the last one ends."""
     starts = np.zeros(len(sizes) + 1, np.int32)
     starts[1:] = np.cumsum(sizes)
+    return starts
+
+
+def even_offsets(runs: int, size: int) -> Ints:
+    """The offsets of runs of one size. Those of up to two million duels are made once, and shared read-only."""
+    if runs * size > _MOST_SHARED:
+        return np.arange(0, runs * size + 1, size, dtype=np.int32)
+    return _shared_offsets(1 << runs.bit_length(), size)[: runs + 1]
+
+
+@functools.lru_cache(maxsize=4)
+def _shared_offsets(length: int, size: int) -> Ints:
+    starts = np.arange(0, length * size, size, dtype=np.int32)
+    starts.flags.writeable = False
     return starts
 
 

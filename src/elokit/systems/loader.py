@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import pkgutil
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
@@ -79,7 +80,8 @@ def _load(source: str | os.PathLike[str]) -> Rules:
     if not isinstance(source, str | os.PathLike):
         raise RulesError(f"rules cannot be {source!r:.60}. Give a preset's name, a TOML file, or elokit.rules(...).")
     name = os.fspath(source)
-    path = _PRESETS / f"{name.lower()}.toml" if name.lower() in preset_names() else Path(name)
+    preset = _PRESETS / f"{name.lower()}.toml"
+    path = preset if re.fullmatch(r"[\w-]{1,50}", name) and preset.is_file() else Path(name)
     try:
         loaded = from_document(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.stem)
     except FileNotFoundError:

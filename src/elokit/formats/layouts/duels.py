@@ -12,13 +12,14 @@ from elokit.formats.cells.words import flag, tells_forfeit
 from elokit.formats.layouts.home import home_sides, tells_home
 from elokit.formats.layouts.mirrors import second_tellings
 from elokit.formats.layouts.outcomes import FIRST, SECOND, UNPLAYED, colour_of, score_text
+from elokit.formats.layouts.place_columns import ends_with_loser
 from elokit.formats.layouts.results import Results, add_shootouts, results_of
 from elokit.formats.layouts.sets import sets_in
 from elokit.formats.layouts.sheet import Facts, Sheet, shared_names
 from elokit.formats.layouts.sides import Group, Teams, named_sides, numbered
 from elokit.formats.tables.table import SAMPLE_ROWS, by_row
 from elokit.formats.vocabulary import is_word, results_vocabulary, sided, tokens, words
-from elokit.model.arrays import Flags, Ints, offsets
+from elokit.model.arrays import Flags, Ints, even_offsets, offsets
 from elokit.model.errors import counted
 from elokit.model.games import Games
 
@@ -28,7 +29,7 @@ _BYE = re.compile(f"\n(?:{'|'.join(map(re.escape, words('bye')))})\n")
 
 
 def claim(sheet: Sheet) -> Group | None:
-    if (group := claim_sides(sheet)) is None:
+    if ends_with_loser(sheet) or (group := claim_sides(sheet)) is None:
         return None
     given = sheet.given
     if not (given.get("result") or (given.get("winner") and group.family != "outcome")) or given.get("score_a"):
@@ -42,9 +43,14 @@ def claim(sheet: Sheet) -> Group | None:
     if not {"score_a", "winner", "result"} & set(sheet.roles):
         _find_scores(sheet, group, strict=False)
     if not {"score_a", "winner", "result"} & set(sheet.roles):
-        if not (sets := sets_in(sheet, group, sheet.free())):
+        if sets := sets_in(sheet, group, sheet.free()):
+            sheet.roles["sets"] = [column for columns in sets for column in columns]
+        elif texts := [column for column in sheet.candidates("score_text") if sheet.mostly(column, score_text)]:
+            sheet.roles["result"] = texts[:1]
+        elif sheet.find("loser", lambda column: not sheet.is_numeric(column)) is None:
             return None
-        sheet.roles["sets"] = [column for columns in sets for column in columns]
+    if sheet.roles.keys() >= {"score_a", "result"} and "score_a" not in given and _are_standings(sheet):
+        del sheet.roles["score_a"], sheet.roles["score_b"]
     if group.family != "outcome" and "result" in sheet.roles and not sheet.roles.keys() & {"winner", "score_a"}:
         _find_who_the_score_is_for(sheet, group)
     if "score_a" not in sheet.roles and group.family == "duel" and _holds_own_scores(sheet):
@@ -59,6 +65,18 @@ def claim(sheet: Sheet) -> Group | None:
     sheet.find("neutral")
     sheet.find("home", lambda column: tells_home(sheet, column))
     return group
+
+
+def _are_standings(sheet: Sheet) -> bool:
+    """A pairing list shows each player's points so far beside results such as 1-0 and ½-½."""
+    columns = (sheet.table.head(sheet.roles[role][0])[:200] for role in ("result", "score_a", "score_b"))
+    told = [
+        (set(pair), {number(first), number(second)})
+        for text, first, second in zip(*columns, strict=True)
+        if (pair := score_text(text))
+    ]
+    differing = sum(pair != points and None not in points for pair, points in told)
+    return all(pair in ({0, 1}, {0.5}, {0}) for pair, _ in told) and 2 * differing > len(told)
 
 
 def _is_winner_of_the_row(sheet: Sheet, column: int) -> bool:
@@ -189,7 +207,7 @@ def duels(teams: Teams, results: Results, facts: Facts, kept: Flags, home: Flags
             player[:, 0] = member.codes[rows]
         else:
             by_row(codes[column], member.codes[rows], out=player[:, column])
-    counting = np.arange(2 * len(outcome) + 1, dtype=np.int32)
+    counting = even_offsets(2 * len(outcome), 1)
     seat_start: Ints = counting
     if len(members) > 2:
         seated = player != (names.index("") if "" in names else -1)
@@ -204,7 +222,7 @@ def duels(teams: Teams, results: Results, facts: Facts, kept: Flags, home: Flags
     shootout = None if results.shootout is None or not results.shootout.any() else results.shootout[rows]
     games = Games(
         names=names,
-        side_start=np.arange(0, len(counting), 2, dtype=np.int32),
+        side_start=even_offsets(len(outcome), 2),
         seat_start=seat_start,
         player=player.ravel(),
         place=place.ravel(),

@@ -152,6 +152,8 @@ def k_factor(c: Constants, g: Flat, s: State, game: int, player: int) -> float:
 
 @jitable
 def is_on_performance(c: Constants, s: State, player: int) -> bool:
+    if not c.performance_games:
+        return False
     return bool(s.players[player, GAMES] < c.performance_games and not s.players[player, ESTABLISHED])
 
 
@@ -203,12 +205,12 @@ def compare(
     opponents = g.side_start[game + 1] - g.side_start[game] - 1
     score = result(c, g, side, other)
     surprise = score - expected if opponents == 1 else (score - expected) / opponents
-    s.work[i, SURPRISE] += surprise
     s.work[i, WEIGHTED] += surprise * multiplier
     if c.performance_games:
         faced = s.work[j, STRENGTH] - c.home * at_home(g, side)
         s.work[i, FIELD] += (faced + c.scale * (2 * outcome(g, side, other) - 1)) / opponents
     if terms is not None:
+        s.work[i, SURPRISE] += surprise
         _record_opponent(c, g, s, game, side, other, score, expected, surprise, terms)
 
 
@@ -237,8 +239,9 @@ def move(c: Constants, g: Flat, s: State, game: int, i: int, player: int, terms:
             terms.add(player, "rounding", whole - change, exact=change, rounded=whole)
         change = whole
     after = rating + change
-    floor = min(floor_of(c, s, player), rating)  # A floor stops a fall; it never lifts anybody.
-    if after < floor:
+    floor = floor_of(c, s, player)
+    if after < floor and after < rating:
+        floor = min(floor, rating)  # A floor stops a fall; it never lifts anybody.
         if terms is not None:
             terms.add(player, "floor" if floor <= c.floor else "own_floor", floor - after, floor=floor)
         after = floor
