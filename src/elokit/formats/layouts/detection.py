@@ -21,6 +21,7 @@ from elokit.model.reading import ReadOptions
 LAYOUTS = (
     "counts",
     "duels",
+    "swiss",
     "crosstable",
     "place_columns",
     "many_sides",

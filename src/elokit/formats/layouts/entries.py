@@ -55,8 +55,13 @@ def claim(sheet: Sheet) -> bool:
 
 
 def _find_last_resort(sheet: Sheet) -> bool:
-    """`Net` or `Strokes`; or a `Time`, once the lowest is said to win."""
-    columns = sheet.candidates("net") + (sheet.candidates("duration") if sheet.options.lower_wins else [])
+    """`Finished`, `Profit`, `Net` or `Strokes`; or a `Time`, once the lowest is said to win."""
+    for column in sheet.candidates("finished") if "place" not in sheet.given else []:
+        if {1, 2} <= (found := set(map(place, sheet.table.sample(column)))) and 0 not in found:
+            sheet.roles["place"] = [column]
+            return True
+    columns = sheet.candidates("profit") + sheet.candidates("net")
+    columns += sheet.candidates("duration") if sheet.options.lower_wins else []
     if "score" not in sheet.given and (numeric := list(filter(sheet.is_numeric, columns))):
         sheet.roles["score"] = numeric[:1]
     return "score" in sheet.roles
@@ -92,6 +97,8 @@ def read(sheet: Sheet, _: bool) -> Games:
     seats = Seats(row=np.arange(len(table)), game=_games(sheet, facts, folded(players)), names=players)
     absent = _add_results(sheet, seats)
     _add_sides(sheet, seats)
+    if "result" in sheet.roles and seats.side is None and not sheet.options.column.keys() & {"result", "winner"}:
+        _rank_losers(sheet, seats)
     if (column := sheet.column("home")) is not None:
         seats.home = table.test(column, _is_home)
         if (neutral := sheet.column("neutral")) is not None:
@@ -128,6 +135,20 @@ def _add_results(sheet: Sheet, seats: Seats) -> Flags:
     if seats.place is not None and seats.score is not None and "place" in sheet.roles and "place" not in sheet.given:
         _check_places(sheet, seats.game, seats.place, seats.score)
     return absent
+
+
+def _rank_losers(sheet: Sheet, seats: Seats) -> None:
+    """If the winners have the best scores, the scores rank the others too."""
+    if seats.place is None or seats.score is None or not (won := seats.place == 1).any():
+        return
+    keys = seats.score if sheet.options.lower_wins else -seats.score
+    best = np.full(len(sheet.table), np.inf)
+    np.fmin.at(best, seats.game, keys)
+    decided = seats.in_game(won) > 0
+    is_odd = (won & (keys != best[seats.game])) | (~won & (seats.place != 3)) | np.isnan(keys)
+    fits = decided & (seats.in_game(is_odd) == 0)
+    if fits.sum() >= 0.8 * decided.sum():
+        seats.place = np.where(fits & ~won, 2 + keys - best[seats.game], seats.place)
 
 
 def _check_places(sheet: Sheet, game: Ints, places: Floats, score: Floats) -> None:
@@ -219,6 +240,9 @@ def _games(sheet: Sheet, facts: Facts, players: Labels) -> Ints:
             best, fewest, by_game = first, faults, bool(game) and any(key is game[0] for key in keys)
         if not faults:
             break
+    if "venue" in sheet.roles and "venue" not in sheet.given and len(table) > 1 and np.bincount(best).max() == 1:
+        del sheet.roles["venue"]  # At a quiz each team has a table of its own.
+        return _games(sheet, facts, players)
     if not by_game:
         sheet.roles.pop("game", None)
         _check_grouping(sheet, best, players)

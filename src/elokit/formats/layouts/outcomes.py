@@ -15,7 +15,7 @@ from elokit.formats.cells.numbers import is_blank, number
 from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.layouts.sides import Group, Teams
 from elokit.formats.tables.table import TEAM_JOINER, by_row, quoted
-from elokit.formats.vocabulary import header_key, is_word, marker_words, sided
+from elokit.formats.vocabulary import header_key, is_word, marker_words, sided, words
 from elokit.model.arrays import Flags, Ints, Labels
 from elokit.model.errors import did_you_mean
 from elokit.model.names import fold, fold_all
@@ -40,6 +40,8 @@ _FORFEITS = {
 }
 _NOBODY_CAME = ("-/-", "0f-0f")
 _WITH_VERDICT = re.compile(r"(?P<word>[^\W\d]+)[ ,:]*(?P<score>\(?\d.*)|(?P<before>\d.*?)[ ,(]*(?P<last>[^\W\d]+)\)?")
+_MANNER = re.compile(rf"(?<=\S)[ ,]+(?:by |on )?(?:{'|'.join(words('manner'))})$", re.IGNORECASE)
+_COMPARED = re.compile(r"\[*([AB]) ?(>>?|=) ?(?!\1)[AB]\]*")
 _KICK_OFF = re.compile(r"(?:1\d|2[0-3]):[0-5][05]")
 _SPREADSHEET_DATE = re.compile(r"\d{4}-\d\d-\d\d( 00:00:00)?|\d\d:\d\d:00|\d\d?-[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d\d")
 _JOINED = re.compile(rf"[/+&;,|{TEAM_JOINER}]| and ")
@@ -163,7 +165,8 @@ def _side_words(sheet: Sheet, group: Group) -> dict[str, int]:
             if header.family in ("venue", "chess", "hand", "corner"):
                 spellings += [markers[0][0], title[0].lower()]
         for spelling in filter(None, spellings):
-            meanings |= {f"{spelling}{verb}": outcome for verb in ("", "win", "wins", "won", "isbetter")}
+            meanings |= {spelling + header_key(verb): outcome for verb in ("", *words("prevailed"))}
+            meanings |= {spelling + header_key(verb): -outcome for verb in words("succumbed")}
     return meanings
 
 
@@ -174,7 +177,7 @@ def _figures(role: str, cells: Labels, title: str) -> dict[str, int]:
         if "0" in seen and not seen & {"2", "0.5"}:
             return {}
         if "0.5" not in seen:
-            return {"#1": FIRST, "#2": SECOND, "#0": DRAW}
+            return {"#1": FIRST, "#2": SECOND, "#0": DRAW, "#1.5": DRAW}
     if "-1" in seen and "0.5" not in seen and header_key(title) != "score":
         return {"#1": FIRST, "#0": DRAW, "#-1": SECOND}
     return {"#1": FIRST, "#0.5": DRAW, "#0": SECOND}
@@ -185,6 +188,9 @@ def _said(text: str, meanings: dict[str, int], lower_wins: bool) -> Said:
         return Said(UNPLAYED)
     if len(text) > 100:
         return Said(UNKNOWN)
+    if compared := _COMPARED.fullmatch(text):
+        return Said(DRAW if compared[2] == "=" else FIRST if compared[1] == "A" else SECOND)
+    text = _MANNER.sub("", text)
     if (value := number(text)) is not None and ":" not in text:
         return Said(meanings.get(f"#{value + 0:g}", UNKNOWN))
     if (key := header_key(text)) in meanings and not text[0].isdigit():

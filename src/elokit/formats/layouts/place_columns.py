@@ -10,7 +10,7 @@ from elokit.formats.cells.numbers import is_blank
 from elokit.formats.layouts.seats import Seats, assembled, stacked
 from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.tables.table import TEAM_JOINER, quoted
-from elokit.formats.vocabulary import tokens, words
+from elokit.formats.vocabulary import is_word, tokens, words
 from elokit.model.arrays import Labels, offsets, owners, spans
 from elokit.model.games import Games
 from elokit.model.names import fold
@@ -31,13 +31,14 @@ def claim(sheet: Sheet) -> bool:
     elif given.keys() & {"a", "b", "player", "winner", "score"}:
         return False
     else:
-        by_place = {_place_of(sheet.table.header[column]): column for column in reversed(sheet.free())}
-        by_place.pop(None, None)
+        by_place = _by_place(sheet)
         columns = [by_place[place] for place in range(1, len(by_place) + 1) if place in by_place]
         titles = [tokens(sheet.table.header[column]) for column in columns]
         # `first, second, winner` names two sides, not two places.
         if len(columns) < len(by_place) or (titles[:1] != [("winner",)] and sheet.candidates("winner")):
             return False
+        if len(columns) > 1:
+            columns += _last_place(sheet, columns)
         if len(columns) == 2 and (sheet.candidates("result") or titles[0] == ("winner",)):
             return False
     if len(columns) < 2 or sheet.is_numeric(columns[0]) or sheet.is_numeric(columns[1]):
@@ -46,9 +47,35 @@ def claim(sheet: Sheet) -> bool:
     return True
 
 
+def ends_with_loser(sheet: Sheet) -> bool:
+    """`Winner, Second, Loser` are three places, not two sides."""
+    if sheet.given.keys() & {"a", "b", "winner", "loser"} or not (by_place := _by_place(sheet)).keys() >= {1, 2}:
+        return False
+    return not sheet.is_numeric(by_place[2]) and any(
+        by_place[1] < by_place[2] < last for last in _last_place(sheet, list(by_place.values()))
+    )
+
+
+def _by_place(sheet: Sheet) -> dict[int, int]:
+    header = sheet.table.header
+    return {place: column for column in reversed(sheet.free()) if (place := _place_of(header[column])) is not None}
+
+
+def _last_place(sheet: Sheet, columns: list[int]) -> list[int]:
+    """A column such as `Last`, unless it names again someone who has a place."""
+    table = sheet.table
+    for last in sheet.free():
+        if is_word("last", table.header[last]) and not sheet.is_numeric(last):
+            rows = zip(*(map(fold, table.head(column)) for column in (last, *columns)), strict=True)
+            return [] if any(name and name in placed for name, *placed in rows) else [last]
+    return []
+
+
 def _place_of(header: str) -> int | None:
     text = " ".join(tokens(header))
     if found := _ORDINAL.fullmatch(text):
+        if text.endswith(" rd") and not found[1].endswith("3"):  # "1.Rd" is a round.
+            return None
         return int(found[1]) if text != found[1] or header.endswith((".", "º", "°")) else None
     text = re.sub(rf" ({_PLACE})$", "", text)
     for kind in ("ordinal", "medal", "podium"):

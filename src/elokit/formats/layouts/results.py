@@ -44,6 +44,9 @@ def results_of(sheet: Sheet, group: Group, teams: Teams, facts: Facts) -> Result
         results = Results(np.where(named, FIRST, UNPLAYED).astype(np.int8))
     elif stated:
         results = _stated(sheet, stated[0], group, teams, facts)
+    elif "loser" in sheet.roles:
+        results = _stated(sheet, "loser", group, teams, facts)
+        results.outcome[np.abs(results.outcome) == 1] *= -1
     if results is not None and (ties := sheet.column("ties")) is not None:
         results.outcome[sheet.table.test(ties, lambda text: flag(text) or is_word("draw", text))] = DRAW
     if "score_a" in sheet.roles:
@@ -95,7 +98,7 @@ def _scores(sheet: Sheet) -> tuple[Floats, Floats]:
     columns = sheet.roles["score_a"] + sheet.roles["score_b"]
     for column in columns:
         values, faulty = number_cells(table, column)
-        faulty = np.array([row for row in faulty if not is_word("unplayed", table.cell(column, row))], np.intp)
+        faulty = np.array([row for row in faulty if not _is_put_off(table.cell(column, row))], np.intp)
         table.complain(faulty, lambda row, column=column: not_a_number(table, column, row))  # type: ignore[misc]
         scores.append(values)
     first, second = scores
@@ -107,6 +110,10 @@ def _scores(sheet: Sheet) -> tuple[Floats, Floats]:
         ),
     )
     return first, second
+
+
+def _is_put_off(text: str) -> bool:
+    return is_word("unplayed", text) or is_word("postponed", text)
 
 
 def _with_scores(sheet: Sheet, stated: Results | None, scores: tuple[Floats, Floats], *, has_draws: bool) -> Results:

@@ -80,6 +80,8 @@ def _by_headers(sheet: Sheet) -> Group | None:
     challengers = [c for c in sheet.free() if (h := sided(table.header[c])) and (h.family, h.side) == ("duel", 0)]
     if challengers and (defenders := [c for c in sheet.free() if is_word("defender", table.header[c])]):
         return Group("duel", (), 0, [challengers[:1], defenders[:1]])
+    if (winners := sheet.candidates("winner")) and (losers := sheet.candidates("loser")) and not players:
+        return Group("outcome", (), 0, [winners[:1], losers[:1]])
     twins = [column for column in players if header_key(table.header[column]) == header_key(table.header[players[0]])]
     return Group("twins", (), 0, [[column] for column in twins]) if len(twins) > 1 else _other_half(sheet, "winner")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from elokit.formats.cells.dates import moment, settled, without_year
 from elokit.formats.layouts.seats import Marks, Seats, assembled, marks, refuse_places, without_lone_players
 from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.tables.table import quoted
-from elokit.formats.vocabulary import is_word, tokens
+from elokit.formats.vocabulary import is_word, lexicon, tokens
 from elokit.model.arrays import Floats, Ints
 from elokit.model.errors import counted
 from elokit.model.games import Games
@@ -22,6 +23,7 @@ def claim(sheet: Sheet) -> bool:
     table, given = sheet.table, sheet.given
     role = "place" if given.get("place") else "score"
     nights = given.get(role) or [column for column in sheet.free() if _is_night(table.header[column])]
+    nights = nights or _months(sheet)
     if len(nights) < 2 and (role in given or not nights or not _is_dated(table.header[nights[0]])):
         return False
     if role not in given:
@@ -41,6 +43,15 @@ def claim(sheet: Sheet) -> bool:
     sheet.given.setdefault("date", [])
     sheet.given.setdefault("game", [])
     return True
+
+
+def _months(sheet: Sheet) -> list[int]:
+    """Three or more months in a row, beside a column that is plainly the players: April and June are names too."""
+    months = {word: month for month, names in enumerate(lexicon()["dates"]["months"]) for word in names.split()}
+    keys = {column: " ".join(tokens(sheet.table.header[column])) for column in sheet.free()}
+    found = {column: months[key] for column, key in keys.items() if key in months}
+    are_in_order = all((later - month) % 12 in (1, 2, 3) for month, later in pairwise(found.values()))
+    return list(found) if len(found) > 2 and are_in_order and sheet.candidates("player") else []
 
 
 def _has_dates(sheet: Sheet) -> bool:

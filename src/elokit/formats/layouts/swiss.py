@@ -1,0 +1,110 @@
+"""A Swiss crosstable kept as a table: a row a player, and for each round a cell such as `12w1`, `W12` or `+B12`."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from elokit.formats.cells.numbers import is_blank, place
+from elokit.formats.layouts.sheet import Sheet
+from elokit.formats.tables.table import quoted
+from elokit.formats.vocabulary import is_word, tokens
+from elokit.model.arrays import Labels, places
+from elokit.model.errors import counted
+from elokit.model.games import Games
+
+TITLE = "a Swiss crosstable"
+
+# Each way to write a cell, with the points of its marks. Any other mark is a forfeit.
+_STYLES = (
+    (r"(?P<number>\d{1,5})(?P<colour>[wbs])(?P<mark>[10½=+-])", {"1": 1.0, "½": 0.5, "=": 0.5, "0": 0.0}),
+    (r"(?P<mark>[wdlxf])(?P<number>\d{1,5})[/(]?(?P<colour>[wb]?)\)?", {"w": 1.0, "d": 0.5, "l": 0.0}),
+    (r"(?P<mark>[+=-])(?P<colour>[wb])(?P<number>\d{1,5})", {"+": 1.0, "=": 0.5, "-": 0.0}),
+)
+_MOST_PLAYERS = 5000
+
+
+class Entry(NamedTuple):
+    opponent: int
+    colour: str
+    points: float | None
+
+
+class Grid(NamedTuple):
+    entries: dict[tuple[int, int], Entry]  # By column and row.
+    rows: dict[float, int]  # By pairing number.
+
+    def reply(self, column: int, row: int) -> Entry | None:
+        """The opponent's entry, if it names this player."""
+        other = self.rows.get(self.entries[column, row].opponent, row)
+        entry = self.entries.get((column, other))
+        return entry if entry and other != row and self.rows.get(entry.opponent) == row else None
+
+    def answered(self) -> int:
+        return sum(self.reply(*cell) is not None for cell in self.entries)
+
+
+def claim(sheet: Sheet) -> Grid | None:
+    table = sheet.table
+    if len(table) > _MOST_PLAYERS or sheet.given.keys() & {"a", "b", "score", "place", "winner", "result"}:
+        return None
+    rounds = [column for column in sheet.free() if _is_round(table.header[column]) and not sheet.is_numeric(column)]
+    if not rounds or sheet.find("player") is None:
+        return None
+    entries = max((_entries(sheet, rounds, *style) for style in _STYLES), key=len)
+    if not entries:
+        return None
+    numberings = [{place(table.cell(c, row)) or 0.0: row for row in range(len(table))} for c in sheet.free()[:4]]
+    numberings.append({row + 1: row for row in range(len(table))})
+    grid = max((Grid(entries, rows) for rows in numberings), key=Grid.answered)
+    if 2 * grid.answered() <= len(entries):
+        return None
+    sheet.roles["result"] = rounds
+    return grid
+
+
+def _is_round(title: str) -> bool:
+    parts = tokens(title)
+    return sum(map(str.isdecimal, parts)) == 1 and all(part.isdecimal() or is_word("round", part) for part in parts)
+
+
+def _entries(sheet: Sheet, rounds: list[int], pattern: str, points: dict[str, float]) -> dict[tuple[int, int], Entry]:
+    entries = {}
+    for column in rounds:
+        for row in range(len(sheet.table)):
+            found = re.fullmatch(pattern, "".join(sheet.table.cell(column, row).lower().split()))
+            if found and int(found["number"]):
+                entries[column, row] = Entry(int(found["number"]), found["colour"], points.get(found["mark"]))
+    return entries
+
+
+def read(sheet: Sheet, grid: Grid) -> Games:
+    table, names = sheet.table, sheet.names(sheet.roles["player"][0])
+    played, skipped = [], []
+    for column in sheet.roles["result"]:
+        for row in range(len(table)):
+            entry, text = grid.entries.get((column, row)), table.cell(column, row).strip()
+            if entry is None or entry.points is None:
+                skipped += [] if is_blank(text) else [row]
+            elif (reply := grid.reply(column, row)) is None or reply.points != 1 - entry.points:
+                message = f"{quoted(text)} under {table.title(column)} does not match the opponent's cell. Correct one."
+                table.complain(np.array([row]), message)
+            elif row < (other := grid.rows[entry.opponent]):
+                is_black = entry.colour in ("b", "s")
+                played.append((other, row, 1 - entry.points) if is_black else (row, other, entry.points))
+    table.note_rows(f"skipped {counted(len(skipped), 'cell')} of byes or forfeits", np.unique(np.array(skipped, int)))
+    found = np.array(played, np.float64).reshape(-1, 3)
+    rows, counting = found[:, :2].astype(np.int32), np.arange(2 * len(found) + 1, dtype=np.int32)
+    day = sheet.date_in_file_name()
+    return Games(
+        names=names.values,
+        side_start=counting[::2].copy(),
+        seat_start=counting,
+        player=names.codes[rows.ravel()].astype(np.int32),
+        place=places(np.column_stack([1 - found[:, 2], found[:, 2]]).ravel(), counting[::2]),
+        time=None if day is None else np.full(len(rows), day),
+        file=Labels.repeated(table.name, len(rows)),
+        line=table.line_numbers()[rows[:, 0]],
+    ).compacted()
