@@ -10,6 +10,7 @@ RIGHT = {
     # Points so far are not the score.
     "White,Pts.,Result,Pts.,Black\nIlka,1,0 - 1,1,Bram\nTovi,2,½ - ½,1,Oda": "Bram > Ilka; Tovi = Oda",
     "Home,Away,HG,AG,Result\nUlm,Bonn,1,0,1-0": "Ulm 1 > Bonn 0",
+    "Home,Away,Home Points,Away Points,Score\nUlm,Bonn,0,3,1-4\nKiel,Ulm,1,1,2-2": "Bonn 4 > Ulm 1; Kiel 2 = Ulm 2",
     # A winner and scores.
     "Game,Player,Score,Winner\n1,Ilka,6,\n1,Bram,10,x\n1,Tovi,8,": "Bram 10 > Tovi 8 > Ilka 6",
     "Game,Player,Score,Won\n1,Ilka,9,no\n1,Bram,9,yes\n1,Tovi,8,no": "Bram 9 > Ilka 9 > Tovi 8",
@@ -18,6 +19,10 @@ RIGHT = {
     "Date,Ilka,Max,Winning Score,Rake\n2026-01-05,6,9,9,2": "Max 9 > Ilka 6",
     "Name,Dec,Jan,Feb,Total\nIlka,3,2,1,6\nBram,1,4,2,7": "Ilka 3 > Bram 1; Bram 4 > Ilka 2; Bram 2 > Ilka 1",
     "Game,April,May,June\n1,30,20,10": "April 30 > May 20 > June 10",
+    "Date,Ilka Score,Bram Score,Winner\n2026-01-05,6,9,Bram": "Bram 9 > Ilka 6",
+    "Date,Ilka,Ilka Total,Bram,Bram Total\n2026-01-05,6,60,9,50": "Bram 9 > Ilka 6",
+    "Date,ilka_rank,ilka_pts,bram_rank,bram_pts\n2026-01-05,2,6,1,9": "bram 9 > ilka 6",
+    "Date,Ilka,Ilka Varn,Oda Place\n2026-01-05,6,9,7": "Ilka Varn 9 > Oda Place 7 > Ilka 6",
     # Last place.
     "Winner,Second,Loser\nIlka,Bram,Tovi": "Ilka > Bram > Tovi",
     "1st,2nd,3rd,Last\nIlka,Bram,Tovi,Oda": "Ilka > Bram > Tovi > Oda",
@@ -27,6 +32,7 @@ RIGHT = {
     "No,Name,R1,R2\n3,Tovi,=B4,+W1\n1,Ilka,+W2,-B3\n2,Bram,-B1,bye\n4,Oda,=W3,": "Oda = Tovi; Ilka > Bram; Tovi > Ilka",
     "Name,Rd 1,Rd 2,Total\nIlka,W2,L3,1\nBram,L1,H,0.5\nTovi,B,W1,2": "Ilka > Bram; Tovi > Ilka",
     # Other words.
+    "Begegnung;Ergebnis\nRot-Weiss Ulm - Bonn 04;1:3": "Bonn 04 3 > Rot-Weiss Ulm 1",
     "Won By,Lost By\nIlka,Bram": "Ilka > Bram",
     "Winner,Loser,Won by\nIlka,Bram,pin": "Ilka > Bram",
     "Player 1,Player 2,Loser\nIlka,Bram,Ilka\nIlka,Oda,Oda\nOda,Bram,draw": "Bram > Ilka; Ilka > Oda; Oda = Bram",
@@ -64,3 +70,14 @@ def test_the_right_reading(text, games):
 def test_what_cannot_be_known_stops(text, said):
     with pytest.raises(DataError, match=said):
         games_in(text)
+
+
+def test_ratings_written_into_names_are_noted():
+    games = games_in("White,Black,Result\nIlka (1500),Bram (1600),0-1\nBram (1608),Ilka (1492),1-0")
+    assert any("are two players" in note for note in games.notes)
+
+
+def test_several_losers_are_noted_and_the_option_named_ranks_them():
+    text = "Winner,Loser 1,Loser 2\nIlka,Bram,Tovi"
+    assert any("place=Winner,Loser 1,Loser 2" in note for note in games_in(text).notes)
+    assert brief(games_in(text, column={"place": "Winner,Loser 1,Loser 2"})) == "Ilka > Bram > Tovi"

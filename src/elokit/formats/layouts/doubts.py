@@ -8,18 +8,20 @@ from itertools import pairwise
 import numpy as np
 
 from elokit.formats.layouts.sheet import Sheet
-from elokit.formats.tables.table import SAMPLE_ROWS
+from elokit.formats.tables.table import SAMPLE_ROWS, quoted
 from elokit.formats.vocabulary import header_key, is_word, lexicon, phrases, sided, tokens
 from elokit.model.errors import listing
 from elokit.model.games import Games
 from elokit.model.names import fold
 
+_RATED = re.compile(r"(.+) \([1-9]\d{2,3}\??\)")
 _DURATION = re.compile(r"\d+:[0-5]\d([:.,]\d+)*")
 
 
 def doubts(sheet: Sheet) -> list[str]:
     """Notes on the roles that the columns were given."""
-    return [note for check in (_players_left_out, _lower_may_win, _disqualified) if (note := check(sheet))]
+    checks = (_players_left_out, _lower_may_win, _disqualified, _ratings_in_names, _losers_as_team)
+    return [note for check in checks if (note := check(sheet))]
 
 
 def is_golf(sheet: Sheet) -> bool:
@@ -72,6 +74,23 @@ def _disqualified(sheet: Sheet) -> str | None:
         return None
     tests = " ".join(f"--where '{sheet.table.header[column]}!=-1'" for column in columns)
     return f"-1 is taken for a score. If it marks a game that was not played, give {tests}."
+
+
+def _ratings_in_names(sheet: Sheet) -> str | None:
+    first: dict[str, str] = {}
+    for column in (column for role in ("a", "b", "winner", "loser") for column in sheet.roles.get(role, [])):
+        for name in sheet.table.sample(column) if not (sheet.is_votes or sheet.aliases) else []:
+            if (found := _RATED.fullmatch(name)) and (other := first.setdefault(found[1], name)) != name:
+                return f"{quoted(other)} and {quoted(name)} are two players. If they are one, join them with --alias."
+    return None
+
+
+def _losers_as_team(sheet: Sheet) -> str | None:
+    winners, losers = (sheet.roles.get(role, []) for role in ("winner", "loser"))
+    if len(winners) != 1 or len(losers) < 2 or "loser" in sheet.given:
+        return None
+    titles = ",".join(sheet.table.header[column] for column in winners + losers)
+    return f"the losers are one team. If each played alone and they are in order, give --column 'place={titles}'."
 
 
 def _players_left_out(sheet: Sheet) -> str | None:

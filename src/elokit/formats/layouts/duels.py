@@ -68,7 +68,7 @@ def claim(sheet: Sheet) -> Group | None:
 
 
 def _are_standings(sheet: Sheet) -> bool:
-    """A pairing list shows each player's points so far beside results such as 1-0 and ½-½."""
+    """A pairing list shows points so far beside results such as 1-0; a fixture list, the points earned."""
     columns = (sheet.table.head(sheet.roles[role][0])[:200] for role in ("result", "score_a", "score_b"))
     told = [
         (set(pair), {number(first), number(second)})
@@ -76,7 +76,11 @@ def _are_standings(sheet: Sheet) -> bool:
         if (pair := score_text(text))
     ]
     differing = sum(pair != points and None not in points for pair, points in told)
-    return all(pair in ({0, 1}, {0.5}, {0}) for pair, _ in told) and 2 * differing > len(told)
+    are_chess = all(pair in ({0, 1}, {0.5}, {0}) for pair, _ in told)
+    are_earned = all(points in ({0, 3}, {0, 2}, {1}, {None}) for _, points in told) and any(
+        is_word("points", part) for part in tokens(sheet.table.header[sheet.roles["score_a"][0]])
+    )
+    return (are_chess or are_earned) and 2 * differing > len(told)
 
 
 def _is_winner_of_the_row(sheet: Sheet, column: int) -> bool:

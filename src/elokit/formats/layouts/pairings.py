@@ -10,17 +10,26 @@ from elokit.formats.tables.table import TextTable, recoded
 from elokit.formats.vocabulary import words
 
 _VERSUS = re.compile(rf"\s+(?:{'|'.join(map(re.escape, words('versus')))})\s+", re.IGNORECASE)
+_DASH = re.compile(r"(?<=\S) [-–—] (?=.*[^\W\d])")
 _SCORE = re.compile(r" (\d{1,3} ?[-–:] ?\d{1,3}) (?=.*[^\W\d])")
 
 
 def with_pairing_split(sheet: Sheet) -> TextTable | None:
     """The table with such a column as two, if it has exactly one."""
     table = sheet.table
-    found = [column for column in sheet.free() if sheet.mostly(column, lambda text: len(_sides(text)) == 2)]
+    dashed = sheet.candidates("pairing")  # Under any other header, a dash may join anything.
+
+    def sides_in(column: int, text: str) -> list[str]:
+        return _sides(text, by_dash=column in dashed)
+
+    def holds_pairings(column: int) -> bool:
+        return sheet.mostly(column, lambda text: len(sides_in(column, text)) == 2)
+
+    found = list(filter(holds_pairings, sheet.free()))
     if len(found) != 1:
         return None
     cells = table.texts(column := found[0])
-    parts = [sides if len(sides := _sides(text)) == 2 else [text, ""] for text in cells.values]
+    parts = [sides if len(sides := sides_in(column, text)) == 2 else [text, ""] for text in cells.values]
     first, second = (recoded(cells, [sides[side] for sides in parts]) for side in (0, 1))
     scores = list(map(_score_between, cells.values))
     header, columns = [*table.header, "side 2"], [*table.columns, second]
@@ -37,9 +46,11 @@ def _score_between(text: str) -> str:
     return found[1] if found and not _VERSUS.search(text) else ""
 
 
-def _sides(text: str) -> list[str]:
+def _sides(text: str, *, by_dash: bool) -> list[str]:
     if len(text) >= 1000:
         return [text]
     text = " ".join(text.split())
     sides = _VERSUS.split(text)
-    return sides if len(sides) > 1 else _SCORE.split(text)[::2]
+    if len(sides) == 1:
+        sides = _SCORE.split(text)[::2]
+    return sides if len(sides) > 1 or not by_dash else _DASH.split(text)

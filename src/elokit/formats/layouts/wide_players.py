@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
 from elokit.formats.cells.dates import moment
@@ -19,13 +21,15 @@ from elokit.formats.layouts.seats import (
 from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.layouts.sides import named_sides
 from elokit.formats.tables.table import quoted
-from elokit.formats.vocabulary import is_word, results_vocabulary, tokens
+from elokit.formats.vocabulary import is_word, results_vocabulary, tokens, words
 from elokit.model.arrays import Floats, Labels
 from elokit.model.errors import listing
 from elokit.model.games import Games
 from elokit.model.names import fold
 
 TITLE = "a row a game, with a column for each player"
+
+_LAST_WORD = re.compile(r"(.*[^\W_])[ _]\(?([^\W_]+)\)?")
 
 
 def claim(sheet: Sheet) -> bool:
@@ -45,9 +49,10 @@ def claim(sheet: Sheet) -> bool:
         return False
     sheet.find_date()
     unknown = [c for c in sheet.free() if table.sample(c) and not _is_aside(table.header[c])]
-    players = [column for column in unknown if sheet.mostly(column, _is_mark)]
-    titles = [table.header[column] for column in players]
-    if len(players) < 2 or not _could_be_names(titles) or _names_may_be_elsewhere(sheet, unknown, players):
+    marked = [column for column in unknown if sheet.mostly(column, _is_mark)]
+    players = _one_column_each(table.header, marked)
+    titles = _names([table.header[column] for column in players])
+    if len(players) < 2 or not _could_be_names(titles) or _names_may_be_elsewhere(sheet, unknown, marked):
         return False
     sheet.roles["score"] = players
     if not _find_winner(sheet, players) and given.get("winner"):
@@ -56,8 +61,32 @@ def claim(sheet: Sheet) -> bool:
     return True
 
 
+def _name_and_measure(title: str) -> tuple[str, str]:
+    """'Ann Score' is ('Ann', 'score'), and 'Ann Lee' is ('Ann Lee', '')."""
+    found = _LAST_WORD.fullmatch(title[:600])
+    is_measure = found and any(is_word(kind, found[2]) for kind in ("score", "place", "measure"))
+    return (found[1], found[2].lower()) if found and is_measure else (title, "")
+
+
+def _one_column_each(header: list[str], columns: list[int]) -> list[int]:
+    """Of `Ann, Ann Rank, Ann Total`, the bare name, or else the likeliest score."""
+    likeliest = ("", *words("score"))
+    own: dict[str, list[tuple[int, int]]] = {}
+    for column in columns:
+        name, measure = _name_and_measure(header[column])
+        rank = likeliest.index(measure) if measure in likeliest else len(likeliest)
+        own.setdefault(fold(name), []).append((rank, column))
+    return sorted(column for found in own.values() for rank, column in found if rank == min(found)[0])
+
+
+def _names(titles: list[str]) -> list[str]:
+    """Without a measure that all the headers end in."""
+    parts = list(map(_name_and_measure, titles))
+    return [name for name, _ in parts] if len({measure for _, measure in parts}) == 1 else titles
+
+
 def _find_winner(sheet: Sheet, players: list[int]) -> bool:
-    titles = {fold(sheet.table.header[column]) for column in players}
+    titles = set(map(fold, _names([sheet.table.header[column] for column in players])))
 
     def names_players(column: int) -> bool:
         return sheet.mostly(column, lambda text: fold(text) in titles)
@@ -118,7 +147,7 @@ def read(sheet: Sheet, _: bool) -> Games:
     are_words = any(is_word("won", text) for text in said) and not any(number(text) for text in said)
     found = Marks.stacked([marks(sheet, c, are_places=role == "place", are_words=are_words) for c in columns])
     row, player = np.divmod(np.flatnonzero(present := ~np.isnan(found.values) | found.unfinished), len(columns))
-    titles = [unguarded(table.header[column]) for column in columns]
+    titles = _names([unguarded(table.header[column]) for column in columns])
     seats = Seats(row=row, game=row, names=Labels(player, titles))
     setattr(seats, "place" if are_words else role, found.values[present])
     sheet.note_unplayed(np.setdiff1d(np.flatnonzero(table.sound()), row))
