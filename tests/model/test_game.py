@@ -28,6 +28,7 @@ RICH = Game(
         (lambda: Game.win("Ann", 7), "not a name"),
         (lambda: Game.win("Ann", []), "no players"),
         (lambda: Game.ranked(["Ann"]), "at least two sides"),
+        (lambda: Game(["Ann", "Bob"]), "must be Side objects"),
         (lambda: Game.scored({"Ann": math.nan, "Bob": 1}), "score of 'Ann' is nan"),
         (lambda: Game([Side("Ann", score=1), Side("Bob")]), "incomplete"),
         (lambda: Game.win("Ann", "Bob", date="03/04/2026"), "not a date"),
@@ -41,6 +42,10 @@ def test_a_bad_game_is_refused(make, message):
 
 def test_places_are_stored_with_ties_sharing_the_better():
     assert [side.place for side in Game.scored({"A": 5, "B": 9, "C": 5, "D": -1}).sides] == [2, 1, 2, 4]
+
+
+def test_ranked_takes_sides_one_by_one_or_as_a_list():
+    assert Game.ranked("A", ["B", "C"]) == Game.ranked(["A", ["B", "C"]]) == Game.win("A", ["B", "C"])
 
 
 def test_columns_and_documents_lose_nothing():

@@ -122,5 +122,5 @@ def predict(
     output.show(table, formats=rating_formats(ratings.rules), whole=True)
     if table["expected"] != prediction_of(ratings, sides, neutral=True, kind=kind, season=season)["expected"]:
         output.remark(f"\n{table['side'][0]} is taken to be at home. For neutral ground, add --neutral.")
-    if season is None and getattr(ratings.rules, "reversion", 0) and "season" in job_of(ratings).games.labels:
+    if season is None and ratings.rules.settings().get("reversion") and "season" in job_of(ratings).games.labels:
         output.remark("The game is taken to be in the current season. For a new one, add --season NAME.")

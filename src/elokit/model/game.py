@@ -113,6 +113,8 @@ class Game:
 
     def __post_init__(self) -> None:
         sides = tuple(self.sides)
+        if not all(isinstance(side, Side) for side in sides):
+            raise DataError("a game's sides must be Side objects. For plain names, use Game.win or Game.ranked.")
         if fault := shape_fault(len(sides), [name for side in sides for name in side.players]):
             raise DataError(fault)
         if sum(side.shootout for side in sides) > 1:
@@ -140,10 +142,9 @@ class Game:
         return cls.ranked([first, second], places=[1, 1], **facts)
 
     @classmethod
-    def ranked(cls, sides: Sequence[Team], *, places: Sequence[float] | None = None, **facts: Any) -> Game:
-        """Sides in finishing order, or in any order with their `places`."""
-        if isinstance(sides, str):
-            raise DataError(f"{sides!r} is one name. Give a list of the sides in finishing order.")
+    def ranked(cls, *order: Team | Sequence[Team], places: Sequence[float] | None = None, **facts: Any) -> Game:
+        """Sides in finishing order, or in any order with their `places`: one by one, or as one list."""
+        sides: Any = list(order[0]) if len(order) == 1 and not isinstance(order[0], str) else order
         places = range(1, len(sides) + 1) if places is None else places
         if len(places) != len(sides):
             raise DataError(f"{len(places)} places for {len(sides)} sides. Give one for each.")

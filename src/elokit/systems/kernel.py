@@ -116,7 +116,7 @@ def outcome(g: Flat, side: int, other: int) -> float:
 
 @jitable
 def score_of(g: Flat, side: int) -> float:
-    return g.score[side] if len(g.score) else math.nan  # type: ignore[no-any-return]
+    return g.score[side] if len(g.score) else math.nan
 
 
 @jitable
@@ -131,12 +131,12 @@ def won_shootout(g: Flat, side: int) -> bool:
 
 @jitable
 def time_of(g: Flat, game: int) -> float:
-    return g.time[game] if len(g.time) else math.nan  # type: ignore[no-any-return]
+    return g.time[game] if len(g.time) else math.nan
 
 
 @jitable
 def fact(g: Flat, game: int, column: int) -> float:
-    return g.facts[game, column] if len(g.facts) else math.nan  # type: ignore[no-any-return]
+    return g.facts[game, column] if len(g.facts) else math.nan
 
 
 @jitable

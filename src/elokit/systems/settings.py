@@ -42,8 +42,9 @@ class Settings:
     """A table of settings. Tables nest, and lists and mappings of them are checked all the way down."""
 
     def __post_init__(self) -> None:
-        hints = _hints(type(self))
-        for name, meaning in meanings(type(self)).items():
+        kind: type = type(self)
+        hints = _hints(kind)
+        for name, meaning in meanings(kind).items():
             vars(self)[name] = _checked(name, getattr(self, name), hints[name], meaning)
 
     def settings(self) -> dict[str, Any]:
