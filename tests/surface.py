@@ -1,0 +1,123 @@
+"""Everything public, a line for each fact. To pin an addition: python -m tests.surface > tests/pinned/surface.txt"""
+
+import dataclasses
+import inspect
+import json
+import tempfile
+import warnings
+from pathlib import Path
+
+import typer.main
+
+import elokit
+from elokit.cli.main import application
+from elokit.model.reading import ReadOptions
+from elokit.systems.loader import preset_names
+from tests.support import ROOT, run
+
+# Of these classes only some members are public; of the others, all that have no underscore.
+PARTLY_PUBLIC = {"Games": ["notes", "of"], "Rules": ["description", "in_words", "name", "settings", "to_toml"]}
+RETURNED = [
+    "elokit.analysis.backtest:Backtest",
+    "elokit.analysis.tune:Tuning",
+    "elokit.chess.norm_result:Norm",
+    "elokit.engine.explanation:Line",
+    "elokit.league.receipt:Receipt",
+]
+MADE_BY_USERS = {"Game", "Side", "Start"}
+TABLES = [
+    "rate ladder.csv",
+    "rate quiz.csv --rules party",
+    "rate ladder.csv --rules glicko2",
+    "rate ladder.csv --rules weng-lin",
+    "rate votes.csv --rules bradley-terry",
+    "rate open.trf --rules fide",
+    "rate open.trf --rules us-chess",
+    "read ladder.csv",
+    "history ladder.csv",
+    "history ladder.csv --rules glicko2",
+    "explain ladder.csv Ilka",
+    "predict ladder.csv Ilka Bram",
+    "calc 1500 1600",
+    "rules",
+    "match ladder.csv Ilka Bram",
+    "backtest sport.csv --rules elo",
+    "audit ladder.csv",
+    "chess report open.trf",
+    "chess performance open.trf",
+    "board answers.csv --rules points",
+    "board five-a-side.csv --rules league-table",
+    "board clean-up.csv --rules effort",
+    "board repairs.csv --rules ward-scorecard",
+]
+
+
+def signature(function):
+    bare = [p.replace(annotation=p.empty) for p in inspect.signature(function).parameters.values() if p.name != "self"]
+    return str(inspect.Signature(bare))
+
+
+def members(name, kind):
+    fields = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+    if issubclass(kind, BaseException):
+        yield f"python {name} < {', '.join(base.__name__ for base in kind.__bases__)}"
+        return
+    if name in MADE_BY_USERS:
+        yield f"python {name}{signature(kind)}"
+    for member in PARTLY_PUBLIC.get(name) or sorted({*fields, *dir(kind)}):
+        if not member.startswith("_"):
+            value = getattr(kind, member, None)
+            yield f"python {name}.{member}{signature(value) if callable(value) else ''}"
+
+
+def python():
+    import pkgutil
+
+    public = {name: getattr(elokit, name) for name in elokit.__all__}
+    for name, value in (public | {path.split(":")[1]: pkgutil.resolve_name(path) for path in RETURNED}).items():
+        yield from members(name, value) if inspect.isclass(value) else [f"python {name}{signature(value)}"]
+    yield from (f"reading option {field.name}" for field in dataclasses.fields(ReadOptions))
+
+
+def commands(command, path):
+    flags = [option for parameter in command.params for option in parameter.opts if option.startswith("-")]
+    yield f"command {path}: {' '.join(sorted(flags))}"
+    for name, inner in sorted(getattr(command, "commands", {}).items()):
+        yield from commands(inner, f"{path} {name}")
+
+
+def columns():
+    for call in TABLES:
+        arguments = [ROOT / "examples" / word if "." in word else word for word in call.split()]
+        yield f"columns {call}: {run(*arguments, '--format', 'csv').out.splitlines()[0]}"
+
+
+def presets():
+    for name in preset_names():
+        chosen = elokit.rules(name)
+        yield f"preset {name} ({chosen.system}): {' '.join(chosen.settings())}"
+
+
+def http():
+    from elokit.server.app import create_app
+
+    with tempfile.TemporaryDirectory() as folder, elokit.League.open(Path(folder, "league.db")) as league:
+        document = create_app(league).openapi()
+    for path, methods in sorted(document["paths"].items()):
+        for method, operation in sorted(methods.items()):
+            parameters = sorted(parameter["name"] for parameter in operation.get("parameters", []))
+            yield f"route {method.upper()} {path}: {' '.join(parameters)} -> {' '.join(sorted(operation['responses']))}"
+    for name, schema in sorted(document["components"]["schemas"].items()):
+        required = schema.get("required", [])
+        names = [field + "!" * (field in required) for field in schema.get("properties", {})]
+        yield f"schema {name}: {' '.join(names) or json.dumps(schema.get('enum'))}"
+
+
+def surface():
+    with warnings.catch_warnings(action="ignore"):
+        program = commands(typer.main.get_command(application()), "elokit")
+        return [*python(), *program, *columns(), *presets(), *http()]
+
+
+if __name__ == "__main__":
+    print("\n".join(surface()))

@@ -1,0 +1,56 @@
+"""The two promises. A line may be added to surface.txt, and a folder beside format_1; neither is ever changed."""
+
+import csv
+import shutil
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+import elokit
+from tests.support import run
+from tests.surface import surface
+
+PINNED = Path(__file__).with_name("pinned")
+FORMAT_1 = PINNED / "format_1"
+SYSTEMS = sorted(path.name.removesuffix(".state.json") for path in FORMAT_1.glob("*.state.json"))
+
+
+def pinned_ratings(name):
+    with (FORMAT_1 / "ratings.csv").open(encoding="utf-8") as file:
+        return approx({row["player"]: float(row["rating"]) for row in csv.DictReader(file) if row["of"] == name})
+
+
+def ratings(table):
+    return dict(table.select("player", "rating").rows())
+
+
+def test_the_public_surface_is_the_pinned_one():
+    assert surface() == (PINNED / "surface.txt").read_text(encoding="utf-8").splitlines()
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_saved_state_of_format_1_resumes_to_the_same_numbers(system):
+    resumed = elokit.rate(FORMAT_1 / "later.csv", start=FORMAT_1 / f"{system}.state.json")
+    assert ratings(resumed.standings()) == pinned_ratings(system)
+
+
+def test_a_rules_file_of_format_1_gives_the_same_numbers():
+    assert ratings(elokit.rate(FORMAT_1 / "later.csv", FORMAT_1 / "rules.toml").standings()) == pinned_ratings("rules")
+
+
+@pytest.mark.parametrize("stored", ["league.db", "league.jsonl"])
+def test_a_league_of_format_1_opens_whole(stored, tmp_path):
+    path = tmp_path / "league.db"
+    if stored == "league.db":
+        shutil.copy(FORMAT_1 / stored, path)
+    else:
+        assert run("league", "init", path).code == 0
+        assert run("league", "import", path, FORMAT_1 / stored).code == 0
+    with elokit.League.open(path, create=False) as league:
+        assert ratings(league.standings()) == pinned_ratings("league")
+        assert ratings(league.ratings().standings()) == pinned_ratings("league")
+        assert {"amend", "void", "merge"} <= set(league.log()["action"])
+        assert elokit.board(league, "race").standings().select("player", "points").rows() == [("Ilka", 140)]
+        league.record(elokit.Game.win("Ilka", "Bram", date="2026-01-02"))
+    assert run("league", "verify", path).code == 0
