@@ -1,3 +1,3 @@
-from elokit.cli.main import main
+from elokit.cli.main import program
 
-main()
+program()

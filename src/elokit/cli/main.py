@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import pkgutil
 import sys
@@ -69,6 +70,15 @@ def application(called: str | None = None) -> typer.Typer:
                 else:
                     app.command(name, rich_help_panel=heading)(command)
     return app
+
+
+def program() -> NoReturn:
+    """`main` as a process of its own. Our imports make many objects and little garbage, so collect it less often."""
+    gc.set_threshold(100_000)
+    try:
+        main()
+    finally:
+        gc.freeze()
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

@@ -148,11 +148,11 @@ def tally(g: Flat, s: State, game: int, base: int) -> None:
         for seat in range(g.seat_start[side], g.seat_start[side + 1]):
             if s.counted[seat - base]:
                 player = g.player[seat]
-                s.players[player, GAMES] += 1
-                s.players[player, result] += 1
                 rating, peak = s.players[player, RATING], s.players[player, PEAK]
-                s.players[player, PEAK] = rating if rating > peak or math.isnan(peak) else peak
-                last = s.players[player, LAST_PLAYED]
-                earlier = s.players[player, EARLIER_RATING]
-                s.players[player, EARLIER_RATING] = earlier if last >= midnight else s.before[seat - base]
-                s.players[player, LAST_PLAYED] = last if math.isnan(time) or last > time else time
+                last, earlier = s.players[player, LAST_PLAYED], s.players[player, EARLIER_RATING]
+                before = s.before[seat - base]
+                s.players[player, GAMES] += 1
+                s.players[player, PEAK] = rating if (rating > peak) | math.isnan(peak) else peak
+                s.players[player, EARLIER_RATING] = earlier if last >= midnight else before
+                s.players[player, LAST_PLAYED] = last if math.isnan(time) | (last > time) else time
+                s.players[player, result] += 1

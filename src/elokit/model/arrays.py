@@ -66,6 +66,13 @@ def even_offsets(runs: int, size: int) -> Ints:
     return _shared_offsets(1 << runs.bit_length(), size)[: runs + 1]
 
 
+def are_shared_offsets(starts: Ints, size: int) -> bool:
+    """Whether `even_offsets` gave these, so that they need no checking."""
+    runs = len(starts) - 1
+    is_view = starts.base is not None and starts.flags.c_contiguous and runs * size <= _MOST_SHARED
+    return is_view and starts.base is _shared_offsets(1 << runs.bit_length(), size)
+
+
 @functools.lru_cache(maxsize=4)
 def _shared_offsets(length: int, size: int) -> Ints:
     starts = np.arange(0, length * size, size, dtype=np.int32)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from elokit.model import limits
-from elokit.model.arrays import Ints, Labels, owners
+from elokit.model.arrays import Ints, Labels, are_shared_offsets, owners
 from elokit.model.errors import DataError, Problem, counted, warn
 from elokit.model.game import shape_fault
 from elokit.model.games import Games
@@ -91,5 +91,7 @@ def _misshapen(games: Games) -> Ints:
 
 
 def _steps_by(starts: Ints, step: int) -> bool:
+    if are_shared_offsets(starts, step):
+        return True
     pieces = (starts[first : first + _PIECE + 1] for first in range(0, len(starts), _PIECE))
     return all((np.diff(piece) == step).all() for piece in pieces)
