@@ -1,4 +1,4 @@
-"""Games over HTTP. The figures are those of start 1000 and K 32, worked by hand from the Elo formula."""
+"""Games over HTTP. The figures are those of start 1000 and K 32, worked out from the Elo formula."""
 
 import json
 from concurrent.futures import ThreadPoolExecutor

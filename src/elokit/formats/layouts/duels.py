@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -25,6 +26,9 @@ from elokit.model.games import Games
 
 TITLE = "a row a game, with two sides"
 
+Seating: TypeAlias = tuple[list[str], Ints]
+
+_ROWS_WORTH_A_THREAD = 100_000
 _BYE = re.compile(f"\n(?:{'|'.join(map(re.escape, words('bye')))})\n")
 
 
@@ -171,9 +175,12 @@ def _initialled(sheet: Sheet, group: Group) -> list[int]:
 
 
 def read(sheet: Sheet, group: Group) -> Games:
-    table, teams, facts = sheet.table, teams_of(sheet, group), sheet.facts()
-    results = results_of(sheet, group, teams, facts)
-    home = home_sides(sheet, group, teams)
+    table, teams = sheet.table, teams_of(sheet, group)
+    with ThreadPoolExecutor(1) as beside:  # Both halves mostly fill large arrays, which frees the interpreter.
+        seating = beside.submit(_seating, teams) if len(table) >= _ROWS_WORTH_A_THREAD else None
+        facts = sheet.facts()
+        results = results_of(sheet, group, teams, facts)
+        home = home_sides(sheet, group, teams)
     if "shootout" in sheet.roles:
         add_shootouts(sheet, group, teams, results)
     if (status := sheet.column("status")) is not None:
@@ -192,25 +199,34 @@ def read(sheet: Sheet, group: Group) -> Games:
         table.note("--dnf does nothing in games between two sides.")
     if group.family == "duel":
         kept &= ~second_tellings(sheet, teams, results.outcome, facts, kept)
-    return duels(teams, results, facts, kept, home)
+    return duels(teams, results, facts, kept, home, seating.result() if seating else None)
 
 
 def teams_of(sheet: Sheet, group: Group) -> Teams:
     return [[sheet.names(column) for column in side] for side in group.sides]
 
 
-def duels(teams: Teams, results: Results, facts: Facts, kept: Flags, home: Flags | None = None) -> Games:
+def _seating(teams: Teams) -> Seating:
+    """One list of names, and each row's players as places in it."""
+    members = [member for team in teams for member in team]
+    names, codes = shared_names(members)
+    player = np.empty((len(members[0].codes), len(members)), np.int32)
+    for column, member in enumerate(members):
+        if column == 0 and codes[0][-1:].tolist() == [len(codes[0]) - 1]:  # The shared names begin with its own.
+            player[:, 0] = member.codes
+        else:
+            by_row(codes[column], member.codes, out=player[:, column])
+    return names, player
+
+
+def duels(
+    teams: Teams, results: Results, facts: Facts, kept: Flags, home: Flags | None = None, seating: Seating | None = None
+) -> Games:
     """The kept rows as games."""
     rows: Any = slice(None) if kept.all() else np.flatnonzero(kept)
     members = [member for team in teams for member in team]
-    names, codes = shared_names(members)
-    outcome = results.outcome[rows]
-    player = np.empty((len(outcome), len(members)), np.int32)
-    for column, member in enumerate(members):
-        if column == 0 and codes[0][-1:].tolist() == [len(codes[0]) - 1]:  # The shared names begin with its own.
-            player[:, 0] = member.codes[rows]
-        else:
-            by_row(codes[column], member.codes[rows], out=player[:, column])
+    names, everyone = seating or _seating(teams)
+    outcome, player = results.outcome[rows], everyone[rows]
     counting = even_offsets(2 * len(outcome), 1)
     seat_start: Ints = counting
     if len(members) > 2:

@@ -1,4 +1,4 @@
-"""Events worked by hand from table 8.1.2, and given to the command line both as CSV and as TRF."""
+"""Events worked out from table 8.1.2, and given to the command line both as CSV and as TRF."""
 
 import pytest
 from pytest import approx
