@@ -8,3 +8,8 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck), database=None
 )
 settings.load_profile("seeded")
+
+
+def pytest_make_parametrize_id(val):
+    """Packed bytes hold the time of packing, and parallel workers must agree on every test's name."""
+    return "bytes" if isinstance(val, bytes) else None

@@ -189,7 +189,7 @@ def test_game_objects():
         (HELD["parquet"][:-9], "cut short"),
         (b"%PDF-1.7", "a PDF"),
     ],
-    ids=lambda value: f"{value!r:.20}",
+    ids=lambda value: value[:20] if isinstance(value, str) else None,
 )
 def test_a_broken_file_is_refused_with_the_cause(content, said):
     with pytest.raises(DataError, match=said):
