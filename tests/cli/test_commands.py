@@ -111,3 +111,13 @@ def test_a_source_is_never_written_over(option, write):
     games = write("winner,loser\nA,B\n")
     assert run("rate", games, option, games).code == 2
     assert games.read_text() == "winner,loser\nA,B\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "usage"),
+    [("rate", "SOURCE..."), ("rules", "[NAME]"), ("chess norm", "SOURCE... PLAYER"), ("league void", "LEAGUE ID")],
+)
+def test_help_spells_arguments_plainly(command, usage):
+    shown = run(*command.split(), "--help").out
+    assert f"Usage: elokit {command} [OPTIONS] {usage} " in shown
+    assert not any(python_type in shown for python_type in ("<bool>", "<str>", "<list"))

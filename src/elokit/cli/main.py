@@ -13,6 +13,7 @@ import typer
 
 import elokit
 from elokit.cli.console import messages, say
+from elokit.cli.help import with_plain_help
 from elokit.model.errors import ElokitError, UsageError
 
 # A function or a typer.Typer for each, under its heading in the help. Only the one called is imported.
@@ -69,7 +70,7 @@ def application(called: str | None = None) -> typer.Typer:
                     app.add_typer(command, name=name, rich_help_panel=heading)
                 else:
                     app.command(name, rich_help_panel=heading)(command)
-    return app
+    return with_plain_help(app)
 
 
 def program() -> NoReturn:

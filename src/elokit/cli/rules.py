@@ -17,7 +17,7 @@ from elokit.model.errors import UsageError
 def command(
     output: Output,
     name: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", help="A preset, a rules file or a league.", show_default=False)
+        str | None, typer.Argument(metavar="NAME", help="A preset, a rules file or a league.", show_default=False)
     ] = None,
     settings: Settings = None,
     words: Annotated[bool, typer.Option("--words", help="Say the rules in plain words.")] = False,
