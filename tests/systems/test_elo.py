@@ -99,6 +99,13 @@ def test_a_season_reverts_once_however_many_were_missed():
     assert rate(games, rules("elo", reversion=0.25)).history("A")["before"].to_list() == [1500, 1512]
 
 
+@pytest.mark.parametrize(("settings", "second"), [({"rounded": True}, 1511), ({"floor": 1514, "start": 1514}, 1514)])
+def test_rounding_and_floors_apply_to_reversion(settings, second):
+    games = [Game.win("A", "B", season="1"), Game.win("A", "B", season="2")]
+    mean = 1000 if "floor" in settings else 1500  # Unrounded, 1516 reverts to 1511.2; with no floor, 1530 to 1371.
+    assert rate(games, rules("elo", reversion=0.3, mean=mean, **settings)).history("A")["before"][1] == second
+
+
 def test_a_dated_start_takes_the_place_of_reversion():
     games = [Game.win("A", "B", season="1", date="2025-03-01"), Game.win("A", "B", season="2", date="2026-03-01")]
     history = rate(games, rules("elo", reversion=0.5), start=[Start("A", 1300, date="2026-01-01")]).history()
