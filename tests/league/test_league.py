@@ -263,3 +263,11 @@ def test_an_import_is_rated_in_the_same_order_as_its_file(league):
     games = [Game.win("A", "B", date="2026-03-09"), Game.win("B", "C"), Game.win("C", "A", date="2026-03-01")]
     league.import_games(games)
     assert league.ratings() == elokit.rate(games, league.rules)
+
+
+@pytest.mark.filterwarnings("error::elokit.ElokitWarning")
+def test_only_a_whole_file_shows_that_a_setting_is_idle(address, sheet):
+    with League.open(address, rules=elokit.rules("elo", home=100)) as league:
+        assert league.record(Game.win("Di", "Ed", date="2026-02-01")).added == 1
+        with pytest.warns(ElokitWarning, match="home does nothing"):
+            league.import_games(sheet)

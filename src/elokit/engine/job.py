@@ -40,6 +40,8 @@ class Job:
     def check(self) -> None:
         """Refuse what the rules cannot rate, and warn of input that they will not use."""
         self.rules.check(self.games)
+        if len(self.games):
+            self.rules.warn_of_idle_settings(self.games)
         system = self.rules.name or self.rules.system
         given = [name for name in NUMBERS if any(getattr(start, name) is not None for start in self.starts)]
         if unused := [name for name in given if name not in self.rules.start_columns]:

@@ -95,6 +95,8 @@ def import_games(book: Book, games: Games, *, append: bool = False) -> Receipt:
             taken.add(own_ids[game])
     if None in times:  # A file's undated rows keep their places while the rest are sorted round them.
         fresh = [game for game in (replace(games, number=None).in_order().numbers() - 1).tolist() if game in is_fresh]
+    if fresh:
+        book.rules.warn_of_idle_settings(games)
     new, moved = _add(book, games, fresh, ids, prints)
     return Receipt(tuple(ids), len(new), tuple(games.notes), moved)
 

@@ -96,10 +96,13 @@ class RatingRules(Rules):
         row[PEAK] = np.fmax(row[PEAK], row[RATING])
 
     def check(self, games: Games) -> None:
-        """Refuse games that this system cannot rate, and warn of settings that they leave idle."""
+        """Refuse games that this system cannot rate, and warn of any that it treats unexpectedly."""
         if self.duels_only:
             self.refuse_crowds(games)
-        if self.inactive_days is not None and math.isnan(games.latest) and len(games):
+
+    def warn_of_idle_settings(self, games: Games) -> None:
+        """Only for a whole file or history: one game at a neutral venue does not show that `home` is idle."""
+        if self.inactive_days is not None and math.isnan(games.latest):
             warn("The games have no dates, so nobody can be marked inactive.")
 
     def refuse_crowds(self, games: Games) -> None:

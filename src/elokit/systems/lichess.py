@@ -237,10 +237,13 @@ class Lichess(VolatileRules):
             facts[games.time < to_seconds(self.home_from), ADVANTAGE] = 0
         return facts
 
+    def warn_of_idle_settings(self, games: Games) -> None:
+        super().warn_of_idle_settings(games)
+        if self.listed and games.listed is None:
+            warn("The setting listed does nothing: the games list no ratings.")
+
     def check(self, games: Games) -> None:
         super().check(games)
-        if self.listed and len(games) and games.listed is None:
-            warn("The setting listed does nothing: the games list no ratings.")
         if not self.listed and games.listed is not None and len(games.names) > 2:
             played = np.bincount(games.player)
             if played.max() == len(games):

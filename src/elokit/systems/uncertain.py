@@ -22,10 +22,10 @@ class UncertainRules(SteppingRules):
 
     home: float = setting(0.0, "Points added to the home side, in the expectation only.", search=(-100, 300))
 
-    def check(self, games: Games) -> None:
-        super().check(games)
+    def warn_of_idle_settings(self, games: Games) -> None:
+        super().warn_of_idle_settings(games)
         is_chosen = self.home not in (0, type(self)().home)
-        if is_chosen and len(games) and (games.home is None or not games.home.any()):
+        if is_chosen and (games.home is None or not games.home.any()):
             warn("The setting home does nothing: no side is at home.")
 
     def home_in_words(self) -> str:

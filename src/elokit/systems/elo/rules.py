@@ -163,10 +163,8 @@ class Elo(SteppingRules):
         if start.rating is not None:
             row[[SEASON, VISIBLE]] = math.nan, start.rating  # It stands in place of the next reversion.
 
-    def check(self, games: Games) -> None:
-        super().check(games)
-        if not len(games):
-            return
+    def warn_of_idle_settings(self, games: Games) -> None:
+        super().warn_of_idle_settings(games)
         for is_idle, message in (
             (
                 self.home and (games.home is None or not games.home.any()),
@@ -180,6 +178,11 @@ class Elo(SteppingRules):
         ):
             if is_idle:
                 warn(f"The setting {message}")
+
+    def check(self, games: Games) -> None:
+        super().check(games)
+        if not len(games):
+            return
         named = tuple(kind for match in self.matches for kind in match.kinds)
         if named and "kind" not in games.labels:
             warn(f"The games do not say what kind of match they are (--column kind=...), so K is {self.k:g}.")

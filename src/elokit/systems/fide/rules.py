@@ -161,8 +161,11 @@ class Fide(SteppingRules):
             listing = listing._replace(k=start.k)
         record.enter(listing._replace(peak=float(np.fmax(listing.peak, listing.rating))))
 
+    def warn_of_idle_settings(self, games: Games) -> None:
+        """Inactivity is part of the regulations, and `check` says what becomes of undated games."""
+
     def check(self, games: Games) -> None:
-        SteppingRules.check(replace(self, inactive_days=None), games)
+        super().check(games)
         if not len(games):
             return
         if self.edition == "auto" and not any(timing.is_dated for timing in self.calendar().timings(games)):
