@@ -197,3 +197,48 @@ def test_a_numbered_player_called_bye_keeps_the_name(tmp_path):
 def test_a_player_who_falls_off_the_list_is_marked():
     table = elokit.rate(series([(1405, 0)], "2026-01-10", 1405), "fide").standings()
     assert table.filter(table["status"].str.contains("fell below"))["player"].to_list() == ["Ann"]
+
+
+@pytest.mark.parametrize(
+    ("header", "options"),
+    [
+        ("White,WhiteElo,Result,Black,BlackElo", ()),
+        ("White,Rating (white),Result,Black,Rating (black)", ()),
+        ("Weiß,Elo Weiß,Ergebnis,Schwarz,Elo Schwarz", ()),
+        ("White,Mine,Result,Black,Theirs", ("--column", "rating_a=Mine", "--column", "rating_b=Theirs")),
+    ],
+)
+def test_ratings_beside_the_players_are_rated_from(header, options):
+    rows = report(written("games.csv", f"{header}|A,2000,0-1,B,1800"), *options)
+    assert float(rows["A"]["change"]) == approx(-20 * 0.76, abs=0.5)  # Table 8.1.2 for a lead of 200.
+    assert float(rows["B"]["change"]) == approx(20 * 0.76, abs=0.5)
+
+
+def test_printed_ratings_stay_with_their_players():
+    text = "BlackElo,Black,White,WhiteElo,Result|1500,B,A,1600,|1700,C,A,unr,1-0|0,D,C,1700P,0-1|1810,B,D,1820,1-0"
+    games = elokit.read(written("games.csv", text))
+    assert [{side.players[0]: side.listed for side in game.sides} for game in games] == [
+        {"A": (), "C": (1700,)},
+        {"C": (), "D": ()},
+        {"D": (1820,), "B": (1810,)},
+    ]
+    assert any("'WhiteElo' is not a plain number" in note and "line 4" in note for note in games.notes)
+
+
+def test_a_pair_shares_the_rating_printed_beside_it():
+    (game,) = elokit.read(
+        written("games.csv", "White,Black,WhiteElo,BlackElo,Result|A+B,C,1600,1700,1-0"), team_separator="+"
+    )
+    assert [side.listed for side in game.sides] == [(1600, 1600), (1700,)]
+
+
+def test_another_sports_ratings_are_not_taken_unasked():
+    (game,) = elokit.read(written("games.csv", "team1,team2,elo1,elo2,score1,score2|A,B,1600,1500,3,1"))
+    assert [side.listed for side in game.sides] == [(), ()]
+
+
+@pytest.mark.parametrize(("rules", "is_said"), [("elo", True), ("glicko2", True), ("fide", False), ("lichess", False)])
+def test_rules_that_pass_over_printed_ratings_say_so(rules, is_said):
+    file = written("games.pgn", pgn({"White": "A", "Black": "B", "WhiteElo": 2400, "BlackElo": 2050, "Result": "1-0"}))
+    outcome = run("rate", file, "--rules", rules)
+    assert (outcome.code, "starts everyone afresh" in outcome.err) == (0, is_said)

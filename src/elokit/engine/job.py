@@ -59,6 +59,15 @@ class Job:
         if self.as_of is not None and len(self.games) and math.isnan(self.games.latest):
             raise UsageError("the games have no dates, so they cannot be cut off at one. Leave out --as-of.")
 
+    def warn_of_unused_ratings(self) -> None:
+        """For a leaderboard, where a master who starts afresh is a surprise."""
+        can_use = self.rules.uses_entrants or "listed" in self.rules.settings()
+        if self.games.listed is not None and not (can_use or self.starts or self.earlier):
+            warn(
+                f"{self.rules.name or self.rules.system} starts everyone afresh, not from the ratings printed with "
+                "the games. To use them, give --rules fide or --rules us-chess; or give --start FILE."
+            )
+
     def pools(self) -> dict[str, Pool]:
         """Each pool by name, ready to solve. The name of the only pool, or of the overall one, is empty."""
         games = self.games.in_order()

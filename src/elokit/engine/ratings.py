@@ -143,6 +143,7 @@ class Ratings:
 def solve(job: Job, executor: Executor | None = None) -> Ratings:
     """Check the job and rate every pool. Independent pools, or a fit's resamples, go to the executor."""
     job.check()
+    job.warn_of_unused_ratings()
     pools = job.pools()
     if executor is not None and len(pools) > 1 and not isinstance(job.rules, FittingRules):
         states = list(executor.map(Pool.solve, pools.values()))

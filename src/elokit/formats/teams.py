@@ -76,4 +76,7 @@ def _split(games: Games, mark: str) -> Games:
     members = [_parts(name, mark) for name in games.names]
     people = Labels.of(part for parts in members for part in parts)
     starts, items = spans(offsets([len(parts) for parts in members]), np.asarray(games.player, np.intp))
-    return replace(games, names=people.values, player=people.codes[items], seat_start=starts[games.seat_start])
+    listed = None if games.listed is None else np.repeat(games.listed, np.diff(starts))
+    return replace(
+        games, names=people.values, player=people.codes[items], seat_start=starts[games.seat_start], listed=listed
+    )

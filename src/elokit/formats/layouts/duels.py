@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,6 +15,7 @@ from elokit.formats.layouts.home import home_sides, tells_home
 from elokit.formats.layouts.mirrors import second_tellings
 from elokit.formats.layouts.outcomes import FIRST, SECOND, UNPLAYED, colour_of, score_text
 from elokit.formats.layouts.place_columns import ends_with_loser
+from elokit.formats.layouts.printed_ratings import find_ratings, ratings_by_seat
 from elokit.formats.layouts.results import Results, add_shootouts, results_of
 from elokit.formats.layouts.sets import sets_in
 from elokit.formats.layouts.sheet import Facts, Sheet, shared_names
@@ -68,6 +70,7 @@ def claim(sheet: Sheet) -> Group | None:
     _find_remarks_of_forfeits(sheet)
     sheet.find("neutral")
     sheet.find("home", lambda column: tells_home(sheet, column))
+    find_ratings(sheet, group)
     return group
 
 
@@ -199,7 +202,9 @@ def read(sheet: Sheet, group: Group) -> Games:
         table.note("--dnf does nothing in games between two sides.")
     if group.family == "duel":
         kept &= ~second_tellings(sheet, teams, results.outcome, facts, kept)
-    return duels(teams, results, facts, kept, home, seating.result() if seating else None)
+    games = duels(teams, results, facts, kept, home, seating.result() if seating else None)
+    listed = ratings_by_seat(sheet, kept)
+    return games if listed is None else replace(games, listed=listed)
 
 
 def teams_of(sheet: Sheet, group: Group) -> Teams:

@@ -1,0 +1,55 @@
+"""Ratings printed beside the players of a chess game, as under `WhiteElo` and `BlackElo`."""
+
+from __future__ import annotations
+
+import math
+import re
+
+import numpy as np
+
+from elokit.formats.cells.numbers import is_blank
+from elokit.formats.layouts.sheet import Sheet
+from elokit.formats.layouts.sides import Group
+from elokit.formats.vocabulary import header_key, is_word, marker_words, words
+from elokit.model.arrays import Flags, Floats
+from elokit.model.errors import UsageError
+
+_ROLES = ("rating_a", "rating_b")
+_RATING = re.compile(r"[0-9]{1,4}(\.[0-9]{1,2})?")
+
+
+def find_ratings(sheet: Sheet, group: Group) -> None:
+    """Only White's and Black's are taken unasked: in other sports such columns are somebody's own model."""
+    is_single = all(len(side) == 1 for side in group.sides)
+    for side, role in enumerate(_ROLES):
+        if sheet.given.get(role) and not is_single:
+            raise UsageError(f"{sheet.table.name}: --column {role} is for one player a side. Use --start for teams.")
+        if role in sheet.given:
+            sheet.find(role)
+        elif group.family == "chess" and is_single:
+            pairs = [(colour, word) for colour in marker_words("chess", side) for word in words("printed_rating")]
+            keys = {header_key(" ".join(order)) for pair in pairs for order in (pair, pair[::-1])}
+            if found := [column for column in sheet.free() if header_key(sheet.table.header[column]) in keys]:
+                sheet.roles[role] = found[:1]
+
+
+def ratings_by_seat(sheet: Sheet, kept: Flags) -> Floats | None:
+    if not sheet.roles.keys() & _ROLES:
+        return None
+    ratings = np.column_stack([_ratings(sheet, sheet.column(role), kept) for role in _ROLES]).ravel()
+    return None if np.isnan(ratings).all() else ratings
+
+
+def _ratings(sheet: Sheet, column: int | None, kept: Flags) -> Floats:
+    """Most rules have no use for the column, so a strange cell is a note and not an error."""
+    table = sheet.table
+    if column is None:
+        return np.full(int(kept.sum()), math.nan)
+    cells = table.texts(column)
+    values = np.array([float(text) if _RATING.fullmatch(text.strip()) else math.nan for text in cells.values])
+    ratings: Floats = values[cells.codes]
+    is_none = table.test(column, lambda text: is_blank(text) or is_word("unrated", text))
+    strange = np.flatnonzero(np.isnan(ratings) & ~is_none & kept)
+    table.note_rows(f"what stands under {table.title(column)} is not a plain number, so it is no rating", strange)
+    ratings[ratings == 0] = math.nan
+    return ratings[kept]
