@@ -4,7 +4,7 @@ import math
 import numpy as np
 import pytest
 
-from elokit import DataError, Game, Games, Side
+from elokit import DataError, ElokitWarning, Game, Games, Side
 from elokit.model.documents import game_document, game_from
 
 RICH = Game(
@@ -67,3 +67,10 @@ def test_spellings_of_a_name_meet_under_the_first():
 def test_order_is_by_time_and_an_undated_game_keeps_its_place():
     dates = ["2026-03-02", None, "2026-03-01T20:00", "2026-03-01T09:00", "2026-03-02"]
     assert Games.of(Game.win("A", "B", date=date) for date in dates).in_order().numbers().tolist() == [4, 2, 3, 1, 5]
+
+
+@pytest.mark.filterwarnings("error::elokit.ElokitWarning")
+def test_a_name_that_looks_like_a_team_is_one_player_with_a_warning():
+    with pytest.warns(ElokitWarning, match=r"For a team give \['Ann', 'Bob'\]"):
+        assert Game.win("Ann+Bob", "Cy").sides[0].players == ("Ann+Bob",)
+    assert [side.players for side in Game.win(["Ann+Bob"], "C++").sides] == [("Ann+Bob",), ("C++",)]

@@ -8,7 +8,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, TypeAlias
 
 from elokit.model import limits
-from elokit.model.errors import DataError
+from elokit.model.errors import DataError, warn
 from elokit.model.names import fold, name_fault, tidy
 from elokit.model.numbers import usable_number
 from elokit.model.times import When, parse_when
@@ -73,6 +73,8 @@ class Side:
         listed: Sequence[float | None] = (),
     ) -> None:
         names = team_names(players)
+        if isinstance(players, str) and "+" in players and all(parts := [tidy(part) for part in players.split("+")]):
+            warn(f"{names[0]!r} is taken as one player. For a team give {parts}; for one player, {list(names)}.")
 
         def number(value: float | None, what: str) -> float | None:
             return None if value is None else usable_number(value, f"the {what} of {names[0]!r}")
