@@ -71,6 +71,7 @@ def test_the_order_of_addition_breaks_no_tie():
 def test_leaving_the_time_out_wins_no_tie():
     board = race(("2026-03-02", "Ann", "q", True, None), ("2026-03-02", "Bob", "q", True, 15))
     assert column(board, "rank")["Bob"] == 1
+    assert any("as long as the slowest" in sentence for sentence in board.rules.in_words())
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ class Points(ActivityRules):
                 ),
                 (True, "A line that brings its own points earns just those."),
                 (self.once_per_item, "Only a player's first attempt at an item counts: a replay earns nothing, ever."),
+                (True, "An answer without a time is taken to last as long as the slowest on the board."),
                 (True, "On equal points the lower total time ranks higher; players equal on both share a rank."),
             ]
         )

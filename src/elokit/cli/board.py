@@ -96,6 +96,8 @@ def _show_standings(board: Board, output: Output) -> None:
         reasons = "".join(f"\n  {lines:,}  {reason}" for reason, lines in refused.items())
         output.remark(f"\n{counted(sum(refused.values()), 'line')} did not count; --explain NAME shows which.{reasons}")
     if output.is_for_people:
+        if "gain" in table:
+            output.remark(f"\nGain is the points so far, less those of the whole {board.window} before.")
         if (improved := board.most_improved()).height:
             names = improved.filter(pl.col("rank") == 1)["player"]
             output.remark(f"\nMost improved on the {board.window} before: {listing(names)}.")
