@@ -31,7 +31,10 @@ def command(
         int, typer.Option("--body-limit", metavar="BYTES", min=1, help="The largest request.")
     ] = BODY_BYTES,
 ) -> None:
-    """A league's pages and API."""
+    """A league's pages and API.
+
+    The API is under /api/v1, and /openapi.json describes it.
+    """
     if demo == (address is not None):
         raise UsageError("name a league, as in `elokit serve club.db`, or else give --demo.")
     for module in ("sqlalchemy", "fastapi", "uvicorn"):
