@@ -242,3 +242,9 @@ def test_rules_that_pass_over_printed_ratings_say_so(rules, is_said):
     file = written("games.pgn", pgn({"White": "A", "Black": "B", "WhiteElo": 2400, "BlackElo": 2050, "Result": "1-0"}))
     outcome = run("rate", file, "--rules", rules)
     assert (outcome.code, "starts everyone afresh" in outcome.err) == (0, is_said)
+
+
+@pytest.mark.parametrize("text", ["1800", "1,800", "1.800", "1 800", "1'800", "1800.0", "1.800,00"])
+def test_a_printed_rating_may_have_a_thousands_mark(text):
+    (game,) = elokit.read(written("games.csv", f"White;Black;WhiteElo;BlackElo;Result|A;B;{text};950;1-0"))
+    assert [side.listed for side in game.sides] == [(1800,), (950,)]

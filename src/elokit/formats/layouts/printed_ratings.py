@@ -15,7 +15,8 @@ from elokit.model.arrays import Flags, Floats
 from elokit.model.errors import UsageError
 
 _ROLES = ("rating_a", "rating_b")
-_RATING = re.compile(r"[0-9]{1,4}(\.[0-9]{1,2})?")
+# No rating is as small as 1.800, so a mark before three figures can only separate thousands.
+_RATING = re.compile(r"(?:([0-9])[.,'\s](?=[0-9]{3}\b))?([0-9]{1,4})(?:[.,]([0-9]{1,2}))?")
 
 
 def find_ratings(sheet: Sheet, group: Group) -> None:
@@ -46,10 +47,15 @@ def _ratings(sheet: Sheet, column: int | None, kept: Flags) -> Floats:
     if column is None:
         return np.full(int(kept.sum()), math.nan)
     cells = table.texts(column)
-    values = np.array([float(text) if _RATING.fullmatch(text.strip()) else math.nan for text in cells.values])
+    values = np.array([_rating(text) for text in cells.values])
     ratings: Floats = values[cells.codes]
     is_none = table.test(column, lambda text: is_blank(text) or is_word("unrated", text))
     strange = np.flatnonzero(np.isnan(ratings) & ~is_none & kept)
     table.note_rows(f"what stands under {table.title(column)} is not a plain number, so it is no rating", strange)
     ratings[ratings == 0] = math.nan
     return ratings[kept]
+
+
+def _rating(text: str) -> float:
+    found = _RATING.fullmatch(text.strip())
+    return float("{}{}.{}".format(*found.groups(""))) if found else math.nan
