@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import math
-import re
 
 import numpy as np
 
-from elokit.formats.cells.numbers import is_blank
+from elokit.formats.cells.numbers import is_blank, number, spread
 from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.layouts.sides import Group
 from elokit.formats.vocabulary import header_key, is_word, marker_words, words
@@ -15,8 +14,7 @@ from elokit.model.arrays import Flags, Floats
 from elokit.model.errors import UsageError
 
 _ROLES = ("rating_a", "rating_b")
-# No rating is as small as 1.800, so a mark before three figures can only separate thousands.
-_RATING = re.compile(r"(?:([0-9])[.,'\s](?=[0-9]{3}\b))?([0-9]{1,4})(?:[.,]([0-9]{1,2}))?")
+_HIGHEST = 9999
 
 
 def find_ratings(sheet: Sheet, group: Group) -> None:
@@ -47,15 +45,15 @@ def _ratings(sheet: Sheet, column: int | None, kept: Flags) -> Floats:
     if column is None:
         return np.full(int(kept.sum()), math.nan)
     cells = table.texts(column)
-    values = np.array([_rating(text) for text in cells.values])
-    ratings: Floats = values[cells.codes]
-    is_none = table.test(column, lambda text: is_blank(text) or is_word("unrated", text))
-    strange = np.flatnonzero(np.isnan(ratings) & ~is_none & kept)
-    table.note_rows(f"what stands under {table.title(column)} is not a plain number, so it is no rating", strange)
-    ratings[ratings == 0] = math.nan
+    ratings, strange = spread([_rating(text.strip()) for text in cells.values], cells)
+    note = f"what stands under {table.title(column)} is not a plain number, so it is no rating"
+    table.note_rows(note, strange[kept[strange]] if len(strange) else strange)
     return ratings[kept]
 
 
-def _rating(text: str) -> float:
-    found = _RATING.fullmatch(text.strip())
-    return float("{}{}.{}".format(*found.groups(""))) if found else math.nan
+def _rating(text: str) -> float | None:
+    """No rating is as small as 1.800, so of two readings the larger is meant."""
+    readings = [value for mark in ".," if (value := number(text, mark)) is not None]
+    if is_blank(text) or is_word("unrated", text) or readings == [0, 0]:
+        return math.nan
+    return max(readings) if readings and 0 < max(readings) <= _HIGHEST else None
