@@ -271,3 +271,26 @@ def test_only_a_whole_file_shows_that_a_setting_is_idle(address, sheet):
         assert league.record(Game.win("Di", "Ed", date="2026-02-01")).added == 1
         with pytest.warns(ElokitWarning, match="home does nothing"):
             league.import_games(sheet)
+
+
+def test_a_winner_with_the_worse_score_is_refused_unless_it_was_imported_so(league):
+    upset = Game([Side("Ann", place=1, score=1), Side("Bob", place=2, score=3)])
+    with pytest.raises(DataError, match="'Bob' has a better score than 'Ann'"):
+        league.record(upset)
+    league.record(Game.win("Ann", "Bob"), id="plain")
+    with pytest.raises(DataError, match="'Bob' has a better score than 'Ann'"):
+        league.amend("plain", upset)
+    retired = league.import_games([upset]).id
+    league.amend(retired, Game(upset.sides, kind="Cup"))
+    assert [game.kind for game in league.games()] == [None, "Cup"]
+
+
+def test_where_the_lower_score_wins_the_highest_never_wins_in_silence(address, tmp_path):
+    (golf := tmp_path / "golf.toml").write_text('system = "elo"\n[read]\nlower_wins = true\n')
+    with League.open(address, rules=golf) as league:
+        with pytest.raises(DataError, match="'Ann' has a better score than 'Bob'"):
+            league.record(Game.scored({"Ann": 70, "Bob": 80}))
+        league.record(Game([Side("Ann", score=70, place=1), Side("Bob", score=80, place=2)]))
+        assert ratings_in(league) == {"Ann": 1516, "Bob": 1484}
+        with pytest.warns(ElokitWarning, match="the lower wins"):
+            league.record(Game.scored({"Ann": 70, "Bob": 80, "Cy": 90}))

@@ -67,7 +67,7 @@ class GameFacts:
 
         old = was.sides if was else ()
         sides = self._with_result(_seated(teams, old) if teams else list(old), old, is_ranking=bool(teams))
-        sides = places.settled(sides, lower_wins=bool(rules.read.lower_wins), was=old)
+        sides = places.by_low_score(sides, lower_wins=bool(rules.read.lower_wins))
         if self.home is not None:
             sides = [replace(side, home=fold(self.home) in map(fold, side.players)) for side in sides]
             if not any(side.home for side in sides):

@@ -14,6 +14,7 @@ from elokit.league import (
     archive,
     codec,
     erasure,
+    places,
     results,
     rewind,
     tokens,
@@ -92,6 +93,8 @@ class League(LeagueView):
         if not all(isinstance(each, Game) for each in games):
             raise UsageError("`record` takes Game objects. For a file or a frame, use `import_games`.")
         with writing(self, by, preview=preview) as book:
+            for each in games:
+                places.check(each.sides, lower_wins=book.rules.read.lower_wins)
             return results.record(book, Games.of(games))
 
     def import_games(

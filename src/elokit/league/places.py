@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from elokit.model.errors import DataError
+from elokit.model.errors import DataError, warn
 from elokit.model.game import Side
 
 
@@ -29,7 +29,7 @@ def disagreement(sides: Sequence[Side], *, lower_wins: bool) -> tuple[Side, Side
     return next(((a, b) for a, b in pairs if (a.place or 0) >= (b.place or 0)), None)
 
 
-def settled(sides: Sequence[Side], *, lower_wins: bool, was: Sequence[Side] = ()) -> list[Side]:
+def check(sides: Sequence[Side], *, lower_wins: bool, was: Sequence[Side] = ()) -> None:
     """Refuse a winner of two who has the worse score, unless the game that this corrects `was` already so."""
     if (pair := _upset(sides, lower_wins)) and not _upset(was, lower_wins):
         ahead, behind = ("+".join(side.players) for side in pair)
@@ -37,7 +37,9 @@ def settled(sides: Sequence[Side], *, lower_wins: bool, was: Sequence[Side] = ()
             f"{ahead!r} has a better score than {behind!r}, but a worse place. "
             "Correct one or the other, or give only places or only scores."
         )
-    return by_low_score(sides, lower_wins=lower_wins)
+    is_room = len(sides) > 2
+    if lower_wins and is_room and are_implied(sides, lower_wins=False) and not are_implied(sides, lower_wins=True):
+        warn("The highest score is placed first, but in this league the lower wins. Give each Side its place.")
 
 
 def _upset(sides: Sequence[Side], lower_wins: bool) -> tuple[Side, Side] | None:

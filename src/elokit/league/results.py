@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from elokit.league import codec, ledger, people, rewind, schema
+from elokit.league import codec, ledger, people, places, rewind, schema
 from elokit.league.book import Book, as_json
 from elokit.league.codec import Stored
 from elokit.league.derived import Move
@@ -158,6 +158,8 @@ def amend(book: Book, id: str, game: Game) -> Receipt:
     if game.id not in (None, id):
         raise DataError(f"the corrected game has the id {game.id!r}, but ids never change. Leave it out.")
     was = codec.decoded(book, [row])
+    old_sides = list(map(was.as_side, was.sides(0)))  # Since a merge, a void game's sides may make no Game.
+    places.check(game.sides, lower_wins=book.rules.read.lower_wins, was=old_sides)
     date, pool = game.date or from_seconds(was.time_of(0)), game.pool or was.label("pool", 0)
     games = Games.of([replace(game, id=id, date=date, pool=pool)])
     _check(book, games)

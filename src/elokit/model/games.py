@@ -65,7 +65,7 @@ class Games:
         labels = {name: column[index] for name, column in self.labels.items()}
         facts: dict[str, Any] = {name: labels.pop(name, None) for name in LABELS}
         return Game(
-            [self._side(side) for side in self.sides(index)],
+            [self.as_side(side) for side in self.sides(index)],
             date=from_seconds(self.time_of(index)),
             forfeit=self.forfeit is not None and bool(self.forfeit[index]),
             count=1 if self.count is None else int(self.count[index]),
@@ -73,7 +73,7 @@ class Games:
             **facts,
         )
 
-    def _side(self, side: int) -> Side:
+    def as_side(self, side: int) -> Side:
         return Side(
             self.team(side),
             place=int(self.place[side]),

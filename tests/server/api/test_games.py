@@ -175,3 +175,11 @@ def test_a_prediction_takes_a_season(client, league):
     client.post("/games", json=win("A", "B", season="2026"))
     rows = client.post("/prediction", json={"sides": [["A"], ["B"]], "season": "2027"}).json()["rows"]
     assert [row["rating"] for row in rows] == [1008, 992]
+
+
+def test_a_void_game_between_players_since_merged_can_be_corrected(client, league):
+    client.post("/games", json=win("A", "B", id="g1"))
+    league.void("g1")
+    league.merge("B", "A")
+    assert client.put("/games/g1", json=win("A", "C")).status_code == 200
+    assert ratings(client) == {"A": 1016, "C": 984}

@@ -15,6 +15,7 @@ from elokit.league.view import lower_wins
 from elokit.model.documents import game_document
 from elokit.model.errors import DataError
 from elokit.model.game import Game, Side
+from elokit.model.names import tidy
 from elokit.server.api import shapes
 from elokit.server.api.common import (
     FAULTS,
@@ -69,9 +70,9 @@ def game(league: Reader, id: str) -> Response:
 @router.put("/{id}", response_model=shapes.Correction)
 def amend(writer: Admin, id: str, game: shapes.Amendment, preview: Preview = False) -> Response:
     """Put this game in place of an old one, void or not. Without a date or a pool, it keeps the old one's."""
-    was = writer.league.game(id, void=True)
-    refuse_emptying(was, pool=game.pool)
-    corrected = _game(game, _lower_wins(writer.league, [game]), was=was.sides)
+    if game.pool is not None and not tidy(game.pool):
+        refuse_emptying(writer.league.game(id, void=True), pool=game.pool)
+    corrected = _game(game, _lower_wins(writer.league, [game]))
     return correction(writer.league.amend(id, corrected, preview=preview, by=writer.by))
 
 
@@ -94,9 +95,11 @@ def _document(game: Game, is_low: bool) -> dict[str, Any]:
     return document
 
 
-def _game(game: shapes.Game, is_low: bool, *, was: Sequence[Side] = (), where: str = "") -> Game:
+def _game(game: shapes.Game, is_low: bool, *, where: str = "") -> Game:
     try:
-        sides = places.settled([Side(**side.model_dump()) for side in game.sides], lower_wins=is_low, was=was)
+        sides = places.by_low_score([Side(**side.model_dump()) for side in game.sides], lower_wins=is_low)
+        if where:  # The league would refuse it too, but could not say which of a batch it is.
+            places.check(sides, lower_wins=is_low)
         return Game(sides, **game.model_dump(exclude={"sides", "changes"}))
     except DataError as error:
         raise DataError(f"{where}{error}") from None
