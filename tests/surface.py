@@ -1,8 +1,9 @@
-"""Everything public, a line for each fact. To pin an addition: python -m tests.surface > tests/pinned/surface.txt"""
+"""Everything public, a line for each fact. To pin a release: python -m tests.surface > tests/pinned/surface_N.txt"""
 
 import dataclasses
 import inspect
 import json
+import re
 import tempfile
 import warnings
 from pathlib import Path
@@ -111,6 +112,13 @@ def http():
         required = schema.get("required", [])
         names = [field + "!" * (field in required) for field in schema.get("properties", {})]
         yield f"schema {name}: {' '.join(names) or json.dumps(schema.get('enum'))}"
+    bodies = [operation.get("requestBody") for methods in document["paths"].values() for operation in methods.values()]
+    yield from (f"sent by clients {name}" for name in sorted(schemas_in(bodies, document["components"]["schemas"])))
+
+
+def schemas_in(part, schemas):
+    named = set(re.findall(r"#/components/schemas/([\w-]+)", json.dumps(part)))
+    return named.union(*(schemas_in(schemas[name], schemas) for name in named))
 
 
 def surface():

@@ -1,4 +1,4 @@
-"""The two promises. A line may be added to surface.txt, and a folder beside format_1; neither is ever changed."""
+"""The two promises. Each release adds a surface file and samples to `pinned`, and none of them is ever changed."""
 
 import csv
 import shutil
@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 
 import elokit
+from tests.promises import broken
 from tests.support import run
 from tests.surface import surface
 
@@ -25,8 +26,34 @@ def ratings(table):
     return dict(table.select("player", "rating").rows())
 
 
-def test_the_public_surface_is_the_pinned_one():
-    assert surface() == (PINNED / "surface.txt").read_text(encoding="utf-8").splitlines()
+def test_all_that_any_release_made_public_still_holds():
+    today = surface()
+    for snapshot in PINNED.glob("surface*.txt"):
+        assert broken(snapshot.read_text(encoding="utf-8").splitlines(), today) == []
+
+
+@pytest.mark.parametrize(
+    ("released", "today", "holds"),
+    [
+        ("python f(a, *, b=1)", ["python f(a, c=2, *, d=None, b=1, **more)"], True),
+        ("python f(a, *, b=1)", ["python f(a, *, b=2)"], False),
+        ("python f(a, *, b=1)", ["python f(a, *, b=1, c)"], False),
+        ("python f(a, b=1)", ["python f(a, c=2, b=1)"], False),
+        ("python f(a, b=1)", ["python f(a, *, b=1)"], False),
+        ("python f(a, **options)", ["python f(a, *, b=1)"], False),
+        ("python f(a)", ["python g(a)"], False),
+        ("command elokit x: --a -o", ["command elokit x: --a --b -o"], True),
+        ("command elokit x: --a -o", ["command elokit x: --a"], False),
+        ("columns x: a,b", ["columns x: a,c,b"], True),
+        ("columns x: a,b", ["columns x: b,a"], False),
+        ("schema X: a!", ["schema X: a! b!"], True),
+        ("schema X: a!", ["schema X: a"], False),
+        ("schema X: a!", ["schema X: a! b!", "sent by clients X"], False),
+        ("schema X: a!", ["schema X: a b", "sent by clients X"], True),
+    ],
+)
+def test_an_addition_keeps_a_promise_and_a_change_breaks_it(released, today, holds):
+    assert broken([released], today) == ([] if holds else [released])
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
