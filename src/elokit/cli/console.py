@@ -12,6 +12,7 @@ from typing import Any
 
 from elokit.model import progress
 from elokit.model.errors import ElokitWarning
+from elokit.model.remedies import as_flags, reworded
 from elokit.report.terminal import printable
 
 _QUIET_SECONDS = 0.7  # A job shorter than this shows no progress.
@@ -43,7 +44,7 @@ def clear_progress() -> None:
 def say(text: str) -> None:
     """Tell the user something that is not the result."""
     clear_progress()
-    print(printable(text), file=sys.stderr)
+    print(printable(reworded(text, as_flags)), file=sys.stderr)
 
 
 @contextmanager
