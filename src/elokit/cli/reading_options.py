@@ -30,6 +30,8 @@ class Reading:
         list[str] | None, _option("--where", "TEST", "Keep only such rows, as in 'season>=1979'. Repeatable.")
     ] = None
     dnf: Annotated[str | None, _option("--dnf", "last|skip", "What to do with those who did not finish.")] = None
+    encoding: Annotated[str | None, _option("--encoding", "NAME", "The file's encoding, such as cp1251.")] = None
+    exact_names: Annotated[bool, _option("--exact-names", None, "Names are ids: aB3x and Ab3X differ.")] = False
     no_header: Annotated[bool, _option("--no-header", None, "The first row is data; columns go by number.")] = False
     lower_wins: Annotated[bool, _option("--lower-wins", None, "A lower score is better, as in golf.")] = False
     skip_bad: Annotated[bool, _option("--skip-bad", None, "Go on without bad rows, and say which.")] = False

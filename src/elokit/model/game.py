@@ -9,8 +9,9 @@ from typing import Any, TypeAlias
 
 from elokit.model import limits
 from elokit.model.errors import DataError, warn
-from elokit.model.names import fold, name_fault, tidy
+from elokit.model.names import Naming, fold, name_fault, tidy
 from elokit.model.numbers import usable_number
+from elokit.model.remedies import option
 from elokit.model.times import When, parse_when
 
 Team: TypeAlias = str | Sequence[str]
@@ -30,7 +31,7 @@ def team_names(team: Team) -> tuple[str, ...]:
     return tuple(tidy(name) for name in names)
 
 
-def shape_fault(sides: int, names: Sequence[str]) -> str | None:
+def shape_fault(sides: int, names: Sequence[str], naming: Naming) -> str | None:
     """Why these players on this many sides are not a game, if they are not."""
     if sides < 2:
         return f"a game needs at least two sides; this has {sides}. Add the opponents, or remove the game."
@@ -39,11 +40,13 @@ def shape_fault(sides: int, names: Sequence[str]) -> str | None:
             f"a game has {sides:,} sides and {len(names):,} players; the limits are "
             f"{limits.SIDES_IN_A_GAME:,} and {limits.PLAYERS_IN_A_GAME:,}. Check what separates the games."
         )
-    seen = set()
+    seen: dict[str, str] = {}
     for name in names:
-        if fold(name) in seen:
-            return f"{name!r} is in this game twice, and nobody can play themself. Correct one of the names."
-        seen.add(fold(name))
+        key = naming.key(name)
+        if key in seen:
+            as_ids = f" If they are different ids, give {option(exact_names=True)}." if seen[key] != name else ""
+            return f"{name!r} is in this game twice, and nobody can play themself. Correct one of the names.{as_ids}"
+        seen[key] = name
     return None
 
 
@@ -98,6 +101,7 @@ class Game:
 
     Places are stored as 1, 2, 2, 4. A `forfeit` was not played and is never rated. `count` stands
     for that many identical games in no order. `details` holds further labels, such as a surface.
+    With `exact_names` the players are ids, so `aB3x` may play `Ab3X`.
     """
 
     sides: Sequence[Side]
@@ -112,12 +116,14 @@ class Game:
     forfeit: bool = False
     count: int = 1
     details: Mapping[str, str] = field(default_factory=dict, hash=False)
+    exact_names: bool = field(default=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         sides = tuple(self.sides)
         if not all(isinstance(side, Side) for side in sides):
             raise DataError("a game's sides must be Side objects. For plain names, use Game.win or Game.ranked.")
-        if fault := shape_fault(len(sides), [name for side in sides for name in side.players]):
+        names = [name for side in sides for name in side.players]
+        if fault := shape_fault(len(sides), names, Naming(self.exact_names)):
             raise DataError(fault)
         if sum(side.shootout for side in sides) > 1:
             raise DataError("more than one side won the shoot-out. Mark only its winner.")
@@ -159,9 +165,10 @@ class Game:
 
     @classmethod
     def _of(cls, sides: list[Side], *, home: str | None = None, shootout: str | None = None, **facts: Any) -> Game:
+        key = Naming(bool(facts.get("exact_names"))).key
         for flag, name in (("home", home), ("shootout", shootout)):
             if name is not None:
-                found = [i for i, side in enumerate(sides) if fold(str(name)) in map(fold, side.players)]
+                found = [i for i, side in enumerate(sides) if key(str(name)) in map(key, side.players)]
                 if not found:
                     raise DataError(f"{flag} is {name!r}, who is not in the game. Name a player on that side.")
                 marks: dict[str, Any] = {flag: True}

@@ -14,7 +14,7 @@ import numpy as np
 from elokit.model.arrays import Flags, Floats, Ints, Labels, offsets, spans
 from elokit.model.errors import Problem, counted
 from elokit.model.game import LABELS, Game, Side
-from elokit.model.names import fold
+from elokit.model.names import EXACT, FOLDED, Naming
 from elokit.model.start import Start
 from elokit.model.times import from_seconds, to_seconds
 
@@ -32,7 +32,8 @@ class Games:
     `seat_start[s]:seat_start[s + 1]`. A column that is None has no value for any row.
     """
 
-    names: Sequence[str]
+    names: Sequence[str]  # As they are shown.
+    naming: Naming = FOLDED
     side_start: Ints  # int32
     seat_start: Ints  # int32
     player: Ints  # int32, by seat: an index into names.
@@ -70,6 +71,7 @@ class Games:
             forfeit=self.forfeit is not None and bool(self.forfeit[index]),
             count=1 if self.count is None else int(self.count[index]),
             details=labels,
+            exact_names=self.naming.exact,
             **facts,
         )
 
@@ -111,6 +113,11 @@ class Games:
         if self.line is not None and self.line[game]:
             return Problem(message, file, int(self.line[game]))
         return Problem(f"game {self.id_of(game)}: {message}", file)
+
+    @cached_property
+    def player_keys(self) -> list[str]:
+        """What tells each of `names` from every other player."""
+        return self.naming.keys(self.names)
 
     @cached_property
     def first_seats(self) -> Ints:
@@ -176,16 +183,19 @@ class Games:
         return replace(self, names=list(compress(self.names, used)), player=codes[self.player])
 
     @classmethod
-    def of(cls, games: Iterable[Game]) -> Games:
+    def of(cls, games: Iterable[Game], *, exact_names: bool = False) -> Games:
+        """Games from `Game` objects. Names are ids if `exact_names` is given here or on any game."""
         games = list(games)
+        naming = EXACT if exact_names or any(game.exact_names for game in games) else FOLDED
         sides = [side for game in games for side in game.sides]
         spelled = Labels.of(name for side in sides for name in side.players)
-        names, codes = _one_spelling(spelled.values)
+        names, codes = _one_spelling(spelled.values, naming)
         every_label = [{name: getattr(game, name) for name in LABELS} | dict(game.details) for game in games]
         used = {name: None for labels in every_label for name, value in labels.items() if value}
         listed = [rating for side in sides for rating in side.listed or [None] * len(side.players)]
         return cls(
             names=names,
+            naming=naming,
             side_start=offsets([len(game.sides) for game in games]),
             seat_start=offsets([len(side.players) for side in sides]),
             player=codes[spelled.codes],
@@ -205,7 +215,8 @@ class Games:
         """The parts end to end, numbered afresh. Spellings of one name meet."""
         if len(parts) < 2:
             return parts[0] if parts else cls.of([])
-        names, codes = _one_spelling([name for part in parts for name in part.names])
+        naming = EXACT if any(part.naming.exact for part in parts) else FOLDED
+        names, codes = _one_spelling([name for part in parts for name in part.names], naming)
         firsts = offsets([len(part.names) for part in parts])
         columns: dict[str, Any] = {}
         for blanks, sizes in (
@@ -220,6 +231,7 @@ class Games:
                     columns[name] = np.concatenate(filled)
         return cls(
             names=names,
+            naming=naming,
             side_start=offsets(np.concatenate([np.diff(part.side_start) for part in parts])),
             seat_start=offsets(np.concatenate([np.diff(part.seat_start) for part in parts])),
             player=np.concatenate([codes[i:][part.player] for i, part in zip(firsts, parts, strict=False)]),
@@ -235,9 +247,9 @@ class Games:
         )
 
 
-def _one_spelling(spellings: Sequence[str]) -> tuple[list[str], Ints]:
+def _one_spelling(spellings: Sequence[str], naming: Naming) -> tuple[list[str], Ints]:
     """The first spelling of each name, and each spelling's index among those."""
-    keys = Labels.of(map(fold, spellings))
+    keys = Labels.of(naming.keys(spellings))
     return [spellings[i] for i in np.unique(keys.codes, return_index=True)[1]], keys.codes
 
 

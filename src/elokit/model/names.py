@@ -1,10 +1,11 @@
-"""When two spellings are one name."""
+"""When two spellings are one name: a player is known by a key, and shown by a name."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from elokit.model import limits
 
@@ -38,6 +39,27 @@ def are_plain(names: Sequence[str]) -> bool:
 
 def fold_all(names: Sequence[str]) -> list[str]:
     return "\n".join(names).lower().split("\n") if are_plain(names) else list(map(fold, names))
+
+
+@dataclass(frozen=True)
+class Naming:
+    """How players are told apart. People's names meet whatever their case; `exact` names are ids, and never do.
+
+    Every comparison of two players goes through `key`. `fold` itself is for labels, headers and words.
+    """
+
+    exact: bool = False
+
+    def key(self, name: str) -> str:
+        return tidy(name) if self.exact else fold(name)
+
+    def keys(self, names: Sequence[str]) -> list[str]:
+        if not self.exact:
+            return fold_all(names)
+        return list(names) if are_plain(names) else list(map(tidy, names))
+
+
+FOLDED, EXACT = Naming(), Naming(exact=True)
 
 
 def name_fault(name: str) -> str | None:

@@ -22,6 +22,8 @@ class ReadOptions:
     skip_bad: bool = False
     lower_wins: bool = False
     dnf: str | None = None  # Whoever did not finish is placed "last", or is left out: "skip".
+    encoding: str | None = None  # Overrides the guess.
+    exact_names: bool = False  # Names are ids: none is folded, split or suggested.
 
     def __post_init__(self) -> None:
         for name, choices in (("dates", ("dmy", "mdy")), ("dnf", ("last", "skip"))):
@@ -64,4 +66,6 @@ _KINDS: dict[str, Any] = {
     "where": Sequence,
     "skip_bad": bool,
     "lower_wins": bool,
+    "encoding": str | None,
+    "exact_names": bool,
 }

@@ -13,7 +13,7 @@ from elokit.model.arrays import Ints, Labels, are_shared_offsets, owners
 from elokit.model.errors import DataError, Problem, counted, warn
 from elokit.model.game import shape_fault
 from elokit.model.games import Games
-from elokit.model.names import are_plain, fold_all, name_fault, tidy
+from elokit.model.names import are_plain, name_fault, tidy
 
 _PIECE = 2**16  # Temporaries of this size stay in the cache.
 
@@ -43,7 +43,7 @@ def report_or_skip(problems: Sequence[Problem], *, skip_bad: bool) -> None:
 
 def _with_folded_names(games: Games) -> Games:
     """One code for all spellings of a name, shown as it was first seen."""
-    keys = fold_all(games.names)
+    keys = games.player_keys
     if len(set(keys)) == len(keys):
         return games if are_plain(games.names) else replace(games, names=[tidy(name) for name in games.names])
     first_seat = np.full(len(keys), len(games.player))
@@ -60,7 +60,7 @@ def _faults(games: Games) -> dict[int, str]:
     faults: dict[int, str] = {}
     for game in _misshapen(games).tolist():
         names = [name for side in games.sides(game) for name in games.team(side)]
-        faults[game] = shape_fault(len(games.sides(game)), names) or "a side has no players. Name them."
+        faults[game] = shape_fault(len(games.sides(game)), names, games.naming) or "a side has no players. Name them."
     if games.score is not None:
         for side in np.flatnonzero(np.abs(games.score) > limits.LARGEST_NUMBER):
             game = int(np.searchsorted(games.side_start, side, "right")) - 1
