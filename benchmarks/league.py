@@ -24,8 +24,8 @@ import sqlalchemy as sa
 from harness import best_seconds, duels, names, row, scratch_file
 
 import elokit
-from elokit.league import schema
 from elokit.league.league import League
+from elokit.league.store import schema
 
 PLAYERS = names(10_000).to_list()
 CLIENTS = 8

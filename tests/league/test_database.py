@@ -12,17 +12,19 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from elokit import DataError, Game, UsageError
-from elokit.league import results, schema
 from elokit.league.errors import StorageError
+from elokit.league.handle import reading, writing
 from elokit.league.league import League
-from elokit.league.view import holder_of, reading, writing
+from elokit.league.queries.view import holder_of
+from elokit.league.store import schema
+from elokit.league.writes import results
 from elokit.model.games import Games
 from tests.league.support import execute, new_address, ratings_in
 
 
 def test_the_migrations_make_the_tables_that_the_code_expects(league, address):
-    with reading(league) as book:
-        context = MigrationContext.configure(book.connection, opts={"version_table": schema.VERSION_TABLE})
+    with reading(league) as tx:
+        context = MigrationContext.configure(tx.connection, opts={"version_table": schema.VERSION_TABLE})
         assert compare_metadata(context, schema.metadata) == []
         assert context.get_current_revision() == schema.REVISION
 
@@ -80,8 +82,8 @@ def test_an_error_does_not_show_the_password(tmp_path):
 def test_readers_carry_on_during_a_write_and_see_none_of_it(league):
     league.record(Game.win("A", "B"))
     seen = []
-    with writing(league) as book:
-        results.record(book, Games.of([Game.win("B", "A")]))
+    with writing(league) as tx:
+        results.record(tx, Games.of([Game.win("B", "A")]))
         reader = threading.Thread(target=lambda: seen.append(ratings_in(league)))
         reader.start()
         reader.join(30)
@@ -92,8 +94,8 @@ def test_a_dropped_connection_is_made_again(tmp_path):
     address = new_address("postgresql", tmp_path)
     with League.open(address) as league:
         for ask in (lambda: league.record(Game.win("A", "B")), lambda: holder_of(league, "token")):
-            with reading(league) as book:
-                own = book.connection.exec_driver_sql("SELECT pg_backend_pid()").scalar()
+            with reading(league) as tx:
+                own = tx.connection.exec_driver_sql("SELECT pg_backend_pid()").scalar()
             execute(address, f"SELECT pg_terminate_backend({own}, 5000)")
             ask()
         assert league.summary().games == 1
@@ -102,8 +104,8 @@ def test_a_dropped_connection_is_made_again(tmp_path):
 def test_a_full_database_gives_an_error_and_stays_whole(tmp_path):
     with League.open(tmp_path / "club.db") as league:
         league.record(Game.win("A", "B"))
-        with reading(league) as book:  # SQLite then fails just as it does when the disk is full.
-            book.connection.exec_driver_sql("PRAGMA max_page_count = 1")
+        with reading(league) as tx:  # SQLite then fails just as it does when the disk is full.
+            tx.connection.exec_driver_sql("PRAGMA max_page_count = 1")
         with pytest.raises(StorageError, match="full"):
             league.record([Game.win("A", f"P{n}") for n in range(500)])
         assert (league.summary().games, league.players().height, league.verify()) == (1, 2, [])
@@ -159,8 +161,8 @@ def test_everyday_calls_do_no_more_work_in_a_larger_league(rules, tmp_path):
             league.record([Game.win(f"P{n // 2}", f"P{n // 2 + 1}", date=day) for n, day in enumerate(days)])
             league.record([Game.win("A", "B", date="2030-01-01")] * 9 + [Game.win("A", "C", date="2031-01-01")])
             taken = []
-            with reading(league) as book:
-                book.connection.connection.driver_connection.set_progress_handler(lambda: taken.append(1), 1)
+            with reading(league) as tx:
+                tx.connection.connection.driver_connection.set_progress_handler(lambda: taken.append(1), 1)
             id = league.record(Game.win("A", "B")).id
             league.amend(id, Game.win("B", "A", date="2031-01-02"))
             league.standings(limit=1), league.history("A"), league.history(limit=5), league.latest(limit=5)

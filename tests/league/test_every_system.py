@@ -7,8 +7,8 @@ import pytest
 
 import elokit
 from elokit import Game, Start
-from elokit.league import rewind
 from elokit.league.league import League
+from elokit.league.writes import rewind
 from elokit.systems.base import RatingRules
 from elokit.systems.loader import preset_names
 from tests.league.support import assert_same_rows

@@ -7,9 +7,10 @@ import pytest
 
 import elokit
 from elokit import DataError, ElokitWarning, Game, Side, Start
-from elokit.league import rewind, schema
 from elokit.league.errors import ConflictError
 from elokit.league.league import League
+from elokit.league.store import schema
+from elokit.league.writes import rewind
 from tests.league.support import execute, new_address, ratings_in
 
 SHEET = "date,winner,loser\n2026-03-01,Ann,Bob\n2026-03-01,Ann,Bob\n2026-03-02,Bob,Cy\n"

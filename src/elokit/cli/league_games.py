@@ -62,7 +62,7 @@ def record(
     id: Annotated[str | None, typer.Option("--id", metavar="ID", help="With one, running this twice is safe.")] = None,
 ) -> None:
     """Add one game, of any date."""
-    from elokit.league.view import teams_named
+    from elokit.league.queries.view import teams_named
 
     with opened(address) as league:
         receipt = league.record(facts.game(teams_named(league, sides), league.rules), id=id, by=user())
@@ -80,8 +80,8 @@ def amend(
     preview: Preview = False,
 ) -> None:
     """Correct a game, or bring back a voided one. Whatever is not given stays as it was."""
-    from elokit.league.results import refuse_emptying
-    from elokit.league.view import teams_named
+    from elokit.league.queries.view import teams_named
+    from elokit.league.writes.results import refuse_emptying
 
     with opened(address) as league:
         was, entries = league.game(id, void=True), league.summary().entries

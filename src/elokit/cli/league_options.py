@@ -61,7 +61,7 @@ class GameFacts:
 
     def game(self, teams: Sequence[Sequence[str]], rules: RatingRules, was: Game | None = None) -> Game:
         """A new game; or `was`, with whatever is given put in its place."""
-        from elokit.league import places
+        from elokit.league.writes import places
         from elokit.model.game import Game
         from elokit.model.names import fold
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-from elokit.league.derived import Move
+from elokit.league.store.derived import Move
 
 if TYPE_CHECKING:
     import polars as pl

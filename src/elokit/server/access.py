@@ -13,8 +13,8 @@ from datetime import UTC, datetime
 from fastapi import HTTPException, Request
 
 from elokit.league.league import League
-from elokit.league.tokens import Holder
-from elokit.league.view import holder_of, is_private
+from elokit.league.queries.view import holder_of, is_private
+from elokit.league.writes.tokens import Holder
 from elokit.server.limits import BODY_BYTES, WRITES_PER_SECOND
 
 _WRITERS_AT_ONCE = 3

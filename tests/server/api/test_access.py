@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from fastapi.testclient import TestClient
 
+from elokit.league.handle import writing
 from elokit.league.league import League
-from elokit.league.view import writing
 from elokit.server.access import WriteLimit
 from elokit.server.app import create_app
 from tests.league.support import execute, new_address

@@ -206,7 +206,7 @@ def test_every_page_serves_every_system_without_a_replay(league, rules, monkeypa
     pair = re.findall('name="side" value="([^"]+)"', ballot.text)
     assert "was counted" in words(browser.send_form("/vote", side=pair, winner="1", id=field(ballot, "id")))
     assert [side.place for side in league.latest(limit=1)[0].sides] == [2, 1]
-    monkeypatch.setattr("elokit.league.codec.live_rows", pytest.fail)
+    monkeypatch.setattr("elokit.league.store.codec.live_rows", pytest.fail)
     paths = ["/", "/player?name=ann", "/games", "/games/g1", "/games/game-3", "/rules", "/enter"]
     for path in [*paths, "/stakes?side=Ann&side=Zed", "/match?player=Ann&player=Bob&player=Cy"]:
         assert not re.search(r"\b(nan|None)\b", words(browser.get(path))), path

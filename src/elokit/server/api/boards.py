@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from elokit.league.activities import board_named
+from elokit.league.handle import reading
 from elokit.league.league import League
-from elokit.league.view import reading
+from elokit.league.writes.activities import board_named
 from elokit.server.access import service_of
 from elokit.server.api import shapes
 from elokit.server.api.common import FAULTS, ROWS, Admin, Limit, Offset, Reader, Reporter, answer, page

@@ -12,10 +12,10 @@ from fastapi.dependencies.models import Dependant
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic_core import to_json
 
-from elokit.league.book import Book
+from elokit.league.handle import reading
 from elokit.league.league import League
 from elokit.league.receipt import Receipt, changes_rows, moved_rows
-from elokit.league.view import reading
+from elokit.league.store.transaction import Transaction
 from elokit.model.errors import UsageError, listing
 from elokit.server.access import service_of
 from elokit.server.api.shapes import Fault
@@ -61,7 +61,7 @@ def as_reader(request: Request, bearer: Bearer) -> League:
 
 
 @contextmanager
-def reading_as(request: Request, bearer: Bearer) -> Iterator[Book]:
+def reading_as(request: Request, bearer: Bearer) -> Iterator[Transaction]:
     """Without a token there is nobody to look up, so the read itself can say whether the league is private."""
     service = service_of(request)
     with reading(service.league if bearer is None else as_reader(request, bearer)) as book:

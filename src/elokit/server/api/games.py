@@ -7,11 +7,11 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from elokit.league import places
 from elokit.league.league import League
+from elokit.league.queries.view import lower_wins
 from elokit.league.receipt import changes_rows
-from elokit.league.results import refuse_emptying
-from elokit.league.view import lower_wins
+from elokit.league.writes import places
+from elokit.league.writes.results import refuse_emptying
 from elokit.model.documents import game_document
 from elokit.model.errors import DataError
 from elokit.model.game import Game, Side

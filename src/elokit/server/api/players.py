@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from fastapi import APIRouter, Response
 
-from elokit.league import activities, admin, people, standings
-from elokit.league.book import Book
-from elokit.league.view import reading, writing
+from elokit.league.handle import reading, writing
+from elokit.league.queries import standings
+from elokit.league.store import people
+from elokit.league.store.transaction import Transaction
+from elokit.league.writes import activities, admin
 from elokit.model.start import Start
 from elokit.server.api import shapes
 from elokit.server.api.common import FAULTS, ROWS, Admin, Limit, Offset, Preview, Reader, answer, correction, page
@@ -57,7 +59,7 @@ def set_starts(writer: Admin, batch: shapes.Starts, preview: Preview = False) ->
     return correction(writer.league.set_starts(starts, preview=preview, by=writer.by))
 
 
-def _profile(book: Book, player: str) -> Response:
+def _profile(book: Transaction, player: str) -> Response:
     id = people.id_of(book, player)
     head = {"player": book.player_names[id], "banned": people.is_banned(book, id)}
     return answer(head | {"ratings": standings.rows_of(book, player, None)})

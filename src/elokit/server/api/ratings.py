@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from fastapi import APIRouter, Request, Response
 
-from elokit.league import standings as stored
+from elokit.league.queries import standings as stored
 from elokit.model.errors import UsageError
 from elokit.model.table import as_rows
 from elokit.server.api import shapes

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from elokit.league.codec import ID_PATTERN
+from elokit.league.store.codec import ID_PATTERN
 from elokit.server.limits import BATCH_SIZE
 
 Row = TypeVar("Row")

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from fastapi import Response
 
-from elokit.league import codec
-from elokit.league.places import disagreement
+from elokit.league.handle import reading
 from elokit.league.receipt import Receipt, Rows, moved_rows
-from elokit.league.view import reading
+from elokit.league.store import codec
+from elokit.league.writes.places import disagreement
 from elokit.model.errors import DataError, UsageError
 from elokit.model.game import Game
 from elokit.model.table import as_rows

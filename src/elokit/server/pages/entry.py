@@ -9,9 +9,9 @@ from datetime import date, datetime
 
 from fastapi import Response
 
-from elokit.league import people
 from elokit.league.errors import ConflictError
-from elokit.league.view import reading
+from elokit.league.handle import reading
+from elokit.league.store import people
 from elokit.model.errors import DataError, ElokitError, did_you_mean
 from elokit.model.game import Game
 from elokit.model.names import fold

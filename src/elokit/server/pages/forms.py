@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-from elokit.league.places import are_implied, by_low_score, disagreement
+from elokit.league.writes.places import are_implied, by_low_score, disagreement
 from elokit.model.errors import DataError
 from elokit.model.game import Side
 from elokit.model.names import tidy

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from fastapi import Response
 
-from elokit.league import codec, history
-from elokit.league.view import reading
+from elokit.league.handle import reading
+from elokit.league.queries import history
+from elokit.league.store import codec
 from elokit.model.errors import counted, listing
 from elokit.model.names import fold
 from elokit.report.results import GameResult

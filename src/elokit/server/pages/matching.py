@@ -9,8 +9,8 @@ from typing import Any
 from fastapi import Response
 
 from elokit.engine.ratings import Ratings
-from elokit.league.matches import ratings_around
-from elokit.league.view import reading
+from elokit.league.handle import reading
+from elokit.league.queries.matches import ratings_around
 from elokit.matchmaking.arrange import MOST_PLAYERS
 from elokit.matchmaking.match import match
 from elokit.model.errors import DataError, UsageError

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from fastapi import Response
 
-from elokit.league import people, standings
-from elokit.league.view import reading
+from elokit.league.handle import reading
+from elokit.league.queries import standings
+from elokit.league.store import people
 from elokit.model.errors import counted
 from elokit.model.table import Columns
 from elokit.report.chart import Drawing

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from elokit.league import codec, history
-from elokit.league.book import Book
-from elokit.league.view import reading
+from elokit.league.handle import reading
+from elokit.league.queries import history
+from elokit.league.store import codec
+from elokit.league.store.transaction import Transaction
 from elokit.report.results import SEAT_VALUES, Results
 from elokit.server.pages.visit import Visit
 
 
-def results_of(book: Book, rows: Sequence[Any], pool: str | None) -> Results:
+def results_of(book: Transaction, rows: Sequence[Any], pool: str | None) -> Results:
     """These stored games, with their changes in the pool; or else in the overall pool, or each game's own."""
     games = codec.decoded(book, rows)
     stored = {(row["game"], row["player"]): row for row in history.seats_of(book, rows, pool=pool)[::-1]}

@@ -13,8 +13,8 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData, ImmutableMultiDict
 
-from elokit.league.tokens import Holder
-from elokit.league.view import Summary
+from elokit.league.queries.view import Summary
+from elokit.league.writes.tokens import Holder
 from elokit.model.errors import UnknownError, UsageError, listing
 from elokit.model.names import fold
 from elokit.report.cells import number_formats, rating_formats

@@ -17,9 +17,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import sqlalchemy as sa
 
-from elokit.league import people, schema
-from elokit.league.book import Book, as_json
-from elokit.league.statements import SEVERAL, Prepared
+from elokit.league.store import people, schema
+from elokit.league.store.statements import SEVERAL, Prepared
+from elokit.league.store.transaction import Transaction, as_json
 from elokit.model.arrays import Labels, offsets
 from elokit.model.errors import DataError, UnknownError
 from elokit.model.games import Games
@@ -108,11 +108,11 @@ def fingerprint(content: object) -> str:
     return hashlib.blake2b(as_json(content).encode(), digest_size=12).hexdigest()
 
 
-def decoded(book: Book, rows: Sequence[Any]) -> Games:
+def decoded(tx: Transaction, rows: Sequence[Any]) -> Games:
     """Rows that begin as `Stored` does, in the order given."""
     games = json.loads(f"[{','.join(row[4] for row in rows)}]")
     sides = [side for game in games for side in game["sides"]]
-    names = Labels.of(people.names_of(book, [id for side in sides for id in side["players"]]))
+    names = Labels.of(people.names_of(tx, [id for side in sides for id in side["players"]]))
     labels = {"id": Labels(np.arange(len(rows), dtype=np.int32), [row[2] for row in rows])} if rows else {}
     for name in dict.fromkeys(name for game in games for name in game.get("labels", ())):
         labels[name] = Labels.of(game["labels"].get(name) if "labels" in game else None for game in games)
@@ -137,12 +137,12 @@ def decoded(book: Book, rows: Sequence[Any]) -> Games:
     )
 
 
-def counted(book: Book, rows: Sequence[Any]) -> Games:
+def counted(tx: Transaction, rows: Sequence[Any]) -> Games:
     """For a fit: each distinct result once, where it first came, with how often it came and when it last did."""
     bodies = Labels.of(row[4] for row in rows)
     latest = np.full(len(bodies.values), math.nan)
     np.fmax.at(latest, bodies.codes, np.array([row[3] for row in rows], float))
-    games = decoded(book, [rows[first] for first in np.unique(bodies.codes, return_index=True)[1]])
+    games = decoded(tx, [rows[first] for first in np.unique(bodies.codes, return_index=True)[1]])
     counts: Any = np.bincount(bodies.codes) * (1.0 if games.count is None else games.count)
     return replace(games, count=counts, time=None if np.isnan(latest).all() else latest)
 
@@ -153,32 +153,32 @@ def _column(rows: list[dict[str, Any]], name: str, blank: float) -> Any:
     return np.array([row.get(name, blank) for row in rows], type(blank))
 
 
-def live_rows(book: Book) -> Sequence[Any]:
+def live_rows(tx: Transaction) -> Sequence[Any]:
     """Every game that is not void, in the order of play."""
-    return book.rows(_LIVE)
+    return tx.rows(_LIVE)
 
 
-def all_games(book: Book) -> Games:
-    return replace(decoded(book, live_rows(book)), entrants=stored_starts(book)[0])
+def all_games(tx: Transaction) -> Games:
+    return replace(decoded(tx, live_rows(tx)), entrants=stored_starts(tx)[0])
 
 
-def rows_by_id(book: Book, ids: Iterable[str]) -> dict[str, Any]:
+def rows_by_id(tx: Transaction, ids: Iterable[str]) -> dict[str, Any]:
     """`Stored`'s columns, with `fingerprint` and `void`."""
-    return {row.id: row for row in book.rows_for(_BY_ID, {id for id in ids if is_id(id)})}
+    return {row.id: row for row in tx.rows_for(_BY_ID, {id for id in ids if is_id(id)})}
 
 
-def row_of(book: Book, id: str) -> Any:
-    for row in rows_by_id(book, [str(id)]).values():
+def row_of(tx: Transaction, id: str) -> Any:
+    for row in rows_by_id(tx, [str(id)]).values():
         return row
     raise UnknownError(f"there is no game {id!r:.60}. The league's log lists the ids.")
 
 
-def stored_starts(book: Book, players: Iterable[int] | None = None) -> tuple[list[Start], list[Start]]:
+def stored_starts(tx: Transaction, players: Iterable[int] | None = None) -> tuple[list[Start], list[Start]]:
     """What results files said of their entrants, and the league's own starting ratings."""
-    rows = sorted(book.rows(_STARTS) if players is None else book.rows_for(_STARTS_OF, players))
+    rows = sorted(tx.rows(_STARTS) if players is None else tx.rows_for(_STARTS_OF, players))
     entrants: list[Start] = []
     starts: list[Start] = []
-    for row, name in zip(rows, people.names_of(book, [row.player for row in rows]), strict=True):
+    for row, name in zip(rows, people.names_of(tx, [row.player for row in rows]), strict=True):
         document = json.loads(row.body)
         (entrants if document.pop("entrant", False) else starts).append(Start(name, **document))
     return entrants, starts

@@ -13,9 +13,9 @@ from typing import TypeVar
 import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from elokit.league import schema
 from elokit.league.errors import StorageError
-from elokit.league.statements import driver_of
+from elokit.league.store import schema
+from elokit.league.store.statements import driver_of
 from elokit.model.errors import DataError, UsageError, require
 
 Answer = TypeVar("Answer")
@@ -123,7 +123,7 @@ class Database:
         from alembic.script import ScriptDirectory
 
         config = Config()
-        config.set_main_option("script_location", "elokit.league:migrations")
+        config.set_main_option("script_location", "elokit.league.store:migrations")
         if revision not in (None, *(known.revision for known in ScriptDirectory.from_config(config).walk_revisions())):
             raise DataError(f"{self.name} was written by a newer elokit (its format is {revision}). Upgrade elokit.")
         if self.is_sqlite:

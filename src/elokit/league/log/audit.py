@@ -10,59 +10,59 @@ import numpy as np
 import sqlalchemy as sa
 
 from elokit.engine.job import Job
-from elokit.league import codec, derived, people
-from elokit.league.book import Book, as_json
-from elokit.league.derived import BEFORE
-from elokit.league.schema import games, log, results
+from elokit.league.store import codec, derived, people
+from elokit.league.store.derived import BEFORE
+from elokit.league.store.schema import games, log, results
+from elokit.league.store.transaction import Transaction, as_json
 from elokit.model.arrays import Floats
 from elokit.model.errors import listing
 from elokit.model.names import fold
 
 
-def differences(book: Book) -> list[str]:
-    return [*_against_the_log(book), *_against_a_replay(book)]
+def differences(tx: Transaction) -> list[str]:
+    return [*_against_the_log(tx), *_against_a_replay(tx)]
 
 
-def _against_the_log(book: Book) -> Iterator[str]:
-    count, last = book.run(sa.select(sa.func.count(), sa.func.max(log.c.number))).one()
-    if not count == last == book.head.entries:
-        yield f"the log should have {book.head.entries:,} entries, and has {count:,}."
+def _against_the_log(tx: Transaction) -> Iterator[str]:
+    count, last = tx.run(sa.select(sa.func.count(), sa.func.max(log.c.number))).one()
+    if not count == last == tx.head.entries:
+        yield f"the log should have {tx.head.entries:,} entries, and has {count:,}."
     logged: dict[str, Any] = {}
     about_games = sa.select(log.c.action, log.c.subject, log.c.body).where(log.c.action.in_(["game", "amend", "void"]))
-    for action, id, text in book.run(about_games.order_by(log.c.number)):
+    for action, id, text in tx.run(about_games.order_by(log.c.number)):
         body = json.loads(text)
         logged[id] = None if action == "void" else (body["at"], body["time"], as_json(body["game"]))
-    stored = {row.id: (row.at, row.time, row.body) for row in codec.live_rows(book)}
+    stored = {row.id: (row.at, row.time, row.body) for row in codec.live_rows(tx)}
     if wrong := [id for id in logged | stored if logged.get(id) != stored.get(id)]:
         yield f"these games are not as the log has them: {listing(wrong)}."
-    if len(stored) != book.head.games:
-        yield f"the league should have {book.head.games:,} games, and has {len(stored):,}."
+    if len(stored) != tx.head.games:
+        yield f"the league should have {tx.head.games:,} games, and has {len(stored):,}."
 
 
-def _against_a_replay(book: Book) -> Iterator[str]:
-    pools = Job(codec.all_games(book), book.rules, codec.stored_starts(book)[1]).pools()
-    stored = derived.stored_pools(book)
+def _against_a_replay(tx: Transaction) -> Iterator[str]:
+    pools = Job(codec.all_games(tx), tx.rules, codec.stored_starts(tx)[1]).pools()
+    stored = derived.stored_pools(tx)
     if list(pools) != [pool.name for pool in stored.values()]:
         yield f"the pools should be {list(pools)}, and are {[pool.name for pool in stored.values()]}."
         return
-    places = book.rows(sa.select(games.c.number, games.c.at, games.c.id))
+    places = tx.rows(sa.select(games.c.number, games.c.at, games.c.id))
     at, ids = {row[0]: row[1] for row in places}, {row[0]: row[2] for row in places}
     for name, pool in pools.items():
         where, key = f"in {name}, " if name else "", fold(name)
-        state, outcomes = derived.solved(book, pool, at)
-        rows = {player: derived.unpacked([row], 1) for player, row in derived.stored_rows(book, key).items()}
-        fresh = {book.player_ids[player]: row for player, row in zip(state.names, state.rows, strict=True)}
+        state, outcomes = derived.solved(tx, pool, at)
+        rows = {player: derived.unpacked([row], 1) for player, row in derived.stored_rows(tx, key).items()}
+        fresh = {tx.player_ids[player]: row for player, row in zip(state.names, state.rows, strict=True)}
         if wrong := _unequal(fresh, rows):
-            yield f"{where}these players' ratings differ from a fresh replay: {listing(people.names_of(book, wrong))}."
+            yield f"{where}these players' ratings differ from a fresh replay: {listing(people.names_of(tx, wrong))}."
         if stored[key].players != len(fresh) or not _close(state.pool, derived.unpacked([stored[key].state], 1)):
             yield f"{where}the pool's totals differ from a fresh replay."
-        kept = book.rows(sa.select(results).where(results.c.pool == key))
-        if wrong := _unequal(_seats(book, set(outcomes) - set(kept)), _seats(book, set(kept) - set(outcomes))):
+        kept = tx.rows(sa.select(results).where(results.c.pool == key))
+        if wrong := _unequal(_seats(tx, set(outcomes) - set(kept)), _seats(tx, set(kept) - set(outcomes))):
             yield f"{where}these games' changes differ from a fresh replay: {listing(ids[game] for game in wrong)}."
 
 
-def _seats(book: Book, rows: set[Any]) -> dict[int, Floats]:
-    return {row[2]: derived.seats_in(book.rules, [row[5] or b""])[:, BEFORE:] for row in rows}
+def _seats(tx: Transaction, rows: set[Any]) -> dict[int, Floats]:
+    return {row[2]: derived.seats_in(tx.rules, [row[5] or b""])[:, BEFORE:] for row in rows}
 
 
 def _unequal(one: Mapping[int, Floats], other: Mapping[int, Floats]) -> list[int]:

@@ -8,27 +8,29 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from elokit.league import ledger, people, rewind
-from elokit.league.book import Book, as_json, rules_text
-from elokit.league.derived import Move
-from elokit.league.ledger import Entry
-from elokit.league.schema import boards, log, players, starts, tokens
+from elokit.league.log import ledger
+from elokit.league.log.ledger import Entry
+from elokit.league.store import people
+from elokit.league.store.derived import Move
+from elokit.league.store.schema import boards, log, players, starts, tokens
+from elokit.league.store.transaction import Transaction, as_json, rules_text
+from elokit.league.writes import rewind
 from elokit.model.names import fold
 
 _PERSONAL = ("title", "federation", "sex", "fide_id")  # A year of birth stays, since ratings may depend on it.
 _NAMING = ("unrated", "bots", "banned", "anchor")  # The settings that hold players' names.
 
 
-def erase(book: Book, player: str) -> list[Move]:
-    id = people.id_of(book, player)
+def erase(tx: Transaction, player: str) -> list[Move]:
+    id = people.id_of(tx, player)
     own = players.c.same_as == id
-    rows = book.rows(sa.select(players.c.id, players.c.folded).where(own))
+    rows = tx.rows(sa.select(players.c.id, players.c.folded).where(own))
     ids, spellings = [row.id for row in rows], {row.folded for row in rows}
     anonymous = f"Erased player {id}"
-    while people.find(book, [anonymous]).get(fold(anonymous), id) != id:
+    while people.find(tx, [anonymous]).get(fold(anonymous), id) != id:
         anonymous += "*"
-    book.run(players.update().where(own).values(name=None, folded=None))
-    people.rename(book, id, anonymous)
+    tx.run(players.update().where(own).values(name=None, folded=None))
+    people.rename(tx, id, anonymous)
 
     def name(text: str) -> str:
         return anonymous if fold(text) in spellings else text
@@ -40,15 +42,15 @@ def erase(book: Book, player: str) -> list[Move]:
         return rules_without(text, spellings, anonymous)
 
     for column in (log.c.author, tokens.c.name):
-        _rewrite(book, column, name)
-    _rewrite(book, log.c.subject, name, log.c.action.in_(["token", "revoke"]))
-    _rewrite(book, log.c.body, start, log.c.action == "start", log.c.player.in_(ids))
-    _rewrite(book, log.c.body, rules, log.c.action.in_(["rules", "board"]))
-    _rewrite(book, boards.c.rules, rules)
-    had_title = _rewrite(book, starts.c.body, start, starts.c.player.in_(ids))
-    was_rules, book.head.rules = book.head.rules, rules(book.head.rules)
-    ledger.append(book, [Entry("erase", player=id)])
-    return rewind.rebuild(book) if had_title or was_rules != book.head.rules else []
+        _rewrite(tx, column, name)
+    _rewrite(tx, log.c.subject, name, log.c.action.in_(["token", "revoke"]))
+    _rewrite(tx, log.c.body, start, log.c.action == "start", log.c.player.in_(ids))
+    _rewrite(tx, log.c.body, rules, log.c.action.in_(["rules", "board"]))
+    _rewrite(tx, boards.c.rules, rules)
+    had_title = _rewrite(tx, starts.c.body, start, starts.c.player.in_(ids))
+    was_rules, tx.head.rules = tx.head.rules, rules(tx.head.rules)
+    ledger.append(tx, [Entry("erase", player=id)])
+    return rewind.rebuild(tx) if had_title or was_rules != tx.head.rules else []
 
 
 def rules_without(text: str, spellings: set[str], anonymous: str) -> str:
@@ -65,10 +67,10 @@ def rules_without(text: str, spellings: set[str], anonymous: str) -> str:
     return rules_text(document)
 
 
-def _rewrite(book: Book, column: sa.Column[Any], change: Callable[[str], str], *which: Any) -> bool:
+def _rewrite(tx: Transaction, column: sa.Column[Any], change: Callable[[str], str], *which: Any) -> bool:
     """Whether anything changed."""
-    texts = book.run(sa.select(column).where(*which).distinct()).scalars().all()
+    texts = tx.run(sa.select(column).where(*which).distinct()).scalars().all()
     changes = {text: change(text) for text in texts if change(text) != text}
     for old, new in changes.items():
-        book.run(column.table.update().where(*which, column == old).values({column: new}))
+        tx.run(column.table.update().where(*which, column == old).values({column: new}))
     return bool(changes)

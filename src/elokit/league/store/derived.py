@@ -11,10 +11,10 @@ import sqlalchemy as sa
 
 from elokit.engine.pool import Pool, PoolState
 from elokit.engine.replay import Cursor
-from elokit.league import people
-from elokit.league.book import Book
-from elokit.league.schema import pools, ratings, results
-from elokit.league.statements import SEVERAL, Prepared
+from elokit.league.store import people
+from elokit.league.store.schema import pools, ratings, results
+from elokit.league.store.statements import SEVERAL, Prepared
+from elokit.league.store.transaction import Transaction
 from elokit.model.arrays import Floats
 from elokit.model.names import fold
 from elokit.systems.base import RatingRules, SteppingRules
@@ -60,20 +60,20 @@ def has_long_periods(rules: RatingRules) -> bool:
     return isinstance(rules, SteppingRules) and type(rules).periods is not SteppingRules.periods
 
 
-def stored_pools(book: Book) -> dict[str, Any]:
+def stored_pools(tx: Transaction) -> dict[str, Any]:
     """By folded name, in the engine's order."""
-    return {row.pool: row for row in sorted(book.rows(_POOLS), key=lambda row: row.name)}
+    return {row.pool: row for row in sorted(tx.rows(_POOLS), key=lambda row: row.name)}
 
 
-def stored_rows(book: Book, key: str, players: Iterable[int] | None = None) -> dict[int, bytes]:
-    found = book.rows(_RATINGS, key=key) if players is None else book.rows_for(_RATINGS_OF, players, key=key)
+def stored_rows(tx: Transaction, key: str, players: Iterable[int] | None = None) -> dict[int, bytes]:
+    found = tx.rows(_RATINGS, key=key) if players is None else tx.rows_for(_RATINGS_OF, players, key=key)
     return {player: state for player, state in found}  # noqa: C416 (these are rows, not pairs)
 
 
-def state_of(book: Book, rows: Mapping[int, bytes], pool_row: bytes) -> PoolState:
+def state_of(tx: Transaction, rows: Mapping[int, bytes], pool_row: bytes) -> PoolState:
     """A pool's state as far as these players go."""
-    table = unpacked(rows.values(), len(book.rules.field_names()))
-    return PoolState(people.names_of(book, list(rows)), table, unpacked([pool_row], 1).ravel())
+    table = unpacked(rows.values(), len(tx.rules.field_names()))
+    return PoolState(people.names_of(tx, list(rows)), table, unpacked([pool_row], 1).ravel())
 
 
 def rows_before(rules: RatingRules, blobs: Iterable[bytes]) -> tuple[dict[int, bytes], set[int]]:
@@ -84,7 +84,7 @@ def rows_before(rules: RatingRules, blobs: Iterable[bytes]) -> tuple[dict[int, b
     return rows, {int(player) for player in first[first[:, DEBUT] == 1, PLAYER]}
 
 
-def solved(book: Book, pool: Pool, at: Mapping[int, float]) -> tuple[PoolState, list[tuple[Any, ...]]]:
+def solved(tx: Transaction, pool: Pool, at: Mapping[int, float]) -> tuple[PoolState, list[tuple[Any, ...]]]:
     """Rate the pool. Gives its state, and a row of `results` for each game; `at` is by game number."""
     key, numbers = fold(pool.name), pool.games.numbers().tolist()
     rows: dict[int, tuple[Any, ...]] = {number: (key, at[number], number, None, None, None) for number in numbers}
@@ -96,7 +96,7 @@ def solved(book: Book, pool: Pool, at: Mapping[int, float]) -> tuple[PoolState, 
     cursor.advance(replay.period_count)
     cursor.apply_starts(until=pool.now)
 
-    ids = np.array([book.player_ids[name] for name in games.names], float)
+    ids = np.array([tx.player_ids[name] for name in games.names], float)
     debut = np.zeros(len(games.player))
     codes, first_seats = np.unique(games.player, return_index=True)
     had_rating = set(pool.opening.names)
@@ -115,38 +115,38 @@ def solved(book: Book, pool: Pool, at: Mapping[int, float]) -> tuple[PoolState, 
     return pool.state_at(cursor), list(rows.values())
 
 
-def store(book: Book, name: str, state: PoolState, was: Mapping[int, bytes], others: int = 0) -> list[Move]:
+def store(tx: Transaction, name: str, state: PoolState, was: Mapping[int, bytes], others: int = 0) -> list[Move]:
     """Put `state` in place of the rows in `was`. The pool has so many `others`, who are in neither."""
     key = fold(name)
-    merits = np.round(np.nan_to_num(book.rules.ranked_by(state.rows)), 9)
-    merits[np.isnan(book.rules.ranked_by(state.rows))] = _NO_MERIT
-    now = {book.player_ids[player]: packed(row) for player, row in zip(state.names, state.rows, strict=True)}
+    merits = np.round(np.nan_to_num(tx.rules.ranked_by(state.rows)), 9)
+    merits[np.isnan(tx.rules.ranked_by(state.rows))] = _NO_MERIT
+    now = {tx.player_ids[player]: packed(row) for player, row in zip(state.names, state.rows, strict=True)}
     changed = [
         (key, player, merit, row)
         for (player, row), merit in zip(now.items(), merits.tolist(), strict=True)
         if was.get(player) != row
     ]
     gone = list(was.keys() - now.keys())
-    book.rows_for(_DROP_RATINGS, gone, key=key)
-    book.insert(ratings, changed, replace=True)
-    book.insert(pools, [(key, name, others + len(now), packed(state.pool))], replace=True)
-    return moves(book, name, [row[1] for row in changed] + gone, was, now)
+    tx.rows_for(_DROP_RATINGS, gone, key=key)
+    tx.insert(ratings, changed, replace=True)
+    tx.insert(pools, [(key, name, others + len(now), packed(state.pool))], replace=True)
+    return moves(tx, name, [row[1] for row in changed] + gone, was, now)
 
 
 def moves(
-    book: Book, pool: str, players: Sequence[int], was: Mapping[int, bytes], now: Mapping[int, bytes]
+    tx: Transaction, pool: str, players: Sequence[int], was: Mapping[int, bytes], now: Mapping[int, bytes]
 ) -> list[Move]:
     def rating(row: bytes | None) -> float | None:
         return None if row is None else known(float(np.frombuffer(row, _FLOAT)[RATING]))
 
     found = [
         Move(pool, name, rating(was.get(player)), rating(now.get(player)))
-        for player, name in zip(players, people.names_of(book, players), strict=True)
-        if book.player_ids[name] == player  # A merged player is gone, not moved.
+        for player, name in zip(players, people.names_of(tx, players), strict=True)
+        if tx.player_ids[name] == player  # A merged player is gone, not moved.
     ]
     return [move for move in found if move.before != move.after]
 
 
-def clear(book: Book) -> None:
+def clear(tx: Transaction) -> None:
     for table in (results, ratings, pools):
-        book.run(table.delete())
+        tx.run(table.delete())

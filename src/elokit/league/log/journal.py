@@ -7,10 +7,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from elokit.league import people
-from elokit.league.book import Book, rules_from
 from elokit.league.receipt import Rows, instant_of
-from elokit.league.schema import log, players
+from elokit.league.store import people
+from elokit.league.store.schema import log, players
+from elokit.league.store.transaction import Transaction, rules_from
 from elokit.model.names import tidy
 from elokit.model.times import from_seconds
 from elokit.systems.loader import from_document
@@ -19,24 +19,24 @@ COLUMNS = {"entry": int, "time": "instant", "by": str, "action": str, "id": str,
 _SIDES_SHOWN = 8
 
 
-def entries(book: Book, id: str | None, limit: int | None, offset: int) -> Rows:
+def entries(tx: Transaction, id: str | None, limit: int | None, offset: int) -> Rows:
     """The latest first."""
     query = sa.select(log).order_by(log.c.number.desc()).limit(limit).offset(offset)
-    rows = book.rows(query if id is None else query.where(log.c.subject == tidy(id).replace("\0", "")))
+    rows = tx.rows(query if id is None else query.where(log.c.subject == tidy(id).replace("\0", "")))
     bodies = [json.loads(row.body) for row in rows]
     seated = [id for body in bodies for side in body.get("game", {}).get("sides", ()) for id in side["players"]]
-    people.names_of(book, [*seated, *(row.player for row in rows if row.player)])
+    people.names_of(tx, [*seated, *(row.player for row in rows if row.player)])
     return [
-        dict(zip(COLUMNS, (row.number, instant_of(row.time), *row[2:5], _detail(book, row, body)), strict=True))
+        dict(zip(COLUMNS, (row.number, instant_of(row.time), *row[2:5], _detail(tx, row, body)), strict=True))
         for row, body in zip(rows, bodies, strict=True)
     ]
 
 
-def _detail(book: Book, row: Any, body: dict[str, Any]) -> str:
-    name = book.player_names.get(row.player, "")
+def _detail(tx: Transaction, row: Any, body: dict[str, Any]) -> str:
+    name = tx.player_names.get(row.player, "")
     match row.action:
         case "game" | "amend":
-            return _game(book, body)
+            return _game(tx, body)
         case "rules" | "board" if body:
             rules = rules_from(row.body)
             plain = from_document({"system": rules.system}, "").settings()
@@ -47,19 +47,19 @@ def _detail(book: Book, row: Any, body: dict[str, Any]) -> str:
         case "activity" | "amend-activity":
             return ", ".join(filter(None, [name, _pairs(body["activity"])]))
         case "merge":
-            alias = book.run(sa.select(players.c.name).where(players.c.id == row.player)).scalar()
+            alias = tx.run(sa.select(players.c.name).where(players.c.id == row.player)).scalar()
             return f"{alias or 'another name'} into {name}"
         case "rename":
             return f"now {name}"
     return ": ".join(filter(None, [name, _pairs(body)]))
 
 
-def _game(book: Book, body: dict[str, Any]) -> str:
+def _game(tx: Transaction, body: dict[str, Any]) -> str:
     sides = sorted(body["game"]["sides"], key=lambda side: side["place"])
     words = ""
     for before, side in zip([None, *sides], sides[:_SIDES_SHOWN], strict=False):
         words += "" if before is None else " = " if before["place"] == side["place"] else " > "
-        words += "+".join(book.player_names[id] for id in side["players"])
+        words += "+".join(tx.player_names[id] for id in side["players"])
         words += f" {side['score']:g}" if "score" in side else ""
     date = None if body["time"] is None else from_seconds(body["time"])
     facts = {"date": date, "forfeit": body["game"].get("forfeit"), **body["game"].get("labels", {})}

@@ -16,12 +16,12 @@ import sqlalchemy as sa
 
 from elokit.engine.job import Job
 from elokit.engine.pool import Pool, PoolState
-from elokit.league import codec, derived, people
-from elokit.league.book import Book
-from elokit.league.codec import STORED, Stored
-from elokit.league.derived import Move
-from elokit.league.schema import games, results, seats, starts
-from elokit.league.statements import SEVERAL, Prepared
+from elokit.league.store import codec, derived, people
+from elokit.league.store.codec import STORED, Stored
+from elokit.league.store.derived import Move
+from elokit.league.store.schema import games, results, seats, starts
+from elokit.league.store.statements import SEVERAL, Prepared
+from elokit.league.store.transaction import Transaction
 from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.start import Start
@@ -59,56 +59,56 @@ _START_BETWEEN = Prepared(
 )
 
 
-def rebuild(book: Book) -> list[Move]:
+def rebuild(tx: Transaction) -> list[Move]:
     """Replay the whole league."""
-    rows, (entrants, own_starts) = codec.live_rows(book), codec.stored_starts(book)
-    job = Job(replace(codec.decoded(book, rows), entrants=entrants), book.rules, own_starts)
+    rows, (entrants, own_starts) = codec.live_rows(tx), codec.stored_starts(tx)
+    job = Job(replace(codec.decoded(tx, rows), entrants=entrants), tx.rules, own_starts)
     at = {row[1]: row[0] for row in rows}
-    before = {key: (pool.name, derived.stored_rows(book, key)) for key, pool in derived.stored_pools(book).items()}
-    derived.clear(book)
+    before = {key: (pool.name, derived.stored_rows(tx, key)) for key, pool in derived.stored_pools(tx).items()}
+    derived.clear(tx)
     moved = []
     for name, pool in job.pools().items():
-        state, outcomes = derived.solved(book, pool, at)
-        book.insert(results, outcomes)
-        derived.store(book, name, state, {})
+        state, outcomes = derived.solved(tx, pool, at)
+        tx.insert(results, outcomes)
+        derived.store(tx, name, state, {})
         before.setdefault(fold(name), (name, {}))
     for key, (name, was) in before.items():
-        now = derived.stored_rows(book, key)
-        moved += derived.moves(book, name, list(now | was), was, now)
-    book.head.engine, book.head.pool_label = book.engine, book.rules.pool_label(job.games)
+        now = derived.stored_rows(tx, key)
+        moved += derived.moves(tx, name, list(now | was), was, now)
+    tx.head.engine, tx.head.pool_label = tx.engine, tx.rules.pool_label(job.games)
     return moved
 
 
-def catch_up(book: Book, old: Sequence[Stored], new: Sequence[Stored], was_now: float) -> list[Move]:
-    """The games in `old` have gone from the facts, and those in `new` have come. `was_now` is `book.now` before."""
-    rules, gone, come = book.rules, codec.decoded(book, old), codec.decoded(book, new)
-    is_same_now = was_now == book.now or (math.isnan(was_now) and math.isnan(book.now))
+def catch_up(tx: Transaction, old: Sequence[Stored], new: Sequence[Stored], was_now: float) -> list[Move]:
+    """The games in `old` have gone from the facts, and those in `new` have come. `was_now` is `tx.now` before."""
+    rules, gone, come = tx.rules, codec.decoded(tx, old), codec.decoded(tx, new)
+    is_same_now = was_now == tx.now or (math.isnan(was_now) and math.isnan(tx.now))
     if (
-        book.head.games <= len(new)
-        or any(len(part) and rules.pool_label(part) != book.head.pool_label for part in (gone, come))
-        or (not is_same_now and _has_start_between(book, was_now, book.now))
+        tx.head.games <= len(new)
+        or any(len(part) and rules.pool_label(part) != tx.head.pool_label for part in (gone, come))
+        or (not is_same_now and _has_start_between(tx, was_now, tx.now))
     ):
-        return rebuild(book)
-    pools, gone_from, come_to = derived.stored_pools(book), _by_pool(rules, gone), _by_pool(rules, come)
+        return rebuild(tx)
+    pools, gone_from, come_to = derived.stored_pools(tx), _by_pool(rules, gone), _by_pool(rules, come)
     moved: list[Move] = []
     for key in gone_from | come_to:
-        change = _Change(book, key, pools.get(key), old, new, gone_from.get(key), come_to.get(key))
+        change = _Change(tx, key, pools.get(key), old, new, gone_from.get(key), come_to.get(key))
         found = change.replay() if isinstance(rules, SteppingRules) else change.refit()
         if found is None:  # The pool is left empty, and only the engine can say which pools there now are.
-            return net([*moved, *rebuild(book)])
+            return net([*moved, *rebuild(tx)])
         moved += found
     return moved
 
 
-def after_starts(book: Book, changed: Sequence[Start]) -> list[Move]:
+def after_starts(tx: Transaction, changed: Sequence[Start]) -> list[Move]:
     """Someone who has yet to play can be given a plain starting rating without touching anyone else."""
     if not changed:
         return []
-    ids = set(people.find(book, [start.player for start in changed]).values())
-    is_plain = isinstance(book.rules, SteppingRules) and not any(start.pool or start.date for start in changed)
-    if not is_plain or not book.head.games or book.rows_for(_SEATED, ids):
-        return rebuild(book)
-    return [move for key, pool in derived.stored_pools(book).items() for move in _Change(book, key, pool).seed(ids)]
+    ids = set(people.find(tx, [start.player for start in changed]).values())
+    is_plain = isinstance(tx.rules, SteppingRules) and not any(start.pool or start.date for start in changed)
+    if not is_plain or not tx.head.games or tx.rows_for(_SEATED, ids):
+        return rebuild(tx)
+    return [move for key, pool in derived.stored_pools(tx).items() for move in _Change(tx, key, pool).seed(ids)]
 
 
 def _by_pool(rules: RatingRules, part: Games) -> dict[str, Pool]:
@@ -122,10 +122,10 @@ def net(moves: Iterable[Move]) -> list[Move]:
     return [move for move in found.values() if move.before != move.after]
 
 
-def _has_start_between(book: Book, one: float, other: float) -> bool:
+def _has_start_between(tx: Transaction, one: float, other: float) -> bool:
     """Whether a starting rating falls due between two times. Where either is unknown, any dated one may."""
     low, high = (_BEGINNING[0], -_BEGINNING[0]) if math.isnan(one + other) else sorted((one, other))
-    return bool(book.rows(_START_BETWEEN, low=low, high=high))
+    return bool(tx.rows(_START_BETWEEN, low=low, high=high))
 
 
 class _Change:
@@ -133,7 +133,7 @@ class _Change:
 
     def __init__(
         self,
-        book: Book,
+        tx: Transaction,
         key: str,
         stored: Any,
         old: Sequence[Stored] = (),
@@ -141,7 +141,7 @@ class _Change:
         gone: Pool | None = None,
         come: Pool | None = None,
     ) -> None:
-        self.book, self.key, self.stored, self.rules = book, key, stored, book.rules
+        self.tx, self.key, self.stored, self.rules = tx, key, stored, tx.rules
         self.old, self.new = _among(old, gone), _among(new, come)
         self.loses_unrated_game = gone is not None and gone.unrated is not None
 
@@ -150,80 +150,80 @@ class _Change:
         return self._replay_from(_BEGINNING) if moved is None else moved
 
     def seed(self, newcomers: set[int]) -> list[Move]:
-        was = derived.stored_rows(self.book, self.key, newcomers)
-        pool = self._pool(Games.of([]), derived.state_of(self.book, {}, self.stored.state), newcomers)
-        return derived.store(self.book, pool.name, pool.solve(), was, self.stored.players - len(was))
+        was = derived.stored_rows(self.tx, self.key, newcomers)
+        pool = self._pool(Games.of([]), derived.state_of(self.tx, {}, self.stored.state), newcomers)
+        return derived.store(self.tx, pool.name, pool.solve(), was, self.stored.players - len(was))
 
     def refit(self) -> list[Move] | None:
         """A fit has no order to rewind through, and leaves nothing by game but which pool it is in."""
         for row in self.old:
-            self.book.run(_DROP_ONE, **self._from(row[:2]))
-        self.book.insert(results, [(self.key, row.at, row.number, None, None, None) for row in self.new])
-        counted = codec.counted(self.book, self.book.rows(_IN_ORDER, key=self.key))
+            self.tx.run(_DROP_ONE, **self._from(row[:2]))
+        self.tx.insert(results, [(self.key, row.at, row.number, None, None, None) for row in self.new])
+        counted = codec.counted(self.tx, self.tx.rows(_IN_ORDER, key=self.key))
         if not len(counted):
             return None
         pool = self._pool(counted, PoolState.empty(self.rules), None)
-        return derived.store(self.book, pool.name, pool.solve(), derived.stored_rows(self.book, self.key))
+        return derived.store(self.tx, pool.name, pool.solve(), derived.stored_rows(self.tx, self.key))
 
     def _latest_exact_point(self) -> Point | None:
-        book, point = self.book, min(row[:2] for row in (*self.old, *self.new))
+        tx, point = self.tx, min(row[:2] for row in (*self.old, *self.new))
         is_rearranged = getattr(type(self.rules), "arranged", None) is not SteppingRules.arranged
         if self.stored is None or is_rearranged or self.loses_unrated_game:
             return None
         if derived.has_long_periods(self.rules):  # The change may join the period before it.
-            for last in book.rows(_LAST_RATED_BEFORE, **self._from(point)):
-                point = tuple(book.run(_PERIOD_START, key=self.key, first=last.period).one())
-        for kept in book.rows(_LAST_RATED_BEFORE, **self._from(point)):
+            for last in tx.rows(_LAST_RATED_BEFORE, **self._from(point)):
+                point = tuple(tx.run(_PERIOD_START, key=self.key, first=last.period).one())
+        for kept in tx.rows(_LAST_RATED_BEFORE, **self._from(point)):
             is_dated = kept.time is not None and all(row.time is not None for row in self.new)
-            return None if _has_start_between(book, kept.time if is_dated else math.nan, book.now) else point
+            return None if _has_start_between(tx, kept.time if is_dated else math.nan, tx.now) else point
         return None
 
     def _replay_from(self, point: Point) -> list[Move] | None:
-        book, is_whole = self.book, point == _BEGINNING
-        rewound = book.rows(_FROM_POINT, **self._from(point))
+        tx, is_whole = self.tx, point == _BEGINNING
+        rewound = tx.rows(_FROM_POINT, **self._from(point))
         removed = {row.number for row in self.old}
         rows = sorted([*(tuple(row[:5]) for row in rewound if row[1] not in removed), *self.new])
         if is_whole and not rows:
             return None
-        played = codec.decoded(book, rows)
+        played = codec.decoded(tx, rows)
         if is_whole:
-            was, opening, concerned = derived.stored_rows(book, self.key), PoolState.empty(self.rules), None
+            was, opening, concerned = derived.stored_rows(tx, self.key), PoolState.empty(self.rules), None
         else:
             was, opening, concerned = self._opening([row for row in rewound if row[6] is not None], played)
         pool = self._pool(played, opening, concerned)
         if not is_whole and not self._suffices(pool, rewound):
             return None
-        state, outcomes = derived.solved(book, pool, {row[1]: row[0] for row in rows})
+        state, outcomes = derived.solved(tx, pool, {row[1]: row[0] for row in rows})
         if rewound:
-            book.run(_DROP_FROM_POINT, **self._from(point))
-        book.insert(results, outcomes)
-        return derived.store(book, pool.name, state, was, 0 if is_whole else self.stored.players - len(was))
+            tx.run(_DROP_FROM_POINT, **self._from(point))
+        tx.insert(results, outcomes)
+        return derived.store(tx, pool.name, state, was, 0 if is_whole else self.stored.players - len(was))
 
     def _opening(self, rated: Sequence[Any], played: Games) -> tuple[dict[int, bytes], PoolState, set[int]]:
         """The stored rows of those concerned, the state that the rewound games found, and who is concerned."""
-        book = self.book
+        tx = self.tx
         restored, debuts = derived.rows_before(self.rules, [row[6] for row in rated]) if rated else ({}, set())
-        concerned = {*restored, *(book.player_ids[name] for name in played.names)}
-        was = derived.stored_rows(book, self.key, concerned)
+        concerned = {*restored, *(tx.player_ids[name] for name in played.names)}
+        was = derived.stored_rows(tx, self.key, concerned)
         rows = {player: row for player, row in (was | restored).items() if player not in debuts}
-        return was, derived.state_of(book, rows, rated[0][5] if rated else self.stored.state), concerned
+        return was, derived.state_of(tx, rows, rated[0][5] if rated else self.stored.state), concerned
 
     def _suffices(self, pool: Pool, rewound: Sequence[Any]) -> bool:
         """Whether every start is settled by the rewound games alone, and not by those before them."""
         if any(fold(start.player) not in pool.codes for start in pool.opening.starts):
             return False
-        return all(row[3] is not None for row in rewound) or not _has_start_between(self.book, math.nan, math.nan)
+        return all(row[3] is not None for row in rewound) or not _has_start_between(self.tx, math.nan, math.nan)
 
     def _pool(self, played: Games, opening: PoolState, concerned: set[int] | None) -> Pool:
         """With nobody named as `concerned`, `played` is all of the pool's games."""
-        entrants, own = codec.stored_starts(self.book, concerned)
+        entrants, own = codec.stored_starts(self.tx, concerned)
         due = [
             start
             for start in ([*entrants, *own] if self.rules.uses_entrants else own)
             if fold(start.pool or self.key) == self.key and fold(start.player) not in opening.codes
         ]
         name = _by_pool(self.rules, played.take(np.arange(1)))[self.key].name if concerned is None else self.stored.name
-        return Pool(self.rules, replace(played, entrants=entrants), replace(opening, starts=due), name, self.book.now)
+        return Pool(self.rules, replace(played, entrants=entrants), replace(opening, starts=due), name, self.tx.now)
 
     def _from(self, point: Point) -> dict[str, Any]:
         return {"key": self.key, "from_at": point[0], "from_game": point[1]}

@@ -16,13 +16,14 @@ from typing import TYPE_CHECKING, Any
 import sqlalchemy as sa
 
 from elokit.boards.rules import BoardRules
-from elokit.league import codec, ledger, people
-from elokit.league.book import Book, as_json, rules_document, rules_from, rules_text
 from elokit.league.errors import ConflictError
-from elokit.league.ledger import Entry
+from elokit.league.log import ledger
+from elokit.league.log.ledger import Entry
 from elokit.league.receipt import Receipt
-from elokit.league.schema import activities, boards, players
-from elokit.league.statements import SEVERAL
+from elokit.league.store import codec, people
+from elokit.league.store.schema import activities, boards, players
+from elokit.league.store.statements import SEVERAL
+from elokit.league.store.transaction import Transaction, as_json, rules_document, rules_from, rules_text
 from elokit.model.errors import DataError, RulesError, UnknownError, listing
 from elokit.model.names import fold
 from elokit.model.times import When
@@ -47,34 +48,34 @@ _FIELDS = {
 }
 
 
-def boards_of(book: Book) -> dict[str, Rules]:
-    return {name: replace(rules_from(text), name=name) for name, text in sorted(book.rows(_BOARDS))}
+def boards_of(tx: Transaction) -> dict[str, Rules]:
+    return {name: replace(rules_from(text), name=name) for name, text in sorted(tx.rows(_BOARDS))}
 
 
-def board_named(book: Book, name: str) -> Rules:
-    known = boards_of(book)
+def board_named(tx: Transaction, name: str) -> Rules:
+    known = boards_of(tx)
     if name not in known:
         choices = f"The boards are {listing(known, 20)}." if known else "This league has none."
         raise UnknownError(f"there is no board {name!r:.60}. {choices}")
     return known[name]
 
 
-def set_board(book: Book, name: str, rules: Rules | None) -> None:
+def set_board(tx: Transaction, name: str, rules: Rules | None) -> None:
     if rules is None:
-        board_named(book, name)
+        board_named(tx, name)
     elif not isinstance(rules, BoardRules):
         raise RulesError(f"{rules.name or rules.system} gives ratings, and is not a board. Try points or effort.")
     body = None if rules is None else rules_document(rules)
-    if body is None or (codec.checked_id(name, "board's name"), rules_text(body)) not in book.rows(_BOARDS):
-        ledger.append(book, [Entry("board", name, body=body)])
+    if body is None or (codec.checked_id(name, "board's name"), rules_text(body)) not in tx.rows(_BOARDS):
+        ledger.append(tx, [Entry("board", name, body=body)])
 
 
-def record(book: Book, documents: Sequence[Mapping[str, Any]], now: When | None) -> Receipt:
-    every_board, now = list(boards_of(book).values()), now or datetime.now(UTC)
+def record(tx: Transaction, documents: Sequence[Mapping[str, Any]], now: When | None) -> Receipt:
+    every_board, now = list(boards_of(tx).values()), now or datetime.now(UTC)
     ids = ["" if document.get("id") is None else codec.checked_id(document["id"]) for document in documents]
-    known = _fingerprints(book, filter(None, ids))
-    wanted = {index: f"activity-{book.head.entries + 1 + index}" for index, id in enumerate(ids) if not id}
-    codec.fill_ids(ids, wanted, lambda some: _fingerprints(book, some))
+    known = _fingerprints(tx, filter(None, ids))
+    wanted = {index: f"activity-{tx.head.entries + 1 + index}" for index, id in enumerate(ids) if not id}
+    codec.fill_ids(ids, wanted, lambda some: _fingerprints(tx, some))
     entries = []
     for document, id in zip(documents, ids, strict=True):
         activity = _checked(every_board, document, now)
@@ -82,33 +83,33 @@ def record(book: Book, documents: Sequence[Mapping[str, Any]], now: When | None)
         fingerprint = codec.fingerprint(sent | {"player": fold(sent.get("player", ""))})
         if id not in known:
             known[id] = fingerprint
-            entries.append(_entry(book, "activity", id, activity, {"fingerprint": fingerprint}))
+            entries.append(_entry(tx, "activity", id, activity, {"fingerprint": fingerprint}))
         elif known[id] != fingerprint:
             raise ConflictError(f"the id {id!r} is that of a different activity. Use a new id.")
-    ledger.append(book, entries)
+    ledger.append(tx, entries)
     return Receipt(tuple(ids), len(entries))
 
 
-def amend(book: Book, id: str, changes: Mapping[str, Any]) -> None:
-    row = _row(book, id)
-    was = json.loads(row.body) | ({"player": people.names_of(book, [row.player])[0]} if row.player else {})
-    entry = _entry(book, "amend-activity", id, _checked(list(boards_of(book).values()), was | dict(changes), None), {})
+def amend(tx: Transaction, id: str, changes: Mapping[str, Any]) -> None:
+    row = _row(tx, id)
+    was = json.loads(row.body) | ({"player": people.names_of(tx, [row.player])[0]} if row.player else {})
+    entry = _entry(tx, "amend-activity", id, _checked(list(boards_of(tx).values()), was | dict(changes), None), {})
     if row.struck or (entry.player, as_json(entry.body["activity"])) != (row.player, row.body):
-        ledger.append(book, [entry])
+        ledger.append(tx, [entry])
 
 
-def strike(book: Book, id: str, struck: bool) -> None:
-    if _row(book, id).struck != struck:
-        ledger.append(book, [Entry("strike", id, body={"struck": bool(struck)})])
+def strike(tx: Transaction, id: str, struck: bool) -> None:
+    if _row(tx, id).struck != struck:
+        ledger.append(tx, [Entry("strike", id, body={"struck": bool(struck)})])
 
 
-def ban(book: Book, player: str, banned: bool) -> None:
-    id = people.id_of(book, player)
-    if people.is_banned(book, id) != banned:
-        ledger.append(book, [Entry("ban", player=id, body={"banned": bool(banned)})])
+def ban(tx: Transaction, player: str, banned: bool) -> None:
+    id = people.id_of(tx, player)
+    if people.is_banned(tx, id) != banned:
+        ledger.append(tx, [Entry("ban", player=id, body={"banned": bool(banned)})])
 
 
-def frame_of(book: Book) -> pl.DataFrame:
+def frame_of(tx: Transaction) -> pl.DataFrame:
     import polars as pl
 
     spelling = players.alias("spelling")
@@ -116,7 +117,7 @@ def frame_of(book: Book) -> pl.DataFrame:
         players, players.c.id == spelling.c.same_as
     )
     query = sa.select(activities.c.id, players.c.name, activities.c.struck, players.c.banned, activities.c.body)
-    rows = book.rows(query.select_from(joined).order_by(activities.c.entry))
+    rows = tx.rows(query.select_from(joined).order_by(activities.c.entry))
     ids, names, struck, banned, bodies = zip(*rows, strict=True) if rows else [()] * 5
     schema = pl.Schema(_FIELDS)
     fields = pl.read_ndjson(io.BytesIO("\n".join(bodies).encode()), schema=schema) if rows else schema.to_frame()
@@ -132,8 +133,8 @@ def frame_of(book: Book) -> pl.DataFrame:
     )
 
 
-def _fingerprints(book: Book, ids: Iterable[str]) -> dict[str, str]:
-    return {row.id: row.fingerprint for row in book.rows_for(_BY_ID, set(ids))}
+def _fingerprints(tx: Transaction, ids: Iterable[str]) -> dict[str, str]:
+    return {row.id: row.fingerprint for row in tx.rows_for(_BY_ID, set(ids))}
 
 
 def _checked(every_board: Sequence[Rules], document: Mapping[str, Any], now: When | None) -> dict[str, Any]:
@@ -146,12 +147,12 @@ def _checked(every_board: Sequence[Rules], document: Mapping[str, Any], now: Whe
     return checked_activity(rules, fields | {moment: fields.get(moment) or now})
 
 
-def _entry(book: Book, action: str, id: str, activity: dict[str, Any], more: dict[str, Any]) -> Entry:
-    player = people.enrol(book, [activity.pop("player")])[0] if "player" in activity else None
+def _entry(tx: Transaction, action: str, id: str, activity: dict[str, Any], more: dict[str, Any]) -> Entry:
+    player = people.enrol(tx, [activity.pop("player")])[0] if "player" in activity else None
     return Entry(action, id, player, {"activity": activity, **more})
 
 
-def _row(book: Book, id: str) -> Any:
-    for row in book.rows_for(_BY_ID, filter(codec.is_id, [id])):
+def _row(tx: Transaction, id: str) -> Any:
+    for row in tx.rows_for(_BY_ID, filter(codec.is_id, [id])):
         return row
     raise UnknownError(f"there is no activity {id!r:.60}. The league's log lists the ids.")

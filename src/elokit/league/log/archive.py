@@ -15,13 +15,15 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from elokit.league import ledger, rewind, schema
-from elokit.league.book import Book
-from elokit.league.database import Database
 from elokit.league.errors import ConflictError
-from elokit.league.ledger import Entry
+from elokit.league.log import ledger
+from elokit.league.log.ledger import Entry
 from elokit.league.receipt import Receipt
-from elokit.league.statements import insert
+from elokit.league.store import schema
+from elokit.league.store.database import Database
+from elokit.league.store.statements import insert
+from elokit.league.store.transaction import Transaction
+from elokit.league.writes import rewind
 from elokit.model.atomic import replacing
 from elokit.model.errors import DataError, UsageError
 from elokit.model.names import fold
@@ -31,22 +33,22 @@ _MARK = "elokit_league"
 _ROWS_AT_ONCE = 10_000
 
 
-def exported(book: Book) -> Iterator[str]:
+def exported(tx: Transaction) -> Iterator[str]:
     digest = hashlib.sha256()
-    for document in _documents(book):
+    for document in _documents(tx):
         line = json.dumps(document, ensure_ascii=False) + "\n"
         digest.update(line.strip().encode())
         yield line
     yield json.dumps({"sha256": digest.hexdigest()}) + "\n"
 
 
-def _documents(book: Book) -> Iterator[dict[str, Any]]:
+def _documents(tx: Transaction) -> Iterator[dict[str, Any]]:
     yield {_MARK: EXPORT_FORMAT}
-    for row in book.rows(sa.select(schema.players).order_by(schema.players.c.id)):
+    for row in tx.rows(sa.select(schema.players).order_by(schema.players.c.id)):
         yield {"player": row.id, "name": row.name}
-    for first in range(1, book.head.entries + 1, _ROWS_AT_ONCE):
+    for first in range(1, tx.head.entries + 1, _ROWS_AT_ONCE):
         some = schema.log.c.number.between(first, first + _ROWS_AT_ONCE - 1)
-        for row in book.rows(sa.select(schema.log).where(some).order_by(schema.log.c.number)):
+        for row in tx.rows(sa.select(schema.log).where(some).order_by(schema.log.c.number)):
             yield row._asdict() | {"body": json.loads(row.body)}
 
 
@@ -60,27 +62,27 @@ def is_export(source: object) -> bool:
         return False
 
 
-def restore(book: Book, path: str | os.PathLike[str]) -> Receipt:
+def restore(tx: Transaction, path: str | os.PathLike[str]) -> Receipt:
     """The export's log takes the place of the league's, which may so far hold only rules, settings and tokens."""
     name = os.fspath(path)
-    if book.head.last_player or book.rows(sa.select(schema.activities.c.entry).limit(1)):
+    if tx.head.last_player or tx.rows(sa.select(schema.activities.c.entry).limit(1)):
         raise ConflictError(f"{name} is a whole league, and this one is not empty. Import it into a new league.")
     try:
         _check_whole(Path(path))
         for table in (schema.log, schema.boards):
-            book.run(table.delete())
-        book.head.entries, was_private, book.head.settings = 0, book.settings["private"], "{}"
+            tx.run(table.delete())
+        tx.head.entries, was_private, tx.head.settings = 0, tx.settings["private"], "{}"
         with Path(path).open("rb") as file:
             for kind, run in groupby(map(json.loads, file), lambda document: next(iter(document))):
                 while some := list(islice(run, _ROWS_AT_ONCE)):
-                    _restore_some(book, kind, some)
-        if was_private and not book.settings["private"]:
-            ledger.append(book, [Entry("settings", body={"private": True})])
-        moved = rewind.rebuild(book)
+                    _restore_some(tx, kind, some)
+        if was_private and not tx.settings["private"]:
+            ledger.append(tx, [Entry("settings", body={"private": True})])
+        moved = rewind.rebuild(tx)
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise DataError(f"{name}: cannot use this export: {error}") from error
-    ids = book.run(sa.select(schema.games.c.id).where(~schema.games.c.void).order_by(schema.games.c.number))
-    return Receipt(tuple(ids.scalars()), book.head.games, _moves=moved)
+    ids = tx.run(sa.select(schema.games.c.id).where(~schema.games.c.void).order_by(schema.games.c.number))
+    return Receipt(tuple(ids.scalars()), tx.head.games, _moves=moved)
 
 
 def _check_whole(path: Path) -> None:
@@ -95,16 +97,16 @@ def _check_whole(path: Path) -> None:
         raise DataError("it was cut short or edited. Export the league again.")
 
 
-def _restore_some(book: Book, kind: str, documents: list[dict[str, Any]]) -> None:
+def _restore_some(tx: Transaction, kind: str, documents: list[dict[str, Any]]) -> None:
     if kind == "player":  # Merges and bans come with the log.
         rows = [(d["player"], d["name"], d["name"] and fold(d["name"]), d["player"], False) for d in documents]
-        book.insert(schema.players, rows)
-        book.head.last_player = rows[-1][0]
+        tx.insert(schema.players, rows)
+        tx.head.last_player = rows[-1][0]
     elif kind == "number":
-        ledger.append(book, [Entry(*(document[field] for field in Entry._fields)) for document in documents])
+        ledger.append(tx, [Entry(*(document[field] for field in Entry._fields)) for document in documents])
 
 
-def backup(book: Book, path: str | os.PathLike[str]) -> None:
+def backup(tx: Transaction, path: str | os.PathLike[str]) -> None:
     """Every table, from one consistent view, into a SQLite file. It is the same from either database."""
     if Path(path).exists():
         raise ConflictError(f"{os.fspath(path)} exists, and a backup replaces nothing. Choose a new name.")
@@ -113,7 +115,7 @@ def backup(book: Book, path: str | os.PathLike[str]) -> None:
         try:
             with copy.transaction(write=True) as connection:
                 for table in schema.metadata.sorted_tables:
-                    for rows in book.run(sa.select(table)).partitions(_ROWS_AT_ONCE):
+                    for rows in tx.run(sa.select(table)).partitions(_ROWS_AT_ONCE):
                         insert(connection, table, rows, replace=table is schema.head)
         finally:
             copy.close()

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from elokit.league import ledger
-from elokit.league.book import Book
 from elokit.league.errors import ConflictError
-from elokit.league.ledger import Entry
+from elokit.league.log import ledger
+from elokit.league.log.ledger import Entry
 from elokit.league.receipt import Rows, instant_of
-from elokit.league.schema import tokens
-from elokit.league.statements import Prepared
+from elokit.league.store.schema import tokens
+from elokit.league.store.statements import Prepared
+from elokit.league.store.transaction import Transaction
 from elokit.model.errors import UnknownError, UsageError, did_you_mean
 from elokit.model.game import team_names
 
@@ -35,31 +35,31 @@ class Holder:
         return ROLES.index(self.role) >= ROLES.index(role)
 
 
-def issue(book: Book, role: str, name: str | None) -> str:
+def issue(tx: Transaction, role: str, name: str | None) -> str:
     if role not in ROLES:
         raise UsageError(f"the role is {role!r}. Choose {', '.join(ROLES[:-1])} or {ROLES[-1]}.")
-    every = listed(book)
+    every = listed(tx)
     (name,) = team_names([name or f"{role}-{len(every) + 1}"])
     if any(row["name"] == name and row["revoked"] is None for row in every):
         raise ConflictError(f"a token called {name!r} is in use. Revoke it first, or choose another name.")
     token = f"elokit_{secrets.token_urlsafe(32)}"
-    book.insert(tokens, [(_hashed(token), name, role, time.time(), None)])
-    ledger.append(book, [Entry("token", name, body={"role": role})])
+    tx.insert(tokens, [(_hashed(token), name, role, time.time(), None)])
+    ledger.append(tx, [Entry("token", name, body={"role": role})])
     return token
 
 
-def revoke(book: Book, name: str) -> None:
-    names = [row["name"] for row in listed(book) if row["revoked"] is None]
+def revoke(tx: Transaction, name: str) -> None:
+    names = [row["name"] for row in listed(tx) if row["revoked"] is None]
     if name not in names:
         raise UnknownError(f"no token in use is called {name!r:.60}.{did_you_mean(name, names)}")
-    book.run(tokens.update().where(tokens.c.name == name, _valid).values(revoked=time.time()))
-    ledger.append(book, [Entry("revoke", name)])
+    tx.run(tokens.update().where(tokens.c.name == name, _valid).values(revoked=time.time()))
+    ledger.append(tx, [Entry("revoke", name)])
 
 
-def listed(book: Book) -> Rows:
+def listed(tx: Transaction) -> Rows:
     return [
         {"name": name, "role": role, "created": instant_of(created), "revoked": revoked and instant_of(revoked)}
-        for _, name, role, created, revoked in book.rows(sa.select(tokens).order_by(tokens.c.created))
+        for _, name, role, created, revoked in tx.rows(sa.select(tokens).order_by(tokens.c.created))
     ]
 
 

@@ -14,8 +14,8 @@ import sqlalchemy as sa
 
 import elokit
 from elokit.engine.job import rating_rules
-from elokit.league import schema
-from elokit.league.statements import Prepared, insert
+from elokit.league.store import schema
+from elokit.league.store.statements import Prepared, insert
 from elokit.systems.base import RatingRules
 from elokit.systems.loader import from_document
 from elokit.systems.rules import Rules
@@ -43,7 +43,7 @@ class Head:
     pool_label: str
 
 
-class Book:
+class Transaction:
     def __init__(self, connection: sa.Connection, *, lock: bool = False, author: str = "") -> None:
         self.connection, self.author = connection, author
         self.head = Head(*self.rows(_LOCKED_HEAD if lock else _HEAD)[0])

@@ -11,16 +11,18 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from elokit.league import codec, ledger, people, places, rewind, schema
-from elokit.league.book import Book, as_json
-from elokit.league.codec import Stored
-from elokit.league.derived import Move
-from elokit.league.doubts import Comparison
 from elokit.league.errors import ConflictError
-from elokit.league.history import seats_of
-from elokit.league.ledger import Entry
+from elokit.league.log import ledger
+from elokit.league.log.ledger import Entry
+from elokit.league.queries.history import seats_of
 from elokit.league.receipt import Receipt
-from elokit.league.statements import Prepared
+from elokit.league.store import codec, people, schema
+from elokit.league.store.codec import Stored
+from elokit.league.store.derived import Move
+from elokit.league.store.statements import Prepared
+from elokit.league.store.transaction import Transaction, as_json
+from elokit.league.writes import places, rewind
+from elokit.league.writes.checks import Comparison
 from elokit.model.arrays import Labels
 from elokit.model.errors import DataError, RulesError
 from elokit.model.game import Game, check_detail_names
@@ -36,10 +38,10 @@ _LAST_PLACE = Prepared(sa.select(_games.at).where(~_games.void).order_by(_games.
 _EVERY_GAME = sa.select(*codec.STORED, _games.fingerprint, _games.void).order_by(_games.number)
 
 
-def record(book: Book, games: Games) -> Receipt:
+def record(tx: Transaction, games: Games) -> Receipt:
     """A game that comes again under its id is a retry. One without an id is always new."""
     ids = [games.label("id", game) and codec.checked_id(games.label("id", game)) for game in range(len(games))]
-    prints, known = codec.fingerprints(games), codec.rows_by_id(book, ids)
+    prints, known = codec.fingerprints(games), codec.rows_by_id(tx, ids)
     first_sent, fresh = {id: row.fingerprint for id, row in known.items()}, []
     for game, id in enumerate(ids):
         if id not in first_sent:
@@ -47,21 +49,19 @@ def record(book: Book, games: Games) -> Receipt:
             first_sent |= {id: prints[game]} if id else {}
         elif first_sent[id] != prints[game]:
             raise ConflictError(f"the id {id!r} is that of a different game. Use a new id, or amend that game.")
-    new, moved = _add(book, games, fresh, ids, prints)
+    new, moved = _add(tx, games, fresh, ids, prints)
     rows = {id: row for id, row in known.items() if not row.void} | {row.id: row for row in new}
-    return Receipt(
-        tuple(ids), len(new), (), moved, seats_of(book, [rows[id] for id in dict.fromkeys(ids) if id in rows])
-    )
+    return Receipt(tuple(ids), len(new), (), moved, seats_of(tx, [rows[id] for id in dict.fromkeys(ids) if id in rows]))
 
 
-def import_games(book: Book, games: Games, *, append: bool = False) -> Receipt:
+def import_games(tx: Transaction, games: Games, *, append: bool = False) -> Receipt:
     """Add the games that the league lacks. Each that it has, as first sent or as corrected, accounts for one row.
 
     With `append`, only its id can show that the league has a game.
     """
-    stored = book.rows(_EVERY_GAME)
+    stored = tx.rows(_EVERY_GAME)
     by_id, by_print = {row.id: row for row in stored}, defaultdict(list)
-    held = codec.decoded(book, stored)
+    held = codec.decoded(tx, stored)
     current = codec.fingerprints(held)
     versions = {row.id: {row.fingerprint, now} for row, now in zip(stored, current, strict=True)}
     for id in reversed(versions):
@@ -96,50 +96,50 @@ def import_games(book: Book, games: Games, *, append: bool = False) -> Receipt:
     if None in times:  # A file's undated rows keep their places while the rest are sorted round them.
         fresh = [game for game in (replace(games, number=None).in_order().numbers() - 1).tolist() if game in is_fresh]
     if fresh:
-        book.rules.warn_of_idle_settings(games)
-    new, moved = _add(book, games, fresh, ids, prints)
+        tx.rules.warn_of_idle_settings(games)
+    new, moved = _add(tx, games, fresh, ids, prints)
     return Receipt(tuple(ids), len(new), tuple(games.notes), moved)
 
 
 def _add(
-    book: Book, games: Games, fresh: list[int], ids: list[str], prints: Sequence[str]
+    tx: Transaction, games: Games, fresh: list[int], ids: list[str], prints: Sequence[str]
 ) -> tuple[list[Stored], list[Move]]:
     """Append the `fresh` games, and fill in the `ids` that they lack."""
     if not fresh:
         return [], []
     if len(games) > 1:
         games = games.take(np.array(fresh)).compacted()
-    _check(book, games)
-    numbers = range(book.head.last_game + 1, book.head.last_game + 1 + len(fresh))
+    _check(tx, games)
+    numbers = range(tx.head.last_game + 1, tx.head.last_game + 1 + len(fresh))
     wanted = {game: f"game-{number}" for game, number in zip(fresh, numbers, strict=True) if not ids[game]}
-    codec.fill_ids(ids, wanted, lambda some: codec.rows_by_id(book, some))
+    codec.fill_ids(ids, wanted, lambda some: codec.rows_by_id(tx, some))
     times = codec.times(games)
-    last = next((row.at for row in (book.rows(_LAST_PLACE) if None in times else ())), _BEFORE_ALL_DATES)
+    last = next((row.at for row in (tx.rows(_LAST_PLACE) if None in times else ())), _BEFORE_ALL_DATES)
     entries, new = [], []
-    for game, number, time, document in zip(fresh, numbers, times, _documents(book, games), strict=True):
+    for game, number, time, document in zip(fresh, numbers, times, _documents(tx, games), strict=True):
         at = last if time is None else time  # An undated game follows every game that is already there.
         last = max(last, at)
         body = {"number": number, "at": at, "time": time, "game": document, "fingerprint": prints[game]}
         entries.append(Entry("game", ids[game], body=body))
         new.append(Stored(at, number, ids[game], time, as_json(document)))
-    was_now = book.now
-    ledger.append(book, entries)
-    return new, rewind.catch_up(book, [], sorted(new), was_now)
+    was_now = tx.now
+    ledger.append(tx, entries)
+    return new, rewind.catch_up(tx, [], sorted(new), was_now)
 
 
-def _check(book: Book, games: Games) -> None:
+def _check(tx: Transaction, games: Games) -> None:
     """What a fit asks of the games as a whole, such as that its anchor has played, cannot be asked of a few."""
     if games.latest >= _END_OF_CALENDAR:
         raise DataError("a game is dated at the very end of the calendar. Correct its date.")
     check_detail_names(games.labels)
-    with suppress(RulesError) if isinstance(book.rules, FittingRules) else nullcontext():
-        book.rules.check(games)
+    with suppress(RulesError) if isinstance(tx.rules, FittingRules) else nullcontext():
+        tx.rules.check(games)
 
 
-def _documents(book: Book, games: Games, *, in_season: bool = True) -> list[dict[str, Any]]:
+def _documents(tx: Transaction, games: Games, *, in_season: bool = True) -> list[dict[str, Any]]:
     """The games with players' ids, and in the league's current pool if they name none."""
-    ids = people.enrol(book, games.names)
-    if in_season and (season := book.settings["pool"]):
+    ids = people.enrol(tx, games.names)
+    if in_season and (season := tx.settings["pool"]):
         column = games.labels.get("pool") or Labels.repeated("", len(games))
         filled = Labels(column.codes, [name or season for name in column.values])
         games = replace(games, labels={**games.labels, "pool": filled})
@@ -148,27 +148,27 @@ def _documents(book: Book, games: Games, *, in_season: bool = True) -> list[dict
         for game, document in enumerate(found):
             seated = [player for side in document["sides"] for player in side["players"]]
             if len(set(seated)) < len(seated):
-                name = book.player_names[max(seated, key=seated.count)]
+                name = tx.player_names[max(seated, key=seated.count)]
                 raise DataError(games.problem(game, f"{name!r} is in it twice, under merged names. Correct one."))
     return found
 
 
-def amend(book: Book, id: str, game: Game) -> Receipt:
-    row = codec.row_of(book, id)
+def amend(tx: Transaction, id: str, game: Game) -> Receipt:
+    row = codec.row_of(tx, id)
     if game.id not in (None, id):
         raise DataError(f"the corrected game has the id {game.id!r}, but ids never change. Leave it out.")
-    was = codec.decoded(book, [row])
+    was = codec.decoded(tx, [row])
     old_sides = list(map(was.as_side, was.sides(0)))  # Since a merge, a void game's sides may make no Game.
-    places.check(game.sides, lower_wins=book.rules.read.lower_wins, was=old_sides)
+    places.check(game.sides, lower_wins=tx.rules.read.lower_wins, was=old_sides)
     date, pool = game.date or from_seconds(was.time_of(0)), game.pool or was.label("pool", 0)
     games = Games.of([replace(game, id=id, date=date, pool=pool)])
-    _check(book, games)
-    (document,), (time,) = _documents(book, games, in_season=False), codec.times(games)
+    _check(tx, games)
+    (document,), (time,) = _documents(tx, games, in_season=False), codec.times(games)
     new = Stored(row.at if time is None else time, row.number, id, time, as_json(document))
     moved = []
     if row.void or new != row[:5]:
-        moved = _correct(book, Entry("amend", id, body={"at": new.at, "time": time, "game": document}), row, [new])
-    return Receipt((id,), _moves=moved, _seats=seats_of(book, [new]))
+        moved = _correct(tx, Entry("amend", id, body={"at": new.at, "time": time, "game": document}), row, [new])
+    return Receipt((id,), _moves=moved, _seats=seats_of(tx, [new]))
 
 
 def refuse_emptying(was: Game, **given: str | None) -> None:
@@ -178,12 +178,12 @@ def refuse_emptying(was: Game, **given: str | None) -> None:
             raise DataError(f"a game's {name} can be changed, but not removed. Give another, or leave it out.")
 
 
-def void(book: Book, id: str) -> Receipt:
-    row = codec.row_of(book, id)
-    return Receipt((id,), _moves=[] if row.void else _correct(book, Entry("void", id), row, []))
+def void(tx: Transaction, id: str) -> Receipt:
+    row = codec.row_of(tx, id)
+    return Receipt((id,), _moves=[] if row.void else _correct(tx, Entry("void", id), row, []))
 
 
-def _correct(book: Book, entry: Entry, row: Any, new: list[Stored]) -> list[Move]:
-    was_now = book.now
-    ledger.append(book, [entry])
-    return rewind.catch_up(book, [] if row.void else [Stored(*row[:5])], new, was_now)
+def _correct(tx: Transaction, entry: Entry, row: Any, new: list[Stored]) -> list[Move]:
+    was_now = tx.now
+    ledger.append(tx, [entry])
+    return rewind.catch_up(tx, [] if row.void else [Stored(*row[:5])], new, was_now)

@@ -1,0 +1,197 @@
+"""Everything that can be asked of a league."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from elokit.engine.explanation import Explanation
+from elokit.engine.job import Job
+from elokit.engine.ratings import Ratings, solve
+from elokit.engine.standings import Rating
+from elokit.league.handle import Handle, reading
+from elokit.league.log import journal
+from elokit.league.queries import history, matches, standings
+from elokit.league.receipt import SEAT_COLUMNS, frame
+from elokit.league.store import codec, derived, people
+from elokit.league.store.transaction import Transaction
+from elokit.league.writes import activities, tokens
+from elokit.model.errors import UnknownError, UsageError
+from elokit.model.game import Game, Team
+from elokit.model.games import Games
+from elokit.model.start import Start
+from elokit.model.table import as_frame
+from elokit.systems.base import RatingRules
+from elokit.systems.rules import Rules
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    title: str
+    private: bool
+    pool: str  # Where a game goes that names none, such as this season.
+    games: int
+    entries: int  # The length of the log, so it grows with every change.
+    pools: Mapping[str, int]  # How many players each has. The only pool, or the overall one, has no name.
+
+
+class LeagueView(Handle):
+    """The reading half of `League`. Each answer comes from one consistent view, and waits for no writer."""
+
+    # The facts.
+
+    @property
+    def rules(self) -> RatingRules:
+        with reading(self) as tx:
+            return tx.rules
+
+    def games(self) -> Games:
+        """Every game that is not void, in the order of play."""
+        with reading(self) as tx:
+            return codec.all_games(tx)
+
+    def game(self, id: str, *, void: bool = False) -> Game:
+        """One game. A voided one is an error, unless `void`."""
+        with reading(self) as tx:
+            row = codec.row_of(tx, id)
+            if row.void and not void:
+                raise UnknownError(f"the game {id!r} was voided. Amending it brings it back.")
+            return codec.decoded(tx, [row])[0]
+
+    def latest(self, *, player: str | None = None, pool: str | None = None, limit: int = 20, offset: int = 0) -> Games:
+        """A page of games, the latest first."""
+        with reading(self) as tx:
+            return codec.decoded(tx, history.latest_rows(tx, player, pool, *_paging(limit, offset)))
+
+    def starts(self) -> list[Start]:
+        with reading(self) as tx:
+            return codec.stored_starts(tx)[1]
+
+    def players(self, *, limit: int | None = None, offset: int = 0) -> pl.DataFrame:
+        """Everyone whom the league knows, by name, and whether they are banned from its boards."""
+        with reading(self) as tx:
+            return frame(people.listed(tx, *_paging(limit, offset)), {"player": str, "banned": bool})
+
+    def log(self, *, id: str | None = None, limit: int | None = None, offset: int = 0) -> pl.DataFrame:
+        """Who changed what, the latest first; or only the entries about one game or activity."""
+        with reading(self) as tx:
+            return frame(journal.entries(tx, id, *_paging(limit, offset)), journal.COLUMNS)
+
+    def summary(self) -> Summary:
+        with reading(self) as tx:
+            pools = {pool.name: pool.players for pool in derived.stored_pools(tx).values()}
+            return Summary(**tx.settings, games=tx.head.games, entries=tx.head.entries, pools=pools)
+
+    def boards(self) -> dict[str, Rules]:
+        """The boards kept beside the ratings, by name."""
+        with reading(self) as tx:
+            return activities.boards_of(tx)
+
+    def activities(self) -> pl.DataFrame:
+        """Every activity in order of entry, with whether it is `struck` out and whether its player is `banned`."""
+        with reading(self) as tx:
+            return activities.frame_of(tx)
+
+    def tokens(self) -> pl.DataFrame:
+        with reading(self) as tx:
+            return frame(tokens.listed(tx), tokens.COLUMNS)
+
+    # The ratings. Only the first replays the league; the rest read stored rows.
+
+    def ratings(self) -> Ratings:
+        """A fresh replay of the whole league."""
+        with reading(self) as tx:
+            job = job_in(tx)
+        return solve(job)
+
+    def standings(self, *, pool: str | None = None, limit: int | None = None, offset: int = 0) -> pl.DataFrame:
+        with reading(self) as tx:
+            return as_frame(standings.page(tx, pool, *_paging(limit, offset))[0])
+
+    def rating(self, player: str, *, pool: str | None = None) -> Rating:
+        with reading(self) as tx:
+            return standings.rating_of(tx, player, pool)
+
+    def history(
+        self,
+        player: str | None = None,
+        *,
+        game: str | None = None,
+        pool: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> pl.DataFrame:
+        """A row for each player in each game, the latest game first. `limit` and `offset` count games."""
+        with reading(self) as tx:
+            paging = _paging(limit, offset)
+            rows = history.latest_rows(tx, player, pool, *paging) if game is None else [codec.row_of(tx, game)]
+            return frame(history.seats_of(tx, rows, player=player, pool=pool), SEAT_COLUMNS)
+
+    def explain(self, player: str, *, game: str | None = None, pool: str | None = None) -> Explanation:
+        """Why the player's rating moved in that game, or in their last."""
+        with reading(self) as tx:
+            if explanation := history.explain(tx, player, game, pool):
+                return explanation
+            job, name = job_in(tx), tx.player_names[people.id_of(tx, player)]
+        ratings = Ratings(job, job.pools())
+        return (ratings if pool is None else ratings.pool(pool)).explain(name, game=game)
+
+    def predict(
+        self,
+        *sides: Team,
+        pool: str | None = None,
+        neutral: bool = False,
+        kind: str | None = None,
+        season: str | None = None,
+        newcomers: bool = False,
+    ) -> pl.DataFrame:
+        """Chances and stakes. An unknown name is an error, unless `newcomers` are allowed.
+
+        Name the `season` if it is a new one, so that ratings revert first.
+        """
+        with reading(self) as tx:
+            table = standings.predict(tx, sides, pool, neutral=neutral, newcomers=newcomers, kind=kind, season=season)
+        return as_frame(table)
+
+    def match(self, *players: str, pool: str | None = None, **options: Any) -> pl.DataFrame:
+        """Who should play whom. The options are those of `elokit.match`."""
+        from elokit.matchmaking.match import match
+
+        with reading(self) as tx:
+            ratings, names = matches.ratings_around(tx, players, pool, options.get("recent"))
+        return match(ratings, names, **options)
+
+
+# The rest of elokit reaches inside a League through these, which keeps its public face small.
+
+
+def holder_of(league: LeagueView, token: str) -> tokens.Holder | None:
+    """Whose token this is, unless it is unknown or revoked."""
+    return league._database.ask(lambda connection: tokens.holder(connection, token))
+
+
+def is_private(league: LeagueView) -> bool:
+    return bool(league._database.ask(Transaction).settings["private"])
+
+
+def lower_wins(league: LeagueView) -> bool:
+    return bool(league._database.ask(Transaction).rules.read.lower_wins)
+
+
+def teams_named(league: LeagueView, sides: Sequence[Team]) -> list[tuple[str, ...]]:
+    with reading(league) as tx:
+        return people.teams_in(tx, sides)
+
+
+def job_in(tx: Transaction) -> Job:
+    return Job(codec.all_games(tx), tx.rules, codec.stored_starts(tx)[1])
+
+
+def _paging(limit: int | None, offset: int) -> tuple[int | None, int]:
+    if not all(isinstance(value, int) and 0 <= value < 2**31 for value in (limit or 0, offset)):
+        raise UsageError(f"limit is {limit!r} and offset is {offset!r}. Give whole numbers, 0 or more.")
+    return limit, offset

@@ -1,0 +1,1 @@
+"""How a league is kept: SQL, the schema, its migrations and typed rows."""

@@ -1,0 +1,88 @@
+"""Players' names, which live beside the log so that they can be changed or erased."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from elokit.league.errors import ConflictError
+from elokit.league.store.schema import players
+from elokit.league.store.statements import SEVERAL, Prepared
+from elokit.league.store.transaction import Transaction
+from elokit.model.errors import UnknownError, did_you_mean
+from elokit.model.game import Team, team_names
+from elokit.model.names import fold, name_fault
+
+_person = players.alias("person")
+_PEOPLE = sa.select(players.c.id, players.c.folded, _person.c.id, _person.c.name).join_from(
+    players, _person, _person.c.id == players.c.same_as
+)
+_BY_ID = Prepared(_PEOPLE.where(players.c.id.in_(SEVERAL)))
+_BY_NAME = Prepared(_PEOPLE.where(players.c.folded.in_(SEVERAL)))
+_EVERYONE = sa.select(players.c.name, players.c.banned).where(players.c.id == players.c.same_as)
+
+
+def names_of(tx: Transaction, ids: Sequence[int]) -> list[str]:
+    for id, _, person, name in tx.rows_for(_BY_ID, set(ids).difference(tx.player_names)):
+        tx.player_names[id], tx.player_ids[name] = name, person
+    return [tx.player_names[id] for id in ids]
+
+
+def find(tx: Transaction, names: Iterable[str]) -> dict[str, int]:
+    """The ids of those who are known, by folded name. A merged name gives the player whom it became."""
+    found = {}
+    for _, folded, person, name in tx.rows_for(_BY_NAME, {fold(name) for name in names if not name_fault(name)}):
+        tx.player_names[person], tx.player_ids[name], found[folded] = name, person, person
+    return found
+
+
+def id_of(tx: Transaction, name: str) -> int:
+    for id in find(tx, team_names([name])).values():
+        return id
+    hint = did_you_mean(name, (row.name for row in tx.rows(_EVERYONE.limit(5_000))))
+    raise UnknownError(f"nobody in the league is called {name!r}.{hint}")
+
+
+def teams_in(tx: Transaction, sides: Sequence[Team]) -> list[tuple[str, ...]]:
+    """'Ann+Bob' is a team, unless that is somebody's name."""
+    whole = find(tx, [side for side in sides if isinstance(side, str)])
+    return [
+        team_names(side.split("+") if isinstance(side, str) and fold(side) not in whole else side) for side in sides
+    ]
+
+
+def enrol(tx: Transaction, names: Sequence[str]) -> list[int]:
+    """The players' ids, new ones for newcomers."""
+    ids, newcomers = find(tx, names), []
+    for name in names:
+        if fold(name) not in ids:
+            tx.head.last_player += 1
+            id = ids[fold(name)] = tx.player_ids[name] = tx.head.last_player
+            tx.player_names[id] = name
+            newcomers.append((id, name, fold(name), id, False))
+    tx.insert(players, newcomers)
+    return [ids[fold(name)] for name in names]
+
+
+def rename(tx: Transaction, player: int, name: str) -> None:
+    if find(tx, [name]).get(fold(name), player) != player:
+        raise ConflictError(f"{name!r} is already a player. If they are one person, merge them.")
+    tx.run(players.update().where(players.c.folded == fold(name)).values(name=None, folded=None))
+    tx.run(players.update().where(players.c.id == player).values(name=name, folded=fold(name)))
+    forget_names(tx)
+
+
+def is_banned(tx: Transaction, player: int) -> bool:
+    return bool(tx.run(sa.select(players.c.banned).where(players.c.id == player)).scalar())
+
+
+def forget_names(tx: Transaction) -> None:
+    tx.player_ids.clear()
+    tx.player_names.clear()
+
+
+def listed(tx: Transaction, limit: int | None, offset: int) -> list[dict[str, Any]]:
+    rows = tx.rows(_EVERYONE.order_by(players.c.folded).limit(limit).offset(offset))
+    return [{"player": name, "banned": banned} for name, banned in rows]
