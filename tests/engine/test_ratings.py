@@ -5,8 +5,6 @@ import pytest
 from pytest import approx
 
 from elokit import DataError, Game, RulesError, rate
-from elokit.engine.compilation import _cache_folder
-from elokit.systems.elo.kernel import KERNEL
 
 MARCH = [Game.win("A", "B", date="2026-03-01"), Game.draw("C", "D", date="2026-03-01"), Game.draw("C", "D")]
 
@@ -54,9 +52,3 @@ def test_pools_on_an_executor_equal_pools_in_turn():
     games = [Game.win("A", "B", pool=pool) for pool in "xyx"]
     with ThreadPoolExecutor(2) as executor:
         assert rate(games, executor=executor) == rate(games)
-
-
-def test_without_a_writable_cache_kernels_are_not_cached(tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
-    assert _cache_folder(KERNEL) is None

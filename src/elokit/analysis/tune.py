@@ -16,7 +16,7 @@ from elokit.analysis.cluster import Spread, sharing
 from elokit.analysis.dials import Dial, dials_of, turned
 from elokit.analysis.forecast import Forecaster
 from elokit.analysis.window import Edge, Window
-from elokit.engine.compilation import worth_compiling
+from elokit.engine.compiled.loops import worth_compiling
 from elokit.engine.job import Job
 from elokit.formats.inputs import AnySource, job_for
 from elokit.model.arrays import Flags, Floats

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from elokit.engine.compilation import compiled_loop, worth_compiling
+from elokit.engine.compiled.loops import compiled_loop, worth_compiling
 from elokit.engine.loop import Trail, loop_for
 from elokit.model import progress
 from elokit.model.arrays import Floats, Ints, offsets, owners
@@ -144,7 +144,7 @@ class Cursor:
         """Large jobs repay a loop compiled for their own shape; the rest share one that takes any."""
         if len(self.replay.games.player) < _SEATS_FOR_OWN_LOOP:
             return self._arrays
-        from elokit.engine.shapes import shaped, shaped_offsets
+        from elokit.engine.compiled.shapes import shaped, shaped_offsets
 
         c, g, s, bounds, trail = self._arrays
         duels = self.replay.games.all_duels

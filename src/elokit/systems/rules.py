@@ -9,7 +9,6 @@ from typing import Any, ClassVar, Self
 from elokit.model.errors import RulesError
 from elokit.model.reading import ReadOptions
 from elokit.systems.settings import Settings, meanings, refuse_unknown
-from elokit.systems.toml_text import toml_text
 
 RULES_FORMAT = 1
 
@@ -46,6 +45,8 @@ class Rules(Settings):
 
     def to_toml(self) -> str:
         """A complete rules file, with every default spelled out."""
+        from elokit.systems.toml_text import toml_text  # Few jobs need tomlkit, which is slow to import.
+
         return toml_text(self.document(), {name: m.text for name, m in meanings(type(self)).items()})
 
     def in_words(self) -> list[str]:

@@ -2,48 +2,43 @@
 
 from __future__ import annotations
 
-import json
 import os
-import re
 import textwrap
 from collections.abc import Mapping
 from typing import Any
+
+import tomlkit
 
 _WIDTH = 100
 
 
 def toml_text(values: Mapping[str, Any], comments: Mapping[str, str]) -> str:
-    keys, tables = [], []  # TOML wants plain keys before the first table.
+    """A TOML document of the values, with each name's comment above it."""
+    keys: list[str] = []
+    tables: list[str] = []  # TOML wants plain keys before the first table.
     for name, value in values.items():
-        comment = [f"# {line}" for line in textwrap.wrap(comments.get(name, ""), _WIDTH)]
-        if isinstance(value, dict) and value:
-            tables.append([*comment, f"[{_key(name)}]", *_assignments(value)])
-        elif isinstance(value, list) and value and isinstance(value[0], dict):
-            blocks = ["\n".join([f"[[{_key(name)}]]", *_assignments(item)]) for item in value]
-            tables.append([*comment, "\n\n".join(blocks)])
-        else:
-            keys.append([*comment, *_assignments({name: value})])
-    return "\n\n".join("\n".join(block) for block in keys + tables) + "\n"
+        comment = "".join(f"# {line}\n" for line in textwrap.wrap(comments.get(name, ""), _WIDTH))
+        is_table = value and isinstance(value[0] if isinstance(value, list) and value else value, dict)
+        item = _table(value) if is_table else _inline(value)
+        (tables if is_table else keys).append(comment + tomlkit.dumps({name: item}))
+    return "\n".join(keys + tables)
 
 
-def _assignments(table: Mapping[str, Any]) -> list[str]:
-    lines = []
-    for name, value in table.items():
-        text = _value(value)
-        if isinstance(value, list) and len(text) > _WIDTH:
-            text = "[\n" + "".join(f"    {_value(item)},\n" for item in value) + "]"
-        lines.append(f"{_key(name)} = {text}")
-    return lines
+def _table(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_table, value))
+    table = tomlkit.table(is_super_table=False)
+    table.update({key: _inline(item) for key, item in value.items()})
+    return table
 
 
-def _key(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _value(name)
-
-
-def _value(value: Any) -> str:
+def _inline(value: Any) -> Any:
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{_key(key)} = {_value(item)}" for key, item in value.items()) + "}"
+        table = tomlkit.inline_table()
+        table.update({key: _inline(item) for key, item in value.items()})
+        return table
     if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_value, value)) + "]"
-    plain = os.fspath(value) if isinstance(value, os.PathLike) else value
-    return json.dumps(plain, ensure_ascii=False).replace("\x7f", "\\u007f")
+        array = tomlkit.array()
+        array.extend(map(_inline, value))
+        return array.multiline(len(array.as_string()) > _WIDTH)
+    return os.fspath(value) if isinstance(value, os.PathLike) else value

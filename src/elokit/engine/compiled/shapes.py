@@ -20,38 +20,40 @@ from numba.extending import NativeValue, intrinsic, models, overload, register_m
 from elokit.engine.loop import prefetch
 from elokit.model.arrays import Ints
 
+# Kernels allocate nothing, so reference counting is off; with it, passing tuples of arrays costs threefold.
+OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _INLINED = {"forceinline": True, "_nrt": False}
 
 
 @dataclass(frozen=True)
-class Even:
+class EvenOffsets:
     """The column 0, step, 2 * step, ... With a step of 0 it stands for an empty column."""
 
     step: int
 
 
-class EvenType(types.Dummy):  # type: ignore[misc]
+class EvenOffsetsType(types.Dummy):  # type: ignore[misc]
     def __init__(self, step: int) -> None:
         self.step = step
-        super().__init__(f"Even({step})")
+        super().__init__(f"EvenOffsets({step})")
 
 
 def _length(column: Any) -> Callable[..., int] | None:
-    if not isinstance(column, EvenType):
+    if not isinstance(column, EvenOffsetsType):
         return None
     length = min(column.step, 1)  # Kernels ask only whether a column is empty.
     return lambda column: length
 
 
 def _item(column: Any, index: Any) -> Callable[..., int] | None:
-    if not isinstance(column, EvenType):
+    if not isinstance(column, EvenOffsetsType):
         return None
     step = column.step
     return (lambda column, index: index * step) if step else (lambda column, index: 0)
 
 
 def _set_item(column: Any, index: Any, value: Any) -> Callable[..., None] | None:
-    return (lambda column, index, value: None) if isinstance(column, EvenType) else None
+    return (lambda column, index, value: None) if isinstance(column, EvenOffsetsType) else None
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -72,9 +74,9 @@ def _fetch(typing: Any, rows: Any, row: Any) -> Any:
 
 
 overload(prefetch, jit_options=_INLINED, strict=False)(lambda rows, row: lambda rows, row: _fetch(rows, row))
-typeof_impl.register(Even)(lambda value, context: EvenType(value.step))
-register_model(EvenType)(models.OpaqueModel)
-unbox(EvenType)(lambda kind, value, context: NativeValue(context.context.get_dummy_value()))
+typeof_impl.register(EvenOffsets)(lambda value, context: EvenOffsetsType(value.step))
+register_model(EvenOffsetsType)(models.OpaqueModel)
+unbox(EvenOffsetsType)(lambda kind, value, context: NativeValue(context.context.get_dummy_value()))
 overload(len, jit_options=_INLINED, strict=False)(_length)
 overload(operator.getitem, jit_options=_INLINED, strict=False)(_item)
 overload(operator.setitem, jit_options=_INLINED, strict=False)(_set_item)
@@ -84,11 +86,11 @@ def shaped(columns: Any) -> Any:
     """A named tuple, or one column, with each empty array made known."""
     if isinstance(columns, tuple):
         return type(columns)(*map(shaped, columns)) if hasattr(columns, "_fields") else columns
-    return Even(0) if isinstance(columns, np.ndarray) and not len(columns) else columns
+    return EvenOffsets(0) if isinstance(columns, np.ndarray) and not len(columns) else columns
 
 
-def shaped_offsets(starts: Ints, *, step: int | None = None) -> Ints | Even:
-    """Offsets as `Even` if they are, which the caller may know already."""
+def shaped_offsets(starts: Ints, *, step: int | None = None) -> Ints | EvenOffsets:
+    """Offsets as `EvenOffsets` if they are, which the caller may know already."""
     if step is None and (np.diff(starts) == starts[1]).all():
         step = int(starts[1])
-    return starts if step is None else Even(step)
+    return starts if step is None else EvenOffsets(step)
