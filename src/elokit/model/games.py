@@ -13,6 +13,7 @@ import numpy as np
 
 from elokit.model.arrays import Flags, Floats, Ints, Labels, offsets, spans
 from elokit.model.errors import Problem, counted
+from elokit.model.fixture import Fixture
 from elokit.model.game import LABELS, Game, Side
 from elokit.model.names import EXACT, FOLDED, Naming
 from elokit.model.start import Start
@@ -50,6 +51,7 @@ class Games:
     file: Labels | None = None
     line: Ints | None = None
     entrants: Sequence[Start] = ()  # What the files themselves say about players.
+    fixtures: Sequence[Fixture] = ()  # The rows that have no result yet.
     notes: Sequence[str] = ()  # What the reader decided or skipped, for the user to check.
 
     def __len__(self) -> int:
@@ -242,6 +244,7 @@ class Games:
             },
             file=Labels.joined([part.file or Labels.repeated("", len(part)) for part in parts]),
             entrants=[entrant for part in parts for entrant in part.entrants],
+            fixtures=[fixture for part in parts for fixture in part.fixtures],
             notes=[note for part in parts for note in part.notes],
             **columns,
         )
