@@ -40,6 +40,7 @@ class Job:
     def check(self) -> None:
         """Refuse what the rules cannot rate, and warn of input that they will not use."""
         self.rules.check(self.games)
+        self.rules.check_history(self.games)
         if len(self.games):
             self.rules.warn_of_idle_settings(self.games)
         system = self.rules.name or self.rules.system

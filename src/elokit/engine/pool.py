@@ -14,11 +14,12 @@ from elokit.engine.replay import Cursor, Replay
 from elokit.model.arrays import Flags, Floats, owners
 from elokit.model.errors import UnknownError, did_you_mean
 from elokit.model.games import Games
-from elokit.model.names import fold
+from elokit.model.names import FOLDED, Naming
 from elokit.model.start import Start
 from elokit.model.times import to_seconds
 from elokit.systems.base import FittingRules, RatingRules, SteppingRules
 from elokit.systems.kernel import DRAWS, EARLIER_RATING, GAMES, LAST_PLAYED, LOSSES, PEAK, WINS
+from elokit.systems.terms import Term
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,19 +30,21 @@ class PoolState:
     rows: Floats  # [player, field]
     pool: Floats
     starts: Sequence[Start] = ()
+    naming: Naming = FOLDED
 
     @classmethod
-    def empty(cls, rules: RatingRules, starts: Sequence[Start] = ()) -> PoolState:
-        return cls([], np.empty((0, len(rules.field_names()))), rules.new_pool(), starts)
+    def empty(cls, rules: RatingRules, starts: Sequence[Start] = (), naming: Naming = FOLDED) -> PoolState:
+        return cls([], np.empty((0, len(rules.field_names()))), rules.new_pool(), starts, naming)
 
     @cached_property
     def codes(self) -> dict[str, int]:
-        return {fold(name): code for code, name in enumerate(self.names)}
+        """Each player's row, by `naming.key`."""
+        return {key: code for code, key in enumerate(self.naming.keys(self.names))}
 
     def code(self, name: str) -> int:
-        if fold(name) not in self.codes:
+        if (key := self.naming.key(name)) not in self.codes:
             raise UnknownError(f"nobody called {name!r} has a rating.{did_you_mean(name, self.names)}")
-        return self.codes[fold(name)]
+        return self.codes[key]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,18 +61,26 @@ class Pool:
     @cached_property
     def games(self) -> Games:
         """All the games in rating order. Their names take in every player of the pool."""
-        games = self.rules.arranged(self.entered) if isinstance(self.rules, SteppingRules) else self.entered
+        games = self.rules.arranged(self.entered)
         if not self.opening.names and not self.opening.starts:
             return games
-        names = {fold(name): name for name in games.names} | {fold(name): name for name in self.opening.names}
+        spellings = [*games.names, *self.opening.names]
+        names = dict(zip(games.naming.keys(spellings), spellings, strict=True))
         for start in self.opening.starts:
             if (start.pool or not self.name) and not to_seconds(start.date) > self.now:
-                names.setdefault(fold(start.player), start.player)
+                names.setdefault(self.key(start.player), start.player)
         return replace(games, names=list(names.values()))
 
     @cached_property
     def codes(self) -> dict[str, int]:
-        return {fold(name): code for code, name in enumerate(self.games.names)}
+        """Each player's code in `games`, by `key`."""
+        return {key: code for code, key in enumerate(self.games.player_keys)}
+
+    def key(self, name: str) -> str:
+        return self.entered.naming.key(name)
+
+    def _codes_of(self, names: Sequence[str]) -> list[int]:
+        return [self.codes[key] for key in self.entered.naming.keys(names)]
 
     @cached_property
     def unrated(self) -> Flags | None:
@@ -83,13 +94,13 @@ class Pool:
     @cached_property
     def replay(self) -> Replay:
         assert isinstance(self.rules, SteppingRules)
-        starts = [(self.codes[fold(s.player)], s) for s in self.opening.starts if fold(s.player) in self.codes]
+        starts = [(self.codes[self.key(s.player)], s) for s in self.opening.starts if self.key(s.player) in self.codes]
         starts.sort(key=lambda entry: -math.inf if entry[1].date is None else to_seconds(entry[1].date))
         return Replay(self.rules, self.rated, self._opening_rows(), self.opening.pool, starts)
 
     def _opening_rows(self) -> Floats:
         rows = np.tile(self.rules.newcomer(), (len(self.games.names), 1))
-        rows[[self.codes[fold(name)] for name in self.opening.names]] = self.opening.rows
+        rows[self._codes_of(self.opening.names)] = self.opening.rows
         return rows
 
     @property
@@ -100,14 +111,32 @@ class Pool:
         return self.solved["state"]
 
     def solve(self, executor: Executor | None = None) -> PoolState:
-        if isinstance(self.rules, FittingRules):
-            rows = _tallied(self.rated, self._opening_rows())
-            self.rules.fit(self.rated, rows, executor)
-            return self._state_of(rows, self.opening.pool, [])
+        if fit := self._fitting_rules:
+            rows, pool = _tallied(self.rated, self._opening_rows()), self.opening.pool.copy()
+            fit.fit(self.rated, rows, pool, executor)
+            return self._state_of(rows, pool, [])
         cursor = Cursor(self.replay)
         cursor.advance(self.replay.period_count)
         cursor.apply_starts(until=self.now)
         return self.state_at(cursor)
+
+    @property
+    def _fitting_rules(self) -> FittingRules | None:
+        return self.rules if isinstance(self.rules, FittingRules) else None
+
+    def rated_seat_values(self) -> dict[str, Floats]:
+        """Before, expected, after and deviation for each seat of `rated`. Under a fit, before equals after."""
+        if fit := self._fitting_rules:
+            rating, deviation = fit.by_seat(self.rated, self.final_rows, self.state.pool)
+            expected = fit.expected(self.rated, self.final_rows, self.state.pool)
+            return {"before": rating, "expected": expected, "after": rating, "deviation": deviation}
+        output = self.replay.trail(history=True)
+        return {name: getattr(output, name) for name in ("before", "expected", "after", "deviation")}
+
+    def account(self, player: int) -> list[Term]:
+        """Why a fit puts the player where it does. Empty where each game has its own explanation."""
+        fit = self._fitting_rules
+        return fit.account(self.rated, self.final_rows, player, self.state.pool) if fit else []
 
     def state_at(self, cursor: Cursor) -> PoolState:
         return self._state_of(cursor.rows.copy(), cursor.pool.copy(), cursor.starts_left())
@@ -116,22 +145,24 @@ class Pool:
         names = self.games.names
         left = [
             *starts_left,
-            *(start for start in self.opening.starts if fold(start.player) not in self.codes),
+            *(start for start in self.opening.starts if self.key(start.player) not in self.codes),
         ]
         has_rating = rows[:, GAMES] > 0
         if has_rating.all():
-            return PoolState(names, rows, pool, left)
+            return PoolState(names, rows, pool, left, self.entered.naming)
         has_rating[self.rated.player] = True  # Whoever is left out sat only in games that count for nobody.
         waiting = {id(start) for start in left}
         known = [*self.opening.names, *(s.player for s in self.opening.starts if id(s) not in waiting)]
-        has_rating[[self.codes[fold(name)] for name in known]] = True
-        return PoolState([names[i] for i in np.flatnonzero(has_rating).tolist()], rows[has_rating], pool, left)
+        has_rating[self._codes_of(known)] = True
+        return PoolState(
+            [names[i] for i in np.flatnonzero(has_rating).tolist()], rows[has_rating], pool, left, self.entered.naming
+        )
 
     @cached_property
     def final_rows(self) -> Floats:
         """The closing rows by the codes of `games`, which also names those without a rating."""
         rows = self._opening_rows()
-        rows[[self.codes[fold(name)] for name in self.state.names]] = self.state.rows
+        rows[self._codes_of(self.state.names)] = self.state.rows
         return rows
 
 

@@ -20,7 +20,7 @@ from elokit.model.documents import game_document, game_from, start_document
 from elokit.model.errors import DataError
 from elokit.model.games import Games
 from elokit.model.start import Start
-from elokit.systems.base import FittingRules, RatingRules
+from elokit.systems.base import RatingRules, Rewind
 from elokit.systems.loader import from_document
 
 STATE_FORMAT = 1
@@ -83,8 +83,9 @@ def is_saved_state(source: object) -> bool:
 
 def saved(pool: Pool, closed_before: float) -> SavedPool:
     games, state = pool.rated, pool.state
-    if isinstance(pool.rules, FittingRules):
-        return SavedPool(PoolState.empty(pool.rules), _counted(games), math.nan)
+    if pool.rules.rewind is Rewind.REFIT:
+        kept = replace(pool.rules.compacted(games), entrants=(), notes=())
+        return SavedPool(PoolState.empty(pool.rules), kept, math.nan)
     first_open = len(games)
     if len(pool.replay.bounds):
         cursor = Cursor(pool.replay)
@@ -95,17 +96,6 @@ def saved(pool: Pool, closed_before: float) -> SavedPool:
     )
     still_open = games.take(np.arange(first_open, len(games))).compacted()
     return SavedPool(state, replace(still_open, entrants=(), notes=()), float(closed_at))
-
-
-def _counted(duels: Games) -> Games:
-    """Each distinct result once, at its latest occurrence, with how often it happened."""
-    keys = np.column_stack([duels.player.reshape(-1, 2), duels.place.reshape(-1, 2)])
-    if "verdict" in duels.labels:
-        keys = np.column_stack([keys, duels.labels["verdict"].codes])
-    order = np.lexsort(keys.T)
-    is_last = np.append((keys[order[1:]] != keys[order[:-1]]).any(axis=1), True)[: len(order)]
-    totals = np.cumsum(np.ones(len(duels)) if duels.count is None else duels.count[order])[is_last]
-    return replace(duels.take(order[is_last]), count=np.diff(totals, prepend=0), entrants=(), notes=())
 
 
 def _pool_document(rules: RatingRules, pool: SavedPool) -> dict[str, Any]:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import math
 import zlib
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,8 +16,10 @@ from elokit.model.arrays import Flags, Floats, Ints, Labels, owners
 from elokit.model.errors import DataError, counted, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
+from elokit.model.remedies import option
 from elokit.model.start import Start
 from elokit.model.times import DAY
+from elokit.systems.compaction import Keeps, compacted
 from elokit.systems.kernel import (
     COMMON_FIELDS,
     COMMON_POOL_FIELDS,
@@ -35,10 +39,30 @@ from elokit.systems.terms import Term
 Z_95 = 1.959964
 
 
+class Rewind(Enum):
+    """How far back ratings must be worked out again when a game is added, changed or removed."""
+
+    GAME = auto()  # From that game.
+    PERIOD = auto()  # From the start of its period. Periods follow the order of play.
+    EVENT = auto()  # From its event's period. Events overlap, so periods do not follow the order of play.
+    REFIT = auto()  # Every game bears on every rating.
+
+    @property
+    def has_periods(self) -> bool:
+        return self in (Rewind.PERIOD, Rewind.EVENT)
+
+
 @dataclass(frozen=True, kw_only=True)
 class RatingRules(Rules):
-    """All that a system remembers is a row of numbers for each player, and one for the pool."""
+    """All that a system remembers is a row of numbers for each player, and one for the pool.
 
+    Code outside the engine goes by what rules declare here, and does not ask for their class.
+    """
+
+    rewind: ClassVar[Rewind]
+    changes_by_game: ClassVar[bool]  # Whether a game has a change of its own, to stake, show and explain.
+    needs_whole_pool: ClassVar[bool] = False  # Whether one player's standing or pairing depends on all the others.
+    takes_counts: ClassVar[bool] = False  # Whether a row may stand for many games, in no order.
     fields: ClassVar[tuple[str, ...]] = ()  # The system's own columns, after the common ones.
     pool_fields: ClassVar[tuple[str, ...]] = ()
     start_columns: ClassVar[tuple[str, ...]] = ("rating", "games", "peak")  # What it takes from a Start.
@@ -96,9 +120,23 @@ class RatingRules(Rules):
         row[PEAK] = np.fmax(row[PEAK], row[RATING])
 
     def check(self, games: Games) -> None:
-        """Refuse games that this system cannot rate, and warn of any that it treats unexpectedly."""
+        """Refuse games that this system cannot rate, and warn of any that it treats unexpectedly.
+
+        These may be any few games, such as one that a league is about to record.
+        """
         if self.duels_only:
             self.refuse_crowds(games)
+        if not self.takes_counts and games.count is not None and (games.count != 1).any():
+            raise DataError(
+                games.problem(
+                    int(np.argmax(games.count != 1)),
+                    f"these are counted results in no order, and {self.name or self.system} rates games one "
+                    f"after another. Use {option(rules='bradley-terry')}.",
+                )
+            )
+
+    def check_history(self, games: Games) -> None:
+        """Refuse what only all the games together can show, such as that an anchor never played."""
 
     def warn_of_idle_settings(self, games: Games) -> None:
         """Only for a whole file or history: one game at a neutral venue does not show that `home` is idle."""
@@ -118,13 +156,29 @@ class RatingRules(Rules):
 
     def unrated_games(self, games: Games) -> Flags | None:
         """Which games count for nobody; None if all count."""
-        bots = {fold(name) for name in self.unrated}
-        codes = [code for code, name in enumerate(games.names) if fold(name) in bots] if bots else []
+        bots = {games.naming.key(name) for name in self.unrated}
+        codes = [code for code, key in enumerate(games.player_keys) if key in bots] if bots else []
         if not codes:
             return games.forfeit
         unrated = np.zeros(len(games), bool) if games.forfeit is None else games.forfeit.copy()
         unrated[owners(games.first_seats)[np.isin(games.player, codes)]] = True
         return unrated
+
+    def facts(self, games: Games) -> Floats | None:
+        """Numbers for the kernel or the fit that come from labels or dates: [game, column]."""
+        return None
+
+    def arranged(self, games: Games) -> Games:
+        """Games in date order, rearranged if need be so that each period's games are neighbours."""
+        return games
+
+    def periods(self, games: Games) -> Floats | Ints | None:
+        """A key for each game: neighbours with one key are rated together. None rates each game alone."""
+        return None
+
+    def compacted(self, games: Games) -> Games:
+        """As few rows as give the same ratings."""
+        return games
 
     def pool_label(self, games: Games) -> str:
         """The label whose values get separate ratings."""
@@ -193,57 +247,59 @@ class RatingRules(Rules):
 
 @dataclass(frozen=True, kw_only=True)
 class SteppingRules(RatingRules):
+    """A kernel rates the games in order, one period at a time."""
+
     kernel: ClassVar[Kernel]
+    rewind: ClassVar[Rewind] = Rewind.GAME  # Rules that define `periods` must say otherwise.
+    changes_by_game: ClassVar[bool] = True
 
     def constants(self, games: Games) -> Any:
         """The kernel's `c`. To compile, it is a module-level NamedTuple of numbers and float arrays."""
         raise NotImplementedError
 
-    def facts(self, games: Games) -> Floats | None:
-        """Numbers for the kernel that come from labels or dates: [game, column]."""
-        return None
-
-    def periods(self, games: Games) -> Floats | Ints | None:
-        """A key for each game: neighbours with one key are rated together. None rates each game alone."""
-        return None
-
     def uses_margin(self) -> bool:
         """Whether stakes should be worked out from a score of 1-0, and not from a bare win."""
         return False
 
-    def arranged(self, games: Games) -> Games:
-        """Games in date order, rearranged if need be so that each period's games are neighbours."""
-        return games
-
-    def check(self, games: Games) -> None:
-        super().check(games)
-        if games.count is not None and (games.count != 1).any():
-            raise DataError(
-                games.problem(
-                    int(np.argmax(games.count != 1)),
-                    f"these are counted results in no order, and {self.name or self.system} rates games one "
-                    "after another. Use --rules bradley-terry.",
-                )
-            )
-
 
 @dataclass(frozen=True, kw_only=True)
 class FittingRules(RatingRules):
-    """Order plays no part, and no game has a change of its own."""
+    """Ratings are fitted to all the duels at once, so no game has a change of its own.
 
+    In every method, `rows` follows the names of the games, and `pool` is the pool's row.
+    """
+
+    keeps: ClassVar[Keeps] = Keeps()
+    rewind: ClassVar[Rewind] = Rewind.REFIT
+    changes_by_game: ClassVar[bool] = False
+    needs_whole_pool: ClassVar[bool] = True
+    takes_counts: ClassVar[bool] = True
+    duels_only: ClassVar[bool] = True
     start_columns: ClassVar[tuple[str, ...]] = ()
 
-    def fit(self, games: Games, rows: Floats, executor: Any = None) -> None:
-        """Write each player's fitted values into their row. Games, wins, draws and losses are already there."""
+    def fit(self, games: Games, rows: Floats, pool: Floats, executor: Executor | None = None) -> None:
+        """Write the fitted values into `rows` and `pool`. Games, wins, draws and losses are already there."""
         raise NotImplementedError
 
     def chance(self, lead: Floats) -> Floats:
         """The expected score of a player who is `lead` points ahead."""
         raise NotImplementedError
 
-    def account(self, games: Games, rows: Floats, player: int) -> list[Term]:
+    def account(self, games: Games, rows: Floats, player: int, pool: Floats | None = None) -> list[Term]:
         """Why the fit puts this player where it does."""
         raise NotImplementedError
+
+    def expected(self, duels: Games, rows: Floats, pool: Floats) -> Floats:
+        """Each seat's expected score. A fit that knows of venues, dates or facts overrides this."""
+        rating = rows[duels.player, RATING]
+        return self.chance(rating - rating.reshape(-1, 2)[:, ::-1].ravel())
+
+    def by_seat(self, duels: Games, rows: Floats, pool: Floats) -> tuple[Floats, Floats]:
+        """Each seat's rating and deviation: where the fit ended. A fit that keeps dates gives those of the day."""
+        return rows[duels.player, RATING], rows[duels.player, DEVIATION]
+
+    def compacted(self, games: Games) -> Games:
+        return compacted(games, self.keeps)
 
 
 def label_keys(games: Games, label: str) -> Floats:

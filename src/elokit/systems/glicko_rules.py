@@ -13,6 +13,7 @@ from elokit.model.errors import warn
 from elokit.model.games import Games
 from elokit.model.start import Start
 from elokit.model.times import to_seconds
+from elokit.systems.base import Rewind
 from elokit.systems.glicko_kernel import AGED_TO
 from elokit.systems.kernel import DEVIATION
 from elokit.systems.periods import period_numbers
@@ -73,6 +74,7 @@ class AgeingRules(UncertainRules):
 
 @dataclass(frozen=True, kw_only=True)
 class PeriodRules(AgeingRules):
+    rewind = Rewind.PERIOD
     phrases = PHRASES
 
     period: Literal["game", "day", "week", "month"] = setting(

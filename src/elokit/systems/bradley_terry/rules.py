@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -13,13 +14,15 @@ from elokit.model import progress
 from elokit.model.arrays import Flags, Floats
 from elokit.model.errors import RulesError, counted, did_you_mean, listing, warn
 from elokit.model.games import Games
-from elokit.model.names import fold
+from elokit.model.names import Naming
+from elokit.model.remedies import option
 from elokit.systems.base import Z_95, FittingRules
 from elokit.systems.bradley_terry import intervals
 from elokit.systems.bradley_terry.fit import strengths
 from elokit.systems.bradley_terry.intervals import EXACT_PLAYERS, Fit
 from elokit.systems.bradley_terry.links import Links, centred, group_sizes
 from elokit.systems.bradley_terry.pairs import Pairs, chance
+from elokit.systems.compaction import Keeps
 from elokit.systems.kernel import DEVIATION, GAMES, LN_10, LOSSES, OWN, RATING, WINS
 from elokit.systems.settings import setting
 from elokit.systems.terms import Term
@@ -44,7 +47,7 @@ class BradleyTerry(FittingRules):
     system = "bradley-terry"
     fields = FIELDS
     phrases = PHRASES
-    duels_only = True
+    keeps = Keeps(labels=("verdict",))
 
     start: float = setting(1000.0, "The mean rating, unless there is an anchor.")
     scale: float = setting(400.0, "The lead that gives odds of ten to one.", at_least=1e-6)
@@ -64,15 +67,15 @@ class BradleyTerry(FittingRules):
         1.0, "Imaginary draws for a player, such as an unbeaten one, who has no finite rating without.", at_least=0.001
     )
 
-    def check(self, games: Games) -> None:
-        super().check(games)
+    def check_history(self, games: Games) -> None:
         if not len(games):
             return
-        if self.anchor is not None and fold(self.anchor) not in map(fold, games.names):
+        if self.anchor is not None and games.naming.key(self.anchor) not in games.player_keys:
             hint = did_you_mean(self.anchor, games.names) or " Name a player who is."
             raise RulesError(f"the anchor {self.anchor!r} is in none of the games.{hint}")
         if self.per_category and not {"category", "pool"} & games.labels.keys():
-            raise RulesError("per_category needs a category column. Name one, as in --column category=language.")
+            example = option(column={"category": "language"})
+            raise RulesError(f"per_category needs a category column. Name one, as in {example}.")
 
     def pool_label(self, games: Games) -> str:
         return "category" if self.per_category and "category" in games.labels else "pool"
@@ -90,10 +93,10 @@ class BradleyTerry(FittingRules):
     def chance(self, lead: Floats) -> Floats:
         return chance(lead * LN_10 / self.scale)
 
-    def fit(self, games: Games, rows: Floats, executor: Any = None) -> None:
+    def fit(self, games: Games, rows: Floats, pool: Floats, executor: Executor | None = None) -> None:
         rows[:, [RATING, LOWER, UPPER]] = math.nan  # It stays so for anyone with no game that counts.
         # Players are numbered by name, so that the order of the games cannot reach even the bootstrap.
-        keys = [fold(name) for name in games.names]
+        keys = games.player_keys
         players = sorted(np.flatnonzero(rows[:, GAMES]).tolist(), key=keys.__getitem__)
         if not players:
             return
@@ -104,7 +107,7 @@ class BradleyTerry(FittingRules):
         links = Links.of(pairs)
         strength, centre, unit = strengths(pairs, links, self.prior), links.centre(), self.scale / LN_10
         rating = self.start + unit * strength
-        if (anchor := self._anchor_among([keys[player] for player in players])) is not None:
+        if (anchor := self._anchor_among([keys[player] for player in players], games.naming)) is not None:
             rating = (self.start if self.anchor_rating is None else self.anchor_rating) + (rating - rating[anchor])
             centre[links.island == links.island[anchor]] = 0
             centre[anchor] = 1
@@ -122,15 +125,15 @@ class BradleyTerry(FittingRules):
             rows[:, APPROXIMATE] = 1
             warn(f"With more than {EXACT_PLAYERS:,} players the intervals are approximate. The ratings are exact.")
 
-    def _anchor_among(self, keys: list[str]) -> int | None:
+    def _anchor_among(self, keys: list[str], naming: Naming) -> int | None:
         if self.anchor is None:
             return None
-        if fold(self.anchor) in keys:
-            return keys.index(fold(self.anchor))
+        if naming.key(self.anchor) in keys:
+            return keys.index(naming.key(self.anchor))
         warn(f"Where the anchor {self.anchor!r} has no rated game, the ratings average {self.start:g} instead.")
         return None
 
-    def _reaches(self, fit: Fit, executor: Any) -> Floats:
+    def _reaches(self, fit: Fit, executor: Executor | None) -> Floats:
         """Three rows, in log odds: the deviation, and how far the interval reaches down and up."""
         if self.intervals == "none":
             return np.full((3, fit.pairs.size), math.nan)
@@ -163,7 +166,7 @@ class BradleyTerry(FittingRules):
         marks = {"prior": PRIOR, "island": ISLAND, "approximate interval": APPROXIMATE}
         return {word: rows[:, column] > 0 for word, column in marks.items()}
 
-    def account(self, games: Games, rows: Floats, player: int) -> list[Term]:
+    def account(self, games: Games, rows: Floats, player: int, pool: Floats | None = None) -> list[Term]:
         seats = np.flatnonzero(games.player == player)
         result = 1 + games.place[seats] - games.place[seats ^ 1]
         counts = None if games.count is None else games.count[seats // 2]

@@ -17,7 +17,7 @@ from elokit.model.errors import RulesError, counted, listing, warn
 from elokit.model.games import Games
 from elokit.model.start import Start
 from elokit.model.times import day_of, to_seconds
-from elokit.systems.base import SteppingRules
+from elokit.systems.base import Rewind, SteppingRules
 from elokit.systems.chess_events import BEGAN, ListEntry, events_of, has_unequal_clocks, minutes_for_60_moves, texts
 from elokit.systems.fide import words
 from elokit.systems.fide.editions import LIFT_OF_2024, NEWEST
@@ -38,6 +38,7 @@ _RATING_FOR_TITLE = {"GM": 2500, "IM": 2400, "FM": 2300, "WGM": 2300}
 class Fide(SteppingRules):
     system = "fide"
     kernel = KERNEL
+    rewind = Rewind.EVENT
     fields = FIELDS
     pool_fields = ("last_list",)
     phrases = words.PHRASES

@@ -15,7 +15,7 @@ from elokit.model.errors import counted, warn
 from elokit.model.games import Games
 from elokit.model.start import Start
 from elokit.model.times import day_of, to_seconds
-from elokit.systems.base import SteppingRules
+from elokit.systems.base import Rewind, SteppingRules
 from elokit.systems.chess_events import Event, ListEntry, events_of, minutes_for_60_moves, texts
 from elokit.systems.kernel import EARLIER_RATING, ESTABLISHED, PEAK, RATING
 from elokit.systems.settings import setting
@@ -58,6 +58,7 @@ PHRASES = {
 class UsChess(SteppingRules):
     system = "us-chess"
     kernel = KERNEL
+    rewind = Rewind.EVENT
     fields = FIELDS
     phrases = PHRASES
     start_columns = ("rating", "games", "peak", "floor", "birth_year")
