@@ -5,31 +5,30 @@ from __future__ import annotations
 import importlib.util
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from elokit.model.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from elokit.analysis.audit import audit
-    from elokit.analysis.backtest import backtest
     from elokit.analysis.simulate import simulate
-    from elokit.analysis.tune import tune
-    from elokit.boards.board import Board, board
-    from elokit.chess.norm import chess_norm
-    from elokit.chess.pair import chess_pair
-    from elokit.chess.performance import chess_performance
-    from elokit.chess.report import chess_report
-    from elokit.engine.calculator import calc
+    from elokit.api.audit import audit
+    from elokit.api.backtest import backtest
+    from elokit.api.board import board
+    from elokit.api.calc import calc
+    from elokit.api.chess import chess_norm, chess_performance, chess_report
+    from elokit.api.chess_pair import chess_pair
+    from elokit.api.inputs import rate, read
+    from elokit.api.match import match
+    from elokit.api.site import site
+    from elokit.api.tune import tune
+    from elokit.boards.board import Board
     from elokit.engine.explanation import Explanation
     from elokit.engine.ratings import Ratings
     from elokit.engine.standings import Rating
-    from elokit.formats.inputs import rate, read
     from elokit.league.league import League
-    from elokit.matchmaking.match import match
     from elokit.model.errors import DataError, ElokitError, ElokitWarning, RulesError, UsageError
     from elokit.model.game import Game, Side
     from elokit.model.games import Games
     from elokit.model.start import Start
     from elokit.report.plot import plot
-    from elokit.report.site import site
     from elokit.report.write import write
     from elokit.systems.loader import rules
     from elokit.systems.rules import Rules
@@ -86,22 +85,22 @@ _HOMES = {
     "Side": "model.game",
     "Start": "model.start",
     "UsageError": "model.errors",
-    "audit": "analysis.audit",
-    "backtest": "analysis.backtest",
-    "board": "boards.board",
-    "calc": "engine.calculator",
-    "chess_norm": "chess.norm",
-    "chess_pair": "chess.pair",
-    "chess_performance": "chess.performance",
-    "chess_report": "chess.report",
-    "match": "matchmaking.match",
+    "audit": "api.audit",
+    "backtest": "api.backtest",
+    "board": "api.board",
+    "calc": "api.calc",
+    "chess_norm": "api.chess",
+    "chess_pair": "api.chess_pair",
+    "chess_performance": "api.chess",
+    "chess_report": "api.chess",
+    "match": "api.match",
     "plot": "report.plot",
-    "rate": "formats.inputs",
-    "read": "formats.inputs",
+    "rate": "api.inputs",
+    "read": "api.inputs",
     "rules": "systems.loader",
     "simulate": "analysis.simulate",
-    "site": "report.site",
-    "tune": "analysis.tune",
+    "site": "api.site",
+    "tune": "api.tune",
     "write": "report.write",
 }
 

@@ -8,7 +8,7 @@ from pytest import approx
 
 import elokit
 from elokit import DataError, ElokitWarning, Game, Side, Start, UsageError, rate, rules
-from elokit.analysis.backtest import backtest
+from elokit.api.backtest import backtest
 from tests.analysis.sports import as_csv, league, season_games
 from tests.support import ROOT, shared
 from tests.systems.test_sport import NFL_SEASONS_SET_BY_HAND

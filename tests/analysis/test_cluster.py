@@ -10,9 +10,9 @@ from concurrent.futures import ProcessPoolExecutor
 import pytest
 
 from elokit import ElokitError, UsageError, rate, rules
-from elokit.analysis.backtest import backtest
 from elokit.analysis.cluster import connected, sharing
-from elokit.analysis.tune import tune
+from elokit.api.backtest import backtest
+from elokit.api.tune import tune
 from elokit.model import progress
 from tests.analysis.sports import as_csv, league, season_games
 from tests.support import run

@@ -5,8 +5,8 @@ import pytest
 from pytest import approx
 
 from elokit import DataError, Game, RulesError, Side, UsageError, rules
-from elokit.analysis.backtest import backtest
-from elokit.analysis.tune import tune
+from elokit.api.backtest import backtest
+from elokit.api.tune import tune
 from tests.analysis.sports import league, season_games
 from tests.support import shared
 

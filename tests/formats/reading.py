@@ -2,7 +2,7 @@
 
 import io
 
-from elokit.formats.inputs import read
+from elokit.api.inputs import read
 
 
 def file(content, name="results.csv"):

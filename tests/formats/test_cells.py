@@ -5,7 +5,7 @@ import datetime
 import polars as pl
 import pytest
 
-from elokit.formats.inputs import read
+from elokit.api.inputs import read
 from elokit.formats.spellings import near_matches
 from elokit.model.errors import DataError
 from tests.formats.reading import brief, games_in

@@ -15,7 +15,7 @@ import pytest
 import xlsxwriter
 import zstandard
 
-from elokit.formats.inputs import read
+from elokit.api.inputs import read
 from elokit.formats.tables import bulk, delimited, frames
 from elokit.model import limits
 from elokit.model.errors import DataError, UsageError

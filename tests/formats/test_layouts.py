@@ -257,7 +257,7 @@ def test_formula_1_is_rated_with_options_only():
 
 
 def test_world_cup_line_ups_are_read_with_options_only():
-    from elokit.formats.inputs import read
+    from elokit.api.inputs import read
 
     games = read(shared("data/lineups/world_cup_lineups.csv"), column={"a": "players1", "b": "players2"})
     assert len(games) == 1015

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import elokit
 from elokit import Game
+from elokit.api.site import default_title, site
 from elokit.engine.history import seat_values
 from elokit.engine.ratings import pools_of
 from elokit.model.names import fold
@@ -17,7 +18,6 @@ from elokit.report import rating_site, section
 from elokit.report.addresses import file_stem
 from elokit.report.chart import rating_chart
 from elokit.report.results import Results
-from elokit.report.site import default_title, site
 from tests.support import ROOT, run
 
 QUIZ, LADDER = (ROOT / "examples" / name for name in ("quiz.csv", "ladder.csv"))

@@ -2,7 +2,7 @@ import pytest
 
 import elokit
 from elokit import Game
-from elokit.report.site import site
+from elokit.api.site import site
 from tests.browser import DESKTOP, chromium, column, fits, visiting
 from tests.support import ROOT, run, shared
 

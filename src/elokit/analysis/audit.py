@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable, Sequence
-from numbers import Real
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from elokit.analysis.health import inflation
 from elokit.analysis.health.careers import Careers
@@ -13,33 +11,22 @@ from elokit.analysis.health.finding import Finding
 from elokit.analysis.health.structure import separations, short_records
 from elokit.engine.pool import Pool
 from elokit.engine.ratings import Ratings, pools_of
-from elokit.formats.inputs import AnySource, ratings_for
-from elokit.model.errors import UsageError, warn
+from elokit.model.errors import warn
 from elokit.systems.base import SteppingRules
-from elokit.systems.loader import RulesSource
 
 if TYPE_CHECKING:
     import polars as pl
 
 
-def audit(
-    source: AnySource | Ratings, rules: RulesSource | None = None, *, limits: Sequence[float] = (), **options: Any
-) -> pl.DataFrame:
-    """A row for each finding: `finding, player, detail, points, chance`. Those about the pool have no player.
-
-    Sandbagging is looked for under each of the prize `limits`. `chance` is how often luck alone would show as
-    much, for anyone in the pool. Further keywords are those of `rate`.
-    """
+def audit_table(ratings: Ratings, limits: Sequence[float]) -> pl.DataFrame:
+    """A row for each finding in each pool. Sandbagging is looked for under each of the prize `limits`."""
     import polars as pl
 
-    given = list(limits) if isinstance(limits, Iterable) and not isinstance(limits, str) else [limits]
-    if not all(isinstance(limit, Real) and math.isfinite(limit) for limit in given):
-        raise UsageError(f"limits is {limits!r}. Give ratings, such as [1600, 1800].")
-    pools = pools_of(ratings_for(source, rules, **options))
+    pools = pools_of(ratings)
     rows = [
         (pool.name, found.kind, found.player, f"{found.detail} {found.members}".strip(), found.points, found.chance)
         for pool in pools
-        for found in _findings(pool, sorted(set(given)))
+        for found in _findings(pool, sorted(set(limits)))
     ]
     schema = dict.fromkeys(("pool", "finding", "player", "detail"), str) | {"points": float, "chance": float}
     table = pl.DataFrame(rows, schema, orient="row")

@@ -17,17 +17,14 @@ from elokit.analysis import scoring
 from elokit.analysis.cluster import sharing
 from elokit.analysis.forecast import Forecaster
 from elokit.analysis.scoring import Marked
-from elokit.analysis.suitability import rating_presets, unsuited
+from elokit.analysis.suitability import unsuited
 from elokit.analysis.window import Edge, Window
-from elokit.engine.job import Job, rating_rules
-from elokit.formats.inputs import AnySource, job_for
+from elokit.engine.job import Job
 from elokit.model import progress
 from elokit.model.arrays import Floats, owners
 from elokit.model.errors import DataError, ElokitError, ElokitWarning, UsageError, counted, listing, warn
 from elokit.model.table import as_frame
 from elokit.systems.base import RatingRules
-from elokit.systems.loader import RulesSource
-from elokit.systems.settings import meanings
 
 if TYPE_CHECKING:
     import polars as pl
@@ -62,43 +59,6 @@ class Backtest:
 
     def _repr_html_(self) -> str:
         return self.scores._repr_html_()
-
-
-def backtest(
-    source: AnySource,
-    rules: RulesSource | Sequence[RulesSource] | None = None,
-    *,
-    start: Any = None,
-    from_: Edge = None,
-    until: Edge = None,
-    executor: Executor | None = None,
-    **reading: Any,
-) -> Backtest:
-    """Score one set of rules, several, or else every preset that suits the games.
-
-    Earlier games warm the ratings up, and those from `from_` to `until` are scored. Each end is a date, or a
-    game's number in order of play, and is included. Further keywords are the options of `read`.
-    """
-    named = [] if rules is None else list(rules) if isinstance(rules, list | tuple) else [rules]
-    return compared(jobs_for(source, named, start, {}, reading), not named, from_, until, executor)
-
-
-def jobs_for(
-    source: AnySource, named: Sequence[Any], start: Any, settings: Mapping[str, Any], reading: Mapping[str, Any]
-) -> list[Job]:
-    """A job for each set of rules, or each preset. The source is read once for each way of reading it."""
-    rivals = [rating_rules(each) for each in named]
-    first = job_for(source, rivals[0] if rivals else None, start=start, reading=reading)
-    if not rivals:
-        rivals = [replace(preset, read=first.rules.read) for preset in rating_presets()]
-        rivals += [] if first.rules in rivals else [first.rules]  # A league's own.
-    read, jobs = [first], []
-    for rival in _with_settings(rivals, settings):
-        alike = next((job for job in read if job.rules.read == rival.read), None)
-        if alike is None:
-            read.append(alike := job_for(source, rival, start=start, reading=reading))
-        jobs.append(replace(alike, rules=rival))
-    return jobs
 
 
 def compared(jobs: Sequence[Job], sift: bool, from_: Edge, until: Edge, executor: Executor | None) -> Backtest:
@@ -191,13 +151,6 @@ def _pair_keys(window: Window) -> Any:
         turns[spot] += 1
         keys.append(repr((spot, turns[spot])))
     return np.array(keys, object)
-
-
-def _with_settings(rivals: list[RatingRules], settings: Mapping[str, Any]) -> list[RatingRules]:
-    """Each setting goes to the rules that have it. One that none has is an error."""
-    owned = [{key: settings[key] for key in settings if key.split(".")[0] in meanings(type(r))} for r in rivals]
-    rivals[0].changed({key: value for key, value in settings.items() if not any(key in own for own in owned)})
-    return [rival.changed(own) for rival, own in zip(rivals, owned, strict=True)]
 
 
 def _names(rivals: Sequence[RatingRules]) -> list[str]:

@@ -18,12 +18,10 @@ from elokit.analysis.forecast import Forecaster
 from elokit.analysis.window import Edge, Window
 from elokit.engine.compiled.loops import worth_compiling
 from elokit.engine.job import Job
-from elokit.formats.inputs import AnySource, job_for
 from elokit.model.arrays import Flags, Floats
 from elokit.model.errors import DataError, ElokitError, UsageError, listing
 from elokit.model.table import Columns, as_frame
 from elokit.systems.base import RatingRules, SteppingRules
-from elokit.systems.loader import RulesSource
 
 if TYPE_CHECKING:
     import polars as pl
@@ -43,26 +41,6 @@ class Tuning:
     settings: pl.DataFrame
     scores: pl.DataFrame
     notes: tuple[str, ...]
-
-
-def tune(
-    source: AnySource,
-    rules: RulesSource | None = None,
-    *,
-    start: Any = None,
-    from_: Edge = None,
-    until: Edge = None,
-    vary: Sequence[str] = (),
-    seed: int = 0,
-    executor: Executor | None = None,
-    **reading: Any,
-) -> Tuning:
-    """Find the settings with the least log loss from `from_` to `until`. Later games only test them.
-
-    Each end is a date, or a game's number in order of play, and is included. Left out, they set a fifth of the
-    games aside. `vary` names the settings to fit. Further keywords are the options of `read`.
-    """
-    return tuned(job_for(source, rules, start=start, reading=reading), from_, until, vary, seed, executor)
 
 
 def tuned(job: Job, from_: Edge, until: Edge, vary: Sequence[str], seed: int, executor: Executor | None) -> Tuning:

@@ -12,9 +12,7 @@ from elokit.boards.columns import VOCABULARIES
 from elokit.boards.counting.tally import Facts
 from elokit.boards.days import instant_of
 from elokit.boards.doubts import status_columns, without_totals
-from elokit.boards.effort import Effort
 from elokit.boards.rows import NEVER, Rows
-from elokit.boards.rules import BoardRules
 from elokit.formats.aliases import read_aliases
 from elokit.formats.cells.words import folded
 from elokit.formats.tables.reading import each_sheet, read_table
@@ -27,6 +25,8 @@ from elokit.model.numbers import usable_number
 from elokit.model.reading import ReadOptions
 from elokit.model.times import parse_when
 from elokit.model.validation import report_or_skip
+from elokit.systems.boards.effort import Effort
+from elokit.systems.boards.rules import BoardRules
 from elokit.systems.rules import Rules
 
 FIELDS = {

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -10,22 +9,15 @@ from typing import Any
 
 import polars as pl
 
-from elokit.boards.activities import league_facts, read_facts
 from elokit.boards.counting.actions import Actions
 from elokit.boards.counting.answers import Answers
 from elokit.boards.counting.cases import Cases
-from elokit.boards.counting.results import Results, results_of
+from elokit.boards.counting.results import Results
 from elokit.boards.counting.tally import Facts, Tally
-from elokit.boards.days import Calendar, date_of
-from elokit.boards.league_table import LeagueTable
-from elokit.boards.rules import WINDOWS, ActivityRules, BoardRules
-from elokit.boards.selection import board_rules
-from elokit.formats.inputs import AnySource, ledger_in, read
-from elokit.model.errors import DataError, UnknownError, UsageError, counted, did_you_mean, warn
+from elokit.boards.days import date_of
+from elokit.model.errors import DataError, UnknownError, UsageError, counted, did_you_mean
 from elokit.model.names import fold
-from elokit.model.reading import ReadOptions
-from elokit.model.times import When
-from elokit.systems.loader import RulesSource
+from elokit.systems.boards.rules import WINDOWS, BoardRules
 
 _TALLIES: dict[str, type[Tally[Any]]] = {
     "points": Answers,
@@ -45,7 +37,7 @@ class Board:
     _tally: Tally[Any] = field(repr=False)
 
     def __post_init__(self) -> None:
-        _check_window(self.window)
+        check_window(self.window)
         if self.window != "all" and self._tally.rows["time"].has_nulls():
             raise DataError(f"some games have no date, so they are in no {self.window}. Date them, or count them all.")
 
@@ -103,39 +95,10 @@ class Board:
         return self._tally.standings(self._start, previous)
 
 
-def board(
-    source: AnySource,
-    rules: RulesSource | None = None,
-    *,
-    window: str = "all",
-    as_of: When | None = None,
-    **reading: Any,
-) -> Board:
-    """Count a file, a frame or a league by a board's rules: `points` unless told, or the league's only board.
-
-    `window` is the "day", "week" or "month" that holds `as_of`, or "all". Without `as_of` it is the time of the
-    latest activity. Further keywords are the options of `read`.
-    """
-    return board_for_call(source, rules, window=window, as_of=as_of, reading=reading)
-
-
-def board_for_call(
-    source: AnySource,
-    rules: RulesSource | None,
-    *,
-    window: str = "all",
-    as_of: When | None = None,
-    settings: Mapping[str, Any] | None = None,
-    reading: Mapping[str, Any],
-) -> Board:
-    """`board`, with settings changed in whichever rules turn out to apply."""
-    _check_window(window)
-    with ledger_in(source) as league:
-        chosen = board_rules(rules, league).changed(settings or {})
-        until = None if as_of is None else Calendar(chosen).end_of(as_of)
-        facts = _facts(chosen, source, league, reading)
-    result = Board(chosen, window, tuple(facts.notes), _TALLIES[chosen.system](chosen, facts, until))
-    if chosen.system == "scorecard" and result.first_day and result._tally.since(result._start).is_empty():
+def counted_board(rules: BoardRules, facts: Facts, window: str, until: int | None) -> Board:
+    """The board of these facts up to the instant `until`, or of them all."""
+    result = Board(rules, window, tuple(facts.notes), _TALLIES[rules.system](rules, facts, until))
+    if rules.system == "scorecard" and result.first_day and result._tally.since(result._start).is_empty():
         note = (
             f"no case was opened in the {window} from {result.first_day}, and a case belongs to the {window} "
             "in which it was opened. Choose another with --as-of DATE."
@@ -151,33 +114,6 @@ def refusals(result: Board) -> dict[str, int]:
     return dict(sorted((str(tally.reasons[code]), lines) for code, lines in reasons.iter_rows()))
 
 
-def _facts(rules: BoardRules, source: AnySource, league: Any, reading: Mapping[str, Any]) -> Facts:
-    if league is None:
-        options = rules.read.updated(reading)
-        if isinstance(rules, LeagueTable):
-            return results_of(rules, read(source, **options.given()))
-        if unused := [name for name in ("lower_wins", "dnf", "team_separator") if name in options.given()]:
-            raise UsageError(f"{unused[0]} is an option for games, and this board counts activities. Leave it out.")
-        facts = read_facts(rules, source, options)
-        if isinstance(rules, ActivityRules) and rules.banned:
-            _warn_of_idle_bans(rules.banned, facts.labels["player"].to_list())
-        return facts
-    if given := ReadOptions().updated(reading).given():
-        raise UsageError(f"{next(iter(given))} is an option for files, not for a league. Leave it out.")
-    return (
-        results_of(rules, league.games())
-        if isinstance(rules, LeagueTable)
-        else league_facts(rules, league.activities())
-    )
-
-
-def _warn_of_idle_bans(banned: Sequence[str], players: list[str]) -> None:
-    known = set(map(fold, players))
-    for name in banned:
-        if fold(name) not in known:
-            warn(f"{name!r} is banned, but nobody has that name.{did_you_mean(name, players)}")
-
-
-def _check_window(window: str) -> None:
+def check_window(window: str) -> None:
     if window not in WINDOWS:
         raise UsageError(f"window is {window!r}. Choose one of: {', '.join(WINDOWS)}.")

@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from elokit.boards.rules import WEEKDAYS, BoardRules
 from elokit.model.arrays import Floats, Ints
 from elokit.model.times import When, parse_when
+from elokit.systems.boards.rules import WEEKDAYS, BoardRules
 
 SECOND = 1_000_000
 DAY = 86_400 * SECOND

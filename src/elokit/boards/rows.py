@@ -13,16 +13,16 @@ from numpy.typing import NDArray
 from elokit.boards.columns import in_seconds, instants, name_cells, require, time_columns, verdicts
 from elokit.boards.days import Calendar
 from elokit.boards.doubts import note_contrary_status, note_times_in_utc
-from elokit.boards.effort import Effort
 from elokit.boards.items import many_items
-from elokit.boards.points import Points
-from elokit.boards.rules import BoardRules
 from elokit.formats.cells.numbers import numbers
 from elokit.formats.cells.words import flags
 from elokit.formats.tables.table import TextTable, quoted
 from elokit.model.arrays import Flags
 from elokit.model.errors import DataError, did_you_mean, listing
 from elokit.model.names import fold
+from elokit.systems.boards.effort import Effort
+from elokit.systems.boards.points import Points
+from elokit.systems.boards.rules import BoardRules
 
 NEVER = np.iinfo(np.int64).min  # When an open case was closed.
 

@@ -8,52 +8,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import accumulate, islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from elokit.chess import titles
-from elokit.chess.event import Entry, Event, Meeting, rated_event
+from elokit.chess.event import Entry, Event, Meeting
 from elokit.chess.norm_result import Norm
 from elokit.chess.performance import average, whole_rating
-from elokit.chess.reading import chess_job
 from elokit.chess.titles import BY_RATING, GAMES_FOR_A_NORM, TITLES, Candidate, Opponent, Requirement, all_met
 from elokit.formats.chess.sheet import UNFINISHED
 from elokit.model.errors import UsageError, listing
 from elokit.systems.fide.rules import Fide
-from elokit.systems.loader import RulesSource
-
-if TYPE_CHECKING:
-    from elokit.formats.inputs import AnySource
 
 EXEMPTIONS = ("national", "national-team", "zonal", "big-swiss")
 _FOR_THE_HOSTS = ("national", "national-team")
 _MOST_ROUNDS = 99
 _MINUTES = 120  # 1.1: for each player's first 60 moves.
-
-
-def chess_norm(
-    source: AnySource,
-    player: str,
-    rules: RulesSource | None = None,
-    *,
-    title: str | None = None,
-    exemption: str | None = None,
-    minimum_games: int = GAMES_FOR_A_NORM,
-    rounds: int | None = None,
-    against: Sequence[float] = (),
-    earlier_games: int = 0,
-    event: str | None = None,
-    start: Any = None,
-    **reading: Any,
-) -> Norm:
-    """Check a player's result against the numerical requirements for a GM, IM, WGM or WIM norm.
-
-    Without a `title`, it is the highest that they meet, or else the next one up. In an unfinished event of
-    `rounds` rounds, `against` gives the ratings of the opponents to come. `earlier_games` is what their
-    earlier norms were credited with.
-    """
-    rated = rated_event(chess_job(source, rules, start, reading, event=event))
-    checker = Checker(rated, exemption, minimum_games)
-    return checker.norm(rated.entry(player), title, rounds=rounds, against=against, earlier_games=earlier_games)
 
 
 @dataclass(frozen=True)

@@ -7,60 +7,23 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
 
 from elokit.chess.event import sheet_of, with_facts
-from elokit.chess.reading import Bye, read_with_byes, round_numbers, starts_for, without_byes
-from elokit.formats.chess import detect
+from elokit.chess.reading import Bye, round_numbers
 from elokit.formats.chess.sheet import UNFINISHED, Cell, Row, Sheet
-from elokit.formats.starts import read_starts
-from elokit.formats.tables.files import is_file, opened
-from elokit.model.errors import DataError, UnknownError, UsageError, did_you_mean, listing, require, warn
+from elokit.model.errors import DataError, UnknownError, did_you_mean, listing, require, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
-from elokit.model.reading import ReadOptions
 from elokit.model.start import Start
-from elokit.model.table import Columns, as_frame
-
-if TYPE_CHECKING:
-    import polars as pl
+from elokit.model.table import Columns
 
 _TITLE_ORDER = ("GM", "IM", "WGM", "FM", "WIM", "CM", "WFM", "WCM", None)
 _MOST_ROUNDS = 99
 
 
-def chess_pair(
-    source: Any,
-    *,
-    show: str = "round",
-    rounds: int | None = None,
-    absent: Sequence[str] = (),
-    teams: Mapping[str, Sequence[str]] | None = None,
-    start: Any = None,
-    **reading: Any,
-) -> pl.DataFrame:
-    """The next Swiss `round` by FIDE's Dutch system, the `seeds`, or each team's `boards`.
-
-    The source is an event so far, or a list of players and ratings. `rounds` is how many the event has in all,
-    and `teams` names each team's players, where the file does not say.
-    """
-    return as_frame(pairing(source, show, rounds, absent, teams, start, reading))
-
-
 def pairing(
-    source: Any,
-    show: str,
-    rounds: int | None,
-    absent: Sequence[str],
-    teams: Mapping[str, Sequence[str]] | None,
-    start: Any,
-    reading: Mapping[str, Any],
+    sheet: Sheet, show: str, rounds: int | None, absent: Sequence[str], teams: Mapping[str, Sequence[str]] | None
 ) -> Columns:
-    if show not in ("round", "seeds", "boards"):
-        raise UsageError(f"show is {show!r}. Choose round, seeds or boards.")
-    if (rounds is not None and show != "round") or (teams and show != "boards"):
-        raise UsageError("--rounds is for pairing a round, and --team goes with --show boards.")
-    sheet = _sheet(source, start, reading, to_pair=show == "round")
     away = {_row(sheet, name).number for name in ([absent] if isinstance(absent, str) else absent)}
     present = _seeded([row for row in sheet.rows if row.number not in away])
     if show == "round":
@@ -98,37 +61,17 @@ def _row(sheet: Sheet, name: str) -> Row:
     return found[0]
 
 
-def _sheet(source: Any, start: Any, reading: Mapping[str, Any], *, to_pair: bool) -> Sheet:
-    options = ReadOptions().updated(reading)
-    games, starts = _event_or_players(source, options)
-    games, byes = without_byes(games)
-    starts += starts_for(games, byes, start, options)
+def sheet_to_pair(games: Games, byes: Sequence[Bye], starts: Sequence[Start], *, whole: bool) -> Sheet:
+    """The event so far. If it must be `whole`, a game without a result is an error."""
     sheet = sheet_of(games)
     for note in games.notes:
-        if to_pair and sheet is None and "without a result" in note:
+        if whole and sheet is None and "without a result" in note:
             raise DataError(f"{note} Enter every result, a bye's too, before pairing the next round.")
         warn(note)
     if sheet is None:
         return _sheet_from(games, byes, starts)
     given = {fold(each.player): each for each in starts}
     return replace(sheet, rows=[_with_start(row, given.get(fold(row.name))) for row in sheet.rows])
-
-
-def _event_or_players(source: Any, options: ReadOptions) -> tuple[Games, list[Start]]:
-    """Before the first round there are no games: only a TRF's players, or a list of ratings."""
-    if isinstance(source, Mapping):
-        return Games.of([]), read_starts(source, options)
-    try:
-        return read_with_byes(source, options), []
-    except (DataError, UsageError) as not_games:
-        try:
-            if is_file(source):
-                with opened(source) as file:
-                    if reader := detect(file.inner_name, file.head):
-                        return reader(file.stream, file.name, options), []
-            return Games.of([]), read_starts(source, options)
-        except (DataError, UsageError):
-            raise not_games from None
 
 
 def _with_start(row: Row, start: Start | None) -> Row:

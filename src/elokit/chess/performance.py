@@ -6,47 +6,20 @@ import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from elokit.chess.event import Entry, Event, rated_event
-from elokit.chess.reading import chess_job
-from elokit.engine.job import rating_rules
+from elokit.chess.event import Entry, Event
 from elokit.model.errors import UsageError, counted, warn
 from elokit.model.numbers import usable_number
-from elokit.model.table import Columns, as_frame
+from elokit.model.table import Columns
 from elokit.systems.base import RatingRules
 from elokit.systems.fide.editions import NEWEST, Edition
 from elokit.systems.fide.regulation import counted_opponents
 from elokit.systems.fide.rules import Fide
 from elokit.systems.fide.tables import PERFECT_SCORE, difference_for, expected_hundredths, half_up, percent_of
-from elokit.systems.loader import RulesSource
 from elokit.systems.us_chess.formulas import winning_expectancy
 
-if TYPE_CHECKING:
-    import polars as pl
-
 _COLUMNS = ("games", "score", "average", "performance", "perfect", "rule_of_400", "exact", "harkness")
-
-
-def chess_performance(
-    source: Any,
-    rules: RulesSource | None = None,
-    *,
-    score: float | None = None,
-    rating: float | None = None,
-    unrated: float | None = None,
-    event: str | None = None,
-    start: Any = None,
-    **reading: Any,
-) -> pl.DataFrame:
-    """Everyone's performance in an event; or, given a `score`, that against a list of opponents' ratings.
-
-    Games against unrated players are left out, unless `unrated` gives them a rating. `rating` is the
-    player's own, which only the edition pre2009 asks for.
-    """
-    if score is not None:
-        return as_frame(typed_performance(source, score, rating_rules(rules or "fide"), rating))
-    return as_frame(performances(rated_event(chess_job(source, rules, start, reading, event=event)), unrated))
 
 
 def typed_performance(opponents: Sequence[float], score: float, rules: RatingRules, own: float | None) -> Columns:

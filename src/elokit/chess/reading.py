@@ -5,22 +5,17 @@ from __future__ import annotations
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from elokit.engine.job import Job, rating_rules
-from elokit.engine.ratings import Ratings
-from elokit.engine.snapshot import is_saved_state
-from elokit.formats.aliases import read_aliases, renamed
+from elokit.engine.job import Job
 from elokit.formats.chess.fields import whole
 from elokit.formats.chess.sheet import SheetGames
-from elokit.formats.inputs import AnySource, is_league, job_for, read
 from elokit.formats.starts import read_starts
-from elokit.formats.vocabulary import words
 from elokit.model.arrays import Flags, Labels
 from elokit.model.errors import UnknownError, counted, listing, warn
 from elokit.model.games import Games
@@ -32,7 +27,6 @@ from elokit.systems.chess_events import event_names, events_of, game_days, minut
 from elokit.systems.fide.lists import LONGEST_EVENT
 from elokit.systems.fide.regulation import speed_of
 from elokit.systems.fide.rules import PRESETS
-from elokit.systems.loader import RulesSource
 
 NOBODY = "no opponent (a bye)"  # The readers drop a game against "bye", but keep one against its alias.
 _MOST_COMPARISONS = 200_000
@@ -51,51 +45,6 @@ class Bye(NamedTuple):
 class ChessJob(Job):
     byes: Sequence[Bye] = ()
     event: str | None = None  # The one that is asked about.
-
-
-def chess_job(
-    source: AnySource,
-    rules: RulesSource | None,
-    start: Any,
-    reading: Mapping[str, Any],
-    settings: Mapping[str, Any] | None = None,
-    event: str | None = None,
-) -> ChessJob:
-    """Unless told otherwise, the rules of the list that the event belongs on."""
-    if _is_kept(source) or isinstance(start, Ratings) or is_saved_state(start):
-        job = job_for(source, rules, start=start, settings=settings, reading=reading, default_rules="fide")
-        games = job.games if _is_kept(source) else _as_one_event(job.games)
-        return ChessJob(games, job.rules, job.starts, job.earlier, event=event)
-    chosen = None if rules is None else rating_rules(rules).changed(settings or {})
-    options = (chosen.read if chosen else ReadOptions()).updated(reading)
-    games, byes = without_byes(read_with_byes(source, options))
-    if chosen is None:
-        preset, why = _preset_for(games.take(games_of_event(games, event)))
-        chosen = rating_rules(preset).changed(settings or {})
-        if why:
-            warn(f"{why}, so the rules are {preset}. --rules chooses others.")
-    starts = list(map(chosen.own_start, starts_for(games, byes, start, options)))
-    return ChessJob(_as_one_event(games), chosen, starts, byes=byes, event=event)
-
-
-def _is_kept(source: Any) -> bool:
-    """Whether it is a league or saved state, which bring their own rules."""
-    sources = source if isinstance(source, list | tuple) else [source]
-    return hasattr(type(source), "starts") or any(is_league(each) or is_saved_state(each) for each in sources[:1])
-
-
-def read_with_byes(source: AnySource, options: ReadOptions) -> Games:
-    """A bye is a game against `NOBODY`."""
-    if _is_kept(source):
-        return read(source, **options.given())
-    aliases = read_aliases(options)
-    aliases |= {word: NOBODY for word in (*words("bye"), "-bye-") if fold(aliases.get(word, word)) == word}
-    games = read(source, **options.given() | {"alias": aliases})
-    if not isinstance(games, SheetGames):
-        return games
-    # A sheet has codes for its byes, so a numbered player of such a name is a player.
-    names = [row.name for row in games.sheet.rows if aliases.get(fold(row.name)) == NOBODY]
-    return renamed(games, {NOBODY: names[0]}) if names else games
 
 
 def without_byes(games: Games) -> tuple[Games, list[Bye]]:
@@ -145,7 +94,7 @@ def games_of_event(games: Games, name: str | None) -> Flags:
     return chosen
 
 
-def _as_one_event(games: Games) -> Games:
+def as_one_event(games: Games) -> Games:
     """Games that name no event are one, from their first day. Undated games are one already."""
     if math.isnan(games.latest) or any(event.key for event in events_of(games)):
         return games
@@ -159,7 +108,7 @@ def _as_one_event(games: Games) -> Games:
     return replace(games, labels={**games.labels, "event_start": first_day})
 
 
-def _preset_for(games: Games) -> tuple[str, str | None]:
+def preset_for(games: Games) -> tuple[str, str | None]:
     if isinstance(games, SheetGames) and games.sheet.is_us_chess:
         return "us-chess", "This is a US Chess crosstable"
     clocks = map(minutes_for_60_moves, set(texts(games, "time_control")))

@@ -4,50 +4,22 @@ from __future__ import annotations
 
 import math
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from elokit.chess.event import Entry, Event, rated_event
+from elokit.chess.event import Entry, Event
 from elokit.chess.norm import Checker
 from elokit.chess.performance import figures_of
-from elokit.chess.reading import chess_job
-from elokit.chess.titles import GAMES_FOR_A_NORM
 from elokit.engine.standings import tiers
 from elokit.model.errors import counted, listing, warn
-from elokit.model.table import Columns, as_frame
+from elokit.model.table import Columns
 from elokit.systems.fide.rules import Fide
-from elokit.systems.loader import RulesSource
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from elokit.formats.inputs import AnySource
 
 _COLUMNS = (
     *("rank", "player", "title", "federation", "points", "rating", "k", "games", "score", "rated_games"),
     *("rated_score", "expected", "change", "new_rating", "average", "performance", "norm", "k_guessed", "remark"),
 )
-
-
-def chess_report(
-    source: AnySource,
-    rules: RulesSource | None = None,
-    *,
-    event: str | None = None,
-    unrated: float | None = None,
-    exemption: str | None = None,
-    minimum_games: int = GAMES_FOR_A_NORM,
-    start: Any = None,
-    **reading: Any,
-) -> pl.DataFrame:
-    """An event's standings. `points` include byes and forfeits; `games` and `score` are those at the board.
-
-    `expected` and `change`, which is not rounded, belong to `rated_games` and `rated_score`. `unrated` is as for
-    `chess_performance`; `exemption` and `minimum_games` are as for `chess_norm`.
-    """
-    rated = rated_event(chess_job(source, rules, start, reading, event=event))
-    return as_frame(report(Checker(rated, exemption, minimum_games), unrated))
 
 
 def report(checker: Checker, unrated: float | None = None) -> Columns:

@@ -28,7 +28,7 @@ def command(
     ] = None,
 ) -> None:
     """The health of a pool: islands, inflation, improvers, sandbagging, sitting on a peak, farming."""
-    from elokit.analysis.audit import audit
+    from elokit.api.audit import audit
 
     table = audit(given.ratings(sources), limits=limits or ())
     if not output.is_for_people or output.format is not Format.TABLE:

@@ -69,7 +69,7 @@ def explain_total(sources: Sequence[str], player: str, given: Input, output: Out
 
 
 def _counted(sources: Sequence[str], given: Input, window: str) -> Board:
-    from elokit.boards.board import board_for_call
+    from elokit.api.board import board_for_call
 
     settings, reading = parsing.settings(given.settings), given.reading.given()
     board = board_for_call(

@@ -44,8 +44,8 @@ class EventInput:
     reading: Reading
 
     def rated(self, sources: Sequence[str]) -> Event:
+        from elokit.api.chess_events import chess_job
         from elokit.chess.event import rated_event
-        from elokit.chess.reading import chess_job
 
         settings = parsing.settings(self.settings)
         job = chess_job(list(sources), self.rules, self.start, self.reading.given(), settings, self.event)
@@ -199,8 +199,8 @@ def pair(
     start: StartFile = None,
 ) -> None:
     """Pair the next Swiss round, or put players in rating order."""
-    from elokit.chess.pair import pairing
+    from elokit.api.chess_pair import pairing_for
 
     teams = {name: text.split("+") for name, text in parsing.pairs(team, "--team", "Rooks=Ann+Bob").items()}
-    table = pairing(source, show, rounds, absent or (), teams, start, reading.given())
+    table = pairing_for(source, show, rounds, absent or (), teams, start, reading.given())
     output.show(table, formats=_WHOLE | _HALVES, whole=True)

@@ -76,7 +76,8 @@ def backtest(
     ] = None,
 ) -> None:
     """Which rules predict these games best. Lower log loss is better; a coin scores 0.6931."""
-    from elokit.analysis.backtest import compared, jobs_for
+    from elokit.analysis.backtest import compared
+    from elokit.api.backtest import jobs_for
 
     edges = trial.edges()
     jobs = jobs_for(list(sources), rules or [], trial.start, parsing.settings(trial.settings), trial.reading.given())
@@ -112,7 +113,7 @@ def tune(
 ) -> None:
     """Fit the rules' settings to a window of games, and test them on the later ones."""
     from elokit.analysis.tune import tuned
-    from elokit.formats.inputs import job_for
+    from elokit.api.inputs import job_for
     from elokit.model.atomic import replacing
 
     if output is not None and Path(output).suffix.lower() != ".toml":

@@ -41,7 +41,16 @@ def command(
 
     sources, players = sources_and_names(arguments)
     ratings = given.ratings(sources)
-    found = arranged(ratings, players, teams, size, together or (), apart or (), recent, informative)
+    found = arranged(
+        ratings,
+        players,
+        teams=teams,
+        size=size,
+        together=together or (),
+        apart=apart or (),
+        recent=recent,
+        informative=informative,
+    )
     decimals = ratings.rules.decimals
     hidden = ["average"] if teams is None else []
     output.show(found.table, decimals=decimals, formats={"average": f".{max(decimals, 1)}f"}, hidden=hidden, whole=True)

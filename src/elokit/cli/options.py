@@ -49,7 +49,7 @@ class Input:
     reading: Reading
 
     def job(self, sources: Sequence[str], default_rules: str = "elo") -> Job:
-        from elokit.formats.inputs import job_for
+        from elokit.api.inputs import job_for
 
         job = job_for(
             list(sources),

@@ -85,7 +85,7 @@ def explain(
     ] = None,
 ) -> None:
     """Why a player's rating moved."""
-    from elokit.boards.selection import is_board
+    from elokit.api.board_choice import is_board
     from elokit.cli.board import explain_total
     from elokit.engine.explanation import explanation_table
 

@@ -28,8 +28,9 @@ def command(
     ] = False,
 ) -> None:
     """How a file was understood: a row for each player in each game. A higher score always wins."""
+    from elokit.api.inputs import read
     from elokit.formats import spellings
-    from elokit.formats.inputs import is_league, read
+    from elokit.formats.jobs import is_league
     from elokit.formats.listing import listing_of
     from elokit.formats.sources import read_sources
     from elokit.model.reading import ReadOptions

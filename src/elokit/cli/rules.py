@@ -23,7 +23,8 @@ def command(
     words: Annotated[bool, typer.Option("--words", help="Say the rules in plain words.")] = False,
 ) -> None:
     """List the presets, or print one as a TOML file to copy and edit."""
-    from elokit.formats.inputs import ledger_in
+    from elokit.api.inputs import opened
+    from elokit.formats.jobs import open_league_in
     from elokit.model.atomic import replacing
     from elokit.systems.loader import presets, rules
 
@@ -34,7 +35,8 @@ def command(
         return
     if output.format is not Format.TABLE or not (output.output or ".toml").lower().endswith(".toml"):
         raise UsageError("rules are written as TOML. Leave out --format, and give -o a name ending in .toml.")
-    with ledger_in(name) as league:
+    with opened(name) as ready:
+        league = open_league_in(ready)
         chosen = rules(name if league is None else league.rules).changed(parsing.settings(settings))
     if output.output is not None:
         with replacing(output.output) as draft:

@@ -26,9 +26,9 @@ def command(
     ] = None,
 ) -> None:
     """A website to send to a league: standings, a page a player, and the rules."""
-    from elokit.boards.board import board_for_call
-    from elokit.boards.selection import is_board
-    from elokit.report.site import default_title, site
+    from elokit.api.board import board_for_call
+    from elokit.api.board_choice import is_board
+    from elokit.api.site import default_title, site
 
     title = title or default_title(sources)
     if is_board(sources, given.rules):

@@ -5,42 +5,18 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from elokit.engine.history import seat_values
-from elokit.engine.job import Job, rating_rules
+from elokit.engine.job import Job
 from elokit.model.errors import ElokitWarning, UsageError, counted, warn
 from elokit.model.game import Game, Side
 from elokit.model.games import Games
 from elokit.model.start import Start
-from elokit.model.table import Columns, as_frame
+from elokit.model.table import Columns
 from elokit.systems.base import FittingRules, RatingRules
-from elokit.systems.loader import RulesSource
-
-if TYPE_CHECKING:
-    import polars as pl
-
-
-def calc(
-    ratings: Sequence[float | str],
-    rules: RulesSource = "elo",
-    *,
-    scores: Sequence[float] | None = None,
-    places: Sequence[float] | None = None,
-    games: Sequence[float] | None = None,
-    kind: str | None = None,
-    stage: str | None = None,
-    neutral: bool = False,
-) -> pl.DataFrame:
-    """Rate one game among these sides, which finished in this order unless `scores` or `places` say otherwise.
-
-    A side is a rating, or text: "1500+1620" is a team, "1500/200/0.06" adds deviation and volatility.
-    `games` is how many each player has played. Of two sides the first is at home, unless `neutral`.
-    """
-    facts = {"kind": kind, "stage": stage}
-    return as_frame(calculate(ratings, rating_rules(rules), scores, places, games, neutral, facts))
 
 
 def calculate(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, Self, TextIO
 
@@ -105,14 +106,16 @@ class League(LeagueView):
 
         With `append`, a game is new even if the league has its like, unless it has its id too.
         """
-        from elokit.formats.inputs import job_for
+        from elokit.formats.jobs import job_from, league_address
 
         if archive.is_export(source):
             if start is not None or append or options:
                 raise UsageError("an export is restored as it is, and takes no starting ratings or other options.")
             with writing(self, by, preview=preview) as tx:
                 return archive.restore(tx, source)
-        job = job_for(source, self.rules, start=start, reading=options)
+        address = league_address(source)
+        with nullcontext(source) if address is None else League.open(address, create=False) as ready:
+            job = job_from(ready, self.rules, start=start, reading=options)
         if job.earlier is not None:
             raise UsageError("a league starts from ratings, not from saved state. Give a file of player,rating.")
         with writing(self, by, preview=preview) as tx:

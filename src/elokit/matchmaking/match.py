@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from elokit.engine.pool import Pool
 from elokit.engine.ratings import Ratings, pool_of, standings_of
-from elokit.formats.inputs import AnySource, ratings_for
 from elokit.matchmaking.arrange import MOST_PLAYERS, RECENT_GAMES, Arrangement, arrange
 from elokit.matchmaking.informative import most_informative
 from elokit.matchmaking.teams import EXACT_PLAYERS
@@ -18,21 +16,16 @@ from elokit.model.arrays import Floats, owners
 from elokit.model.errors import UsageError, counted, did_you_mean, warn
 from elokit.model.game import Team, team_names
 from elokit.model.names import fold
-from elokit.model.table import as_frame
+from elokit.model.options import refuse_rating_options
 from elokit.systems.base import FittingRules
 from elokit.systems.kernel import RATING
-from elokit.systems.loader import RulesSource
-
-if TYPE_CHECKING:
-    import polars as pl
 
 _ROUNDS_RECALLED = 20  # To tell whose turn it is to sit out.
 
 
-def match(
-    source: AnySource | Ratings,
-    players: Sequence[str] = (),
-    rules: RulesSource | None = None,
+def arranged(
+    ratings: Ratings,
+    players: Sequence[str],
     *,
     teams: int | None = None,
     size: int | None = None,
@@ -40,28 +33,10 @@ def match(
     apart: Sequence[Team] = (),
     recent: int = RECENT_GAMES,
     informative: bool = False,
-    **options: Any,
-) -> pl.DataFrame:
-    """Fair pairs from these players (by default, all who are ranked), avoiding each one's `recent` opponents.
-
-    `size` makes rooms of up to that many; `teams` makes that many even teams; `informative` gives the one pair
-    whose result would teach the most. `together` and `apart` are lists of groups of names. The `team` column
-    numbers the pair, room or team. Further keywords are those of `rate`.
-    """
-    ratings = ratings_for(source, rules, **options)
-    return as_frame(arranged(ratings, players, teams, size, together, apart, recent, informative).table)
-
-
-def arranged(
-    ratings: Ratings,
-    players: Sequence[str],
-    teams: int | None,
-    size: int | None,
-    together: Sequence[Team],
-    apart: Sequence[Team],
-    recent: int,
-    informative: bool,
+    **others: object,
 ) -> Arrangement:
+    """`elokit.match`, on finished ratings. Any `others` are refused."""
+    refuse_rating_options(others)
     names = list(team_names(players)) if len(players) else []
     pool = pool_of(ratings, *(name for name in names if name in ratings))
     if not names:

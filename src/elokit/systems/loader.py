@@ -30,10 +30,10 @@ SYSTEMS = {
     "factor-graph": "elokit.systems.factor_graph:FactorGraph",
     "kalman": "elokit.systems.kalman:Kalman",
     "bradley-terry": "elokit.systems.bradley_terry:BradleyTerry",
-    "points": "elokit.boards.points:Points",
-    "league-table": "elokit.boards.league_table:LeagueTable",
-    "effort": "elokit.boards.effort:Effort",
-    "scorecard": "elokit.boards.scorecard:Scorecard",
+    "points": "elokit.systems.boards.points:Points",
+    "league-table": "elokit.systems.boards.league_table:LeagueTable",
+    "effort": "elokit.systems.boards.effort:Effort",
+    "scorecard": "elokit.systems.boards.scorecard:Scorecard",
 }
 _KNOWN_ELSEWHERE_AS = {
     "trueskill": "The algorithm published under that name is 'factor-graph'; for teams we recommend 'weng-lin'.",

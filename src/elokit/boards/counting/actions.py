@@ -11,9 +11,9 @@ import polars as pl
 
 from elokit.boards.counting.runs import Groups
 from elokit.boards.counting.tally import DECIMALS, ActivityTally, step_reached
-from elokit.boards.effort import Action, Badge, Effort
-from elokit.boards.rules import figure
 from elokit.model.arrays import Floats, Ints
+from elokit.systems.boards.effort import Action, Badge, Effort
+from elokit.systems.boards.rules import figure
 
 
 class Actions(ActivityTally[Effort]):

@@ -6,7 +6,7 @@ import polars as pl
 
 from elokit.boards.counting.runs import Groups
 from elokit.boards.counting.tally import DECIMALS, ActivityTally
-from elokit.boards.points import Points
+from elokit.systems.boards.points import Points
 
 
 class Answers(ActivityTally[Points]):

@@ -7,7 +7,7 @@ import polars as pl
 
 from elokit.boards.counting.tally import COUNTED, DECIMALS, Tally, step_reached
 from elokit.boards.days import DAY
-from elokit.boards.scorecard import Measure, Scorecard
+from elokit.systems.boards.scorecard import Measure, Scorecard
 
 _DAYS = pl.col("days")
 

@@ -7,9 +7,9 @@ import polars as pl
 
 from elokit.boards.counting.tally import DECIMALS, Facts, Tally
 from elokit.boards.days import DAY, Calendar, microseconds
-from elokit.boards.league_table import LeagueTable
 from elokit.model.arrays import Flags, Floats, Ints, owners
 from elokit.model.games import Games
+from elokit.systems.boards.league_table import LeagueTable
 
 _WIN, _DRAW, _LOSS = range(3)
 _OUTCOMES = ("win", "draw", "loss")

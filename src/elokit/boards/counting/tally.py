@@ -13,9 +13,9 @@ import polars as pl
 
 from elokit.boards.counting.runs import streaks
 from elokit.boards.days import Calendar
-from elokit.boards.rules import ActivityRules, BoardRules
 from elokit.model.arrays import Flags, Ints
 from elokit.model.names import fold
+from elokit.systems.boards.rules import ActivityRules, BoardRules
 
 R = TypeVar("R", bound=BoardRules)
 A = TypeVar("A", bound=ActivityRules)

@@ -135,6 +135,6 @@ def check_export_name(path: str | os.PathLike[str]) -> None:
 
 
 def _is_league(source: object) -> bool:
-    from elokit.formats.inputs import is_league
+    from elokit.formats.jobs import is_league
 
     return is_league(source)

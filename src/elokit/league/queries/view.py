@@ -159,11 +159,11 @@ class LeagueView(Handle):
 
     def match(self, *players: str, pool: str | None = None, **options: Any) -> pl.DataFrame:
         """Who should play whom. The options are those of `elokit.match`."""
-        from elokit.matchmaking.match import match
+        from elokit.matchmaking.match import arranged
 
         with reading(self) as tx:
             ratings, names = matches.ratings_around(tx, players, pool, options.get("recent"))
-        return match(ratings, names, **options)
+        return as_frame(arranged(ratings, names, **options).table)
 
 
 # The rest of elokit reaches inside a League through these, which keeps its public face small.

@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
-from elokit.boards.rules import BoardRules
 from elokit.league.errors import ConflictError
 from elokit.league.log import ledger
 from elokit.league.log.ledger import Entry
@@ -27,6 +26,7 @@ from elokit.league.store.transaction import Transaction, as_json, rules_document
 from elokit.model.errors import DataError, RulesError, UnknownError, listing
 from elokit.model.names import fold
 from elokit.model.times import When
+from elokit.systems.boards.rules import BoardRules
 from elokit.systems.rules import Rules
 
 if TYPE_CHECKING:

@@ -28,7 +28,7 @@ def _counted(
     window: Literal["day", "week", "month", "all"] = "all",
     as_of: Annotated[str | None, Query(description="A day or an instant. The default is now.")] = None,
 ) -> Any:
-    from elokit.boards.board import board
+    from elokit.api.board import board
 
     rules = _rules_of(league, name)
     is_all_games = rules.system == "league-table" and window == "all"  # Games need have no dates to cut off at.

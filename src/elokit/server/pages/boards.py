@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 
 from fastapi import Response
 
-from elokit.boards.board import Board, board
-from elokit.boards.rules import BoardRules
+from elokit.api.board import board
+from elokit.boards.board import Board
 from elokit.model.errors import DataError, UnknownError, listing
 from elokit.model.names import fold
 from elokit.model.table import as_columns, as_rows
@@ -19,6 +19,7 @@ from elokit.report.grid import Cell, Column, Grid
 from elokit.report.html import Link
 from elokit.server.pages.frame import Pages
 from elokit.server.pages.visit import Visit
+from elokit.systems.boards.rules import BoardRules
 
 pages = Pages()
 ROWS_ON_A_PAGE = 100

@@ -8,11 +8,11 @@ from typing import Any
 
 from fastapi import Response
 
+from elokit.api.match import match
 from elokit.engine.ratings import Ratings
 from elokit.league.handle import reading
 from elokit.league.queries.matches import ratings_around
 from elokit.matchmaking.arrange import MOST_PLAYERS
-from elokit.matchmaking.match import match
 from elokit.model.errors import DataError, UsageError
 from elokit.model.game import Game
 from elokit.model.table import as_rows

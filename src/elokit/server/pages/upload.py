@@ -17,7 +17,8 @@ import numpy as np
 from fastapi import Response
 from starlette.datastructures import UploadFile
 
-from elokit.formats.inputs import is_league, read
+from elokit.api.inputs import read
+from elokit.formats.jobs import is_league
 from elokit.league.receipt import moved_rows
 from elokit.model.errors import DataError, ElokitWarning, UsageError
 from elokit.report.results import SEAT_VALUES, Results

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from elokit.boards.rules import BoardRules, figure, points_text, sentences
+from elokit.systems.boards.rules import BoardRules, figure, points_text, sentences
 from elokit.systems.settings import setting
 
 _TIEBREAKS = {"difference": "score difference", "scored": "score made", "wins": "number of wins"}

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from elokit.boards.rules import BoardRules, figure, ladder, sentences
 from elokit.model.errors import RulesError
+from elokit.systems.boards.rules import BoardRules, figure, ladder, sentences
 from elokit.systems.settings import Settings, setting
 
 _FIXED_COLUMNS = ("rank", "area", "score", "band", "cases", "closed", "mean_days")

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-from elokit.boards.board import Board, board
-from elokit.boards.selection import is_board
+from elokit.api.board import board
+from elokit.api.board_choice import is_board
+from elokit.api.inputs import AnySource, ratings_for
+from elokit.boards.board import Board
 from elokit.engine.ratings import Ratings
-from elokit.formats.inputs import AnySource, ratings_for
 from elokit.model.errors import UsageError
+from elokit.model.options import ReadKeywords
 from elokit.model.times import When
 from elokit.report.board_site import add_board_pages
 from elokit.report.folder import publishing
@@ -27,11 +29,21 @@ def site(
     title: str | None = None,
     start: Any = None,
     as_of: When | None = None,
-    **reading: Any,
+    **reading: Unpack[ReadKeywords],
 ) -> Path:
-    """Publish `Ratings`, a `Board`, or whatever `rate` and `board` take, in a folder. Returns its front page.
+    """Publish a static website, which needs no server and no network.
 
-    The folder must be new, empty, or an earlier site; files that others have added to it are left alone.
+    Args:
+        source: `Ratings`, a `Board`, or whatever `rate` and `board` take.
+        folder: Must be new, empty, or an earlier site. Files that others have added to it are left alone.
+        rules: As for `rate` or `board`.
+        title: By default, the file's name.
+        start: Starting ratings, as for `rate`.
+        as_of: The day or instant to show.
+        **reading: The options of `read`.
+
+    Returns:
+        The path of the front page.
     """
     title = title or default_title(source)
     with publishing(folder) as draft:

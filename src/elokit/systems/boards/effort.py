@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from elokit.boards.rules import ActivityRules, figure, ladder, points_text, sentences
 from elokit.model.errors import RulesError, listing
 from elokit.model.names import fold
+from elokit.systems.boards.rules import ActivityRules, figure, ladder, points_text, sentences
 from elokit.systems.settings import Settings, setting
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from elokit.boards.rules import ActivityRules, figure, points_text, sentences
+from elokit.systems.boards.rules import ActivityRules, figure, points_text, sentences
 from elokit.systems.settings import setting
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from elokit.boards.rules import BoardRules
-from elokit.formats.inputs import ledger_in
+from elokit.api.inputs import opened
+from elokit.formats.jobs import open_league_in
 from elokit.model.errors import RulesError, UsageError
+from elokit.systems.boards.rules import BoardRules
 from elokit.systems.loader import RulesSource, rules
 
 
@@ -30,5 +31,6 @@ def is_board(source: object, given: RulesSource | None) -> bool:
     """Whether these rules count rather than rate."""
     if given is None:
         return False
-    with ledger_in(source) as league:
+    with opened(source) as ready:
+        league = open_league_in(ready)
         return (league is not None and given in list(league.boards())) or isinstance(rules(given), BoardRules)

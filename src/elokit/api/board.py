@@ -1,0 +1,96 @@
+"""`elokit.board`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Unpack
+
+from elokit.api.board_choice import board_rules
+from elokit.api.inputs import AnySource, opened, read
+from elokit.boards.activities import league_facts, read_facts
+from elokit.boards.board import Board, check_window, counted_board
+from elokit.boards.counting.results import results_of
+from elokit.boards.counting.tally import Facts
+from elokit.boards.days import Calendar
+from elokit.formats.jobs import open_league_in
+from elokit.model.errors import UsageError, did_you_mean, warn
+from elokit.model.names import fold
+from elokit.model.options import ReadKeywords
+from elokit.model.reading import ReadOptions
+from elokit.model.times import When
+from elokit.systems.boards.league_table import LeagueTable
+from elokit.systems.boards.rules import ActivityRules, BoardRules
+from elokit.systems.loader import RulesSource
+
+if TYPE_CHECKING:
+    pass
+
+
+def board(
+    source: AnySource,
+    rules: RulesSource | None = None,
+    *,
+    window: str = "all",
+    as_of: When | None = None,
+    **reading: Unpack[ReadKeywords],
+) -> Board:
+    """Count points, rather than rate.
+
+    Args:
+        source: A file, several files, a frame or a league.
+        rules: A board's preset, TOML file or `rules(...)`, or the name of one of the league's boards. By default
+            the league's only board, or "points".
+        window: The "day", "week" or "month" that holds `as_of`, or "all".
+        as_of: The day or instant at which to count. By default, that of the latest activity.
+        **reading: The options of `read`.
+
+    Returns:
+        The standings over that window, and the lines behind them.
+    """
+    return board_for_call(source, rules, window=window, as_of=as_of, reading=reading)
+
+
+def board_for_call(
+    source: AnySource,
+    rules: RulesSource | None,
+    *,
+    window: str = "all",
+    as_of: When | None = None,
+    settings: Mapping[str, Any] | None = None,
+    reading: Mapping[str, Any],
+) -> Board:
+    """`board`, with settings changed in whichever rules turn out to apply."""
+    check_window(window)
+    with opened(source) as ready:
+        league = open_league_in(ready)
+        chosen = board_rules(rules, league).changed(settings or {})
+        until = None if as_of is None else Calendar(chosen).end_of(as_of)
+        facts = _facts(chosen, source, league, reading)
+    return counted_board(chosen, facts, window, until)
+
+
+def _facts(rules: BoardRules, source: AnySource, league: Any, reading: Mapping[str, Any]) -> Facts:
+    if league is None:
+        options = rules.read.updated(reading)
+        if isinstance(rules, LeagueTable):
+            return results_of(rules, read(source, **options.given()))
+        if unused := [name for name in ("lower_wins", "dnf", "team_separator") if name in options.given()]:
+            raise UsageError(f"{unused[0]} is an option for games, and this board counts activities. Leave it out.")
+        facts = read_facts(rules, source, options)
+        if isinstance(rules, ActivityRules) and rules.banned:
+            _warn_of_idle_bans(rules.banned, facts.labels["player"].to_list())
+        return facts
+    if given := ReadOptions().updated(reading).given():
+        raise UsageError(f"{next(iter(given))} is an option for files, not for a league. Leave it out.")
+    return (
+        results_of(rules, league.games())
+        if isinstance(rules, LeagueTable)
+        else league_facts(rules, league.activities())
+    )
+
+
+def _warn_of_idle_bans(banned: Sequence[str], players: list[str]) -> None:
+    known = set(map(fold, players))
+    for name in banned:
+        if fold(name) not in known:
+            warn(f"{name!r} is banned, but nobody has that name.{did_you_mean(name, players)}")

@@ -1,0 +1,120 @@
+"""From a source to a rating job. A league among the sources is recognised here, but must be handed over open."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+
+from elokit.engine.job import Job, rating_rules
+from elokit.engine.ratings import Ratings, snapshot_of
+from elokit.engine.snapshot import Snapshot, is_saved_state
+from elokit.formats.sources import Source, read_games
+from elokit.formats.starts import read_starts
+from elokit.model.errors import UsageError
+from elokit.model.games import Games
+from elokit.model.reading import ReadOptions
+from elokit.model.start import Start
+from elokit.model.times import When
+from elokit.systems.loader import RulesSource, rules
+from elokit.systems.rules import Rules
+
+if TYPE_CHECKING:
+    pass
+
+
+@runtime_checkable
+class Ledger(Protocol):
+    """A league, as far as reading it goes. Leagues stand above this layer, so they are known only by shape."""
+
+    @property
+    def rules(self) -> Rules: ...
+    def games(self) -> Games: ...
+    def starts(self) -> Sequence[Start]: ...
+
+
+def is_league(source: object) -> bool:
+    if not isinstance(source, str | os.PathLike):
+        return False
+    if os.fspath(source).startswith(("postgresql:", "postgresql+", "postgres:", "sqlite:")):
+        return True
+    try:
+        if not Path(source).is_file():  # Reading a pipe would take its first bytes away.
+            return False
+        if "sqlite3" in sys.modules and _opens_in_sqlite(Path(source)):
+            return True
+        with Path(source).open("rb") as file:
+            return file.read(16) == b"SQLite format 3\0"
+    except (OSError, ValueError):
+        return False
+
+
+def _opens_in_sqlite(path: Path) -> bool:
+    """Closing a file drops all of this process's locks on it, unless SQLite does the closing."""
+    import sqlite3
+
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&immutable=1", uri=True)) as database:
+            database.execute("PRAGMA schema_version")
+    except sqlite3.Error:
+        return False
+    return path.stat().st_size >= 512  # SQLite takes a shorter file for an empty database.
+
+
+def league_address(source: object) -> Any:
+    """The file or URL of the league that `source` names, or None if it names none."""
+    if isinstance(source, list | tuple) and source and isinstance(source[0], str | os.PathLike):
+        if len(source) > 1 and any(map(is_league, source)):
+            raise UsageError("a league cannot be read together with other sources. Import the files into it.")
+        source = source[0]
+    return source if is_league(source) else None
+
+
+def open_league_in(source: object) -> Any:
+    """`source` if it is an open league, or else None."""
+    return source if hasattr(type(source), "starts") and isinstance(source, Ledger) else None
+
+
+def games_from(source: Any, saved: ReadOptions, options: Mapping[str, Any]) -> Games:
+    """The games of files, frames or an open league. `options` override the `saved` ones, which a league ignores."""
+    league: Ledger | None = open_league_in(source)
+    if league is None:
+        return read_games(source, saved.updated(options))
+    if given := ReadOptions().updated(options).given():
+        raise UsageError(f"{next(iter(given))} is an option for reading files, and a league is not one. Leave it out.")
+    return league.games()
+
+
+def job_from(
+    source: Source | Ledger,
+    given_rules: RulesSource | None = None,
+    *,
+    start: Any = None,
+    as_of: When | None = None,
+    settings: Mapping[str, Any] | None = None,
+    reading: Mapping[str, Any] | None = None,
+    default_rules: str = "elo",
+) -> Job:
+    """Rules come from the caller, else the league, else the saved state, else `default_rules`."""
+    first = source[0] if isinstance(source, list | tuple) and len(source) == 1 else source
+    if start is None and is_saved_state(first):  # A source with no further games.
+        source, start = Games.of([]), first
+    league, earlier = open_league_in(source), _earlier_state(start)
+    inherited = league.rules if league is not None else earlier.rules if earlier else default_rules
+    chosen = rating_rules(rules(inherited if given_rules is None else given_rules).changed(settings or {}))
+    games = games_from(source, chosen.read, reading or {})
+    starts = [] if league is None else list(league.starts())
+    if start is not None and earlier is None:
+        options = chosen.read.updated(reading or {})
+        listed = read_starts(start, ReadOptions(alias=options.alias, dates=options.dates), players=games)
+        starts += map(chosen.own_start, listed)
+    return Job(games, chosen, starts, earlier, as_of)
+
+
+def _earlier_state(start: Any) -> Snapshot | None:
+    if isinstance(start, Ratings):
+        return snapshot_of(start)
+    return Snapshot.load(start) if is_saved_state(start) else None

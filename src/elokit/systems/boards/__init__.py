@@ -1,0 +1,1 @@
+"""The rules of the boards that count points. The counting itself is in `elokit.boards`."""
