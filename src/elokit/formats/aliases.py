@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from elokit.formats.cells.words import names
+from elokit.formats.tables.files import opened
 from elokit.formats.tables.reading import read_table
 from elokit.formats.vocabulary import vocabulary_of
-from elokit.model.errors import DataError, Problem
+from elokit.model.errors import DataError, Problem, warn
 from elokit.model.games import Games
 from elokit.model.names import fold, tidy
 from elokit.model.reading import ReadOptions
@@ -45,7 +46,10 @@ def read_aliases(options: ReadOptions) -> dict[str, str]:
 
 
 def _rows(source: object) -> tuple[str, list[tuple[int | None, str, str]]]:
-    table = read_table(source, ReadOptions(no_header=True))
+    with opened(source) as file:
+        table = read_table(file, ReadOptions(no_header=True))
+    for note in file.notes:
+        warn(note)
     table.checked(skip_bad=False)
     if len(table.header) < 2:
         raise table.error("an alias file needs two columns: alias,player.")

@@ -134,9 +134,10 @@ def _read(source: Any, options: ReadOptions, aliases: Mapping[str, str]) -> Unde
         return Understanding("", read_games(source, ReadOptions(alias=aliases)), "games")
     if is_frame(source):
         return _from_table(table_in(source), options, aliases)
-    with opened(source) as file:
+    with opened(source, options.encoding) as file:
         if reader := chess.detect(file.inner_name, file.head):
             games = _chosen(reader(file.stream, file.name, options), file.name, options)
+            games = replace(games, notes=[*file.notes, *games.notes]) if file.notes else games
             games = validated(renamed(games, aliases), skip_bad=options.skip_bad) if aliases else games
             return Understanding(file.name, games, "a chess file")
         return _from_table(table_in(file), options, aliases)
@@ -144,7 +145,8 @@ def _read(source: Any, options: ReadOptions, aliases: Mapping[str, str]) -> Unde
 
 def _chosen(games: Games, name: str, options: ReadOptions) -> Games:
     """A chess file has no columns, so the filter goes by what is known of each game."""
-    unused = [option for option in options.given() if option not in ("alias", "dates", "skip_bad", "where")]
+    used = ("alias", "dates", "encoding", "exact_names", "skip_bad", "where")
+    unused = [option for option in options.given() if option not in used]
     notes = [f"{name}: --{option.replace('_', '-')} does nothing in a chess file." for option in unused]
     if options.where:
         days = Labels.of(str(day_of(games.time_of(game)) or "") for game in range(len(games)))

@@ -54,10 +54,14 @@ def _placed(source: Any, options: ReadOptions, players: Games | None) -> list[_P
     if is_frame(source):
         return _from_table(source, options)
     if is_file(source):
-        with opened(source) as file:
+        with opened(source, options.encoding) as file:
             if reader := chess.detect_list(file.inner_name, file.head):
-                return [(start, file.name, None) for start in reader(file.stream, file.name, players)]
-            return _from_table(file, options)
+                placed: list[_Placed] = [(start, file.name, None) for start in reader(file.stream, file.name, players)]
+            else:
+                placed = _from_table(file, options)
+        for note in file.notes:
+            warn(note)
+        return placed
     if isinstance(source, Mapping):
         return [(_from_entry(player, value), None, None) for player, value in source.items()]
     starts = list(source) if isinstance(source, Iterable) else [source]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import pkgutil
 import re
 from collections.abc import Callable
@@ -49,6 +48,4 @@ def _reader(path: str) -> Callable[..., Any]:
 
 
 def _plain(head: bytes) -> bytes:
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        head = head.decode("utf-16", "ignore").encode()
-    return head.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return head.replace(b"\r\n", b"\n").replace(b"\r", b"\n")

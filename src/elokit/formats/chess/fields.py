@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
 from typing import BinaryIO
 
 from elokit.model.errors import DataError, Problem
@@ -19,19 +17,7 @@ _NUMBER = re.compile(r"[0-9]{1,15}")
 
 
 def chunks(stream: BinaryIO) -> Iterator[bytes]:
-    """The file in pieces, without a byte-order mark. UTF-16 comes out as UTF-8."""
-    pieces = iter(partial(stream.read, CHUNK), b"")
-    first = next(pieces, b"")
-    if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return (text.encode() for text in codecs.iterdecode(chain([first], pieces), "utf-16", "replace"))
-    return chain([first.removeprefix(codecs.BOM_UTF8)], pieces)
-
-
-def decoded(raw: bytes) -> str:
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", "replace")
+    return iter(partial(stream.read, CHUNK), b"")
 
 
 def raw_lines(stream: BinaryIO, file: str) -> Iterator[bytes]:
@@ -49,7 +35,7 @@ def sheet_lines(stream: BinaryIO, file: str) -> list[str]:
     """Every line of a file that holds one event."""
     lines, size = [], 0
     for line in raw_lines(stream, file):
-        lines.append(decoded(line))
+        lines.append(line.decode())
         if (size := size + len(line) + 64) > _LONGEST_SHEET:
             raise DataError(Problem("the file is too large to be one tournament. Give one event a file.", file))
     return lines

@@ -88,7 +88,7 @@ def _seconds(times: Texts) -> NDArray[np.int32]:
 
 def _decoded(values: list[bytes]) -> list[str]:
     joined = b"\n".join(values)
-    texts = joined.decode().split("\n") if joined.isascii() else map(fields.decoded, values)
+    texts = joined.decode(errors="ignore").split("\n")  # A long value may have been cut inside a character.
     return [_ESCAPE.sub(r"\1", text.strip()) for text in texts] if b"\\" in joined else list(map(str.strip, texts))
 
 
@@ -117,7 +117,7 @@ def _any_piece(text: bytes, file: str, first_line: int, *, is_last: bool) -> Pie
         line, used = line + text.count(b"\n", used, at), at
         tags = _GAME_TAGS.match(text, at, end)
         if tags is None:
-            tag = fields.decoded(text[at : at + 60].splitlines()[0])
+            tag = text[at : at + 60].splitlines()[0].decode(errors="ignore")
             raise DataError(Problem(f'the tag {tag!r} is not closed. Write it as [Name "value"].', file, line))
         at = _next_tag(text, tags.end(), end, file, line, is_last=is_last)
         if at >= 0 or is_last:

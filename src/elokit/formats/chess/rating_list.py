@@ -109,12 +109,12 @@ def _start(entry: Mapping[str, str]) -> ListEntry:
 
 def _text_entries(stream: BinaryIO, file: str, wanted: _Wanted) -> Iterator[Entry]:
     lines = enumerate(fields.raw_lines(stream, file), start=1)
-    header = next((fields.decoded(line) for _, line in lines if line.strip()), "")
+    header = next((line.decode() for _, line in lines if line.strip()), "")
     columns = _columns(header, file)
     _check_month(header[columns["rating"]].strip(), wanted.first_day, file)
     ids, names = columns["fideid"], columns["name"]
     for number, raw in lines:
-        line = fields.decoded(raw)
+        line = raw.decode()
         if line.strip() and wanted.has(line[ids].strip().lstrip("0"), line[names]):
             if not line.isascii() and not re.match(r"[A-Z]{3}\b", line[columns["country"]]):
                 line = fields.padded_by_characters(line, names)
@@ -154,7 +154,7 @@ def _columns(header: str, file: str) -> dict[str, slice]:
 
 
 def _xml_entries(stream: BinaryIO, file: str, wanted: _Wanted) -> Iterator[Entry]:
-    parser = expat.ParserCreate()
+    parser = expat.ParserCreate("utf-8")
     ready: list[Entry] = []
     entry: dict[str, str] = {}
     text: list[str] = []

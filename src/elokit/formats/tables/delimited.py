@@ -1,10 +1,8 @@
-"""CSV and its kin: the encoding, the separator and the rows."""
+"""CSV and its kin: the lines, the separator and the rows."""
 
 from __future__ import annotations
 
-import codecs
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -20,81 +18,42 @@ BULK_BYTES = 6 * 2**20
 
 _SEPARATORS = (",", ";", "\t", "|")
 _GAP = "  "  # Columns lined up with spaces.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 
 
 def read_delimited(file: File, request: Request) -> TextTable:
-    notes: list[str] = []
-    lines = text_lines(file, notes)
+    lines = text_lines(file)
     first = list(islice(lines, 2 * HEADER_WITHIN))
     if first and (declared := _DECLARED.fullmatch(first[0])) and declared[1] not in '"\r\n':
         separator, first[0] = declared[1], "\n"
     else:
         separator = _separator([line[:20_000] for line in first], request)
     rows = _rows(file, chain(first, lines), separator)
-    if file.size > BULK_BYTES and separator in _SEPARATORS and _encoding(file) == "utf-8":
+    if file.size > BULK_BYTES and separator in _SEPARATORS:
         from elokit.formats.tables.bulk import read_in_blocks
 
         if (table := read_in_blocks(file, rows, separator, request)) is not None:
             return table
-        rows = _rows(file, chain(first, islice(text_lines(file, notes), len(first), None)), separator)
-    table = table_of(file.name, rows, request, separator)
-    table.notes += notes[:1]
-    return table
+        rows = _rows(file, chain(first, islice(text_lines(file), len(first), None)), separator)
+    return table_of(file.name, rows, request, separator)
 
 
-def text_lines(file: File, notes: list[str], longest: int = limits.LINE_LENGTH) -> Iterator[str]:
-    """The file's lines. One that is not UTF-8 is Windows-1252: files get appended to from both."""
-    encoding = _encoding(file)
-    decoder = codecs.getincrementaldecoder(encoding)("surrogateescape" if encoding == "utf-8" else "strict")
+def text_lines(file: File, longest: int = limits.LINE_LENGTH) -> Iterator[str]:
+    """The file's lines from its start, each with its end."""
     file.stream.seek(0)
-    rest, done = "", 0
-    while True:
-        piece = file.stream.read(max(2**18, len(rest)))
-        try:
-            text = rest + decoder.decode(piece, final=not piece)
-        except UnicodeError:
-            raise file.error(f"the text is damaged {encoding.upper()}. Save it again as UTF-8.") from None
-        # A byte-order mark can also stand where files were joined; Ctrl-Z ends files from DOS.
-        lines = io.StringIO(text.replace("\ufeff", "").replace("\x1a", ""), newline="").readlines()
-        rest = lines.pop() if piece and lines else ""
-        if "\0" in text:
-            line = done + text.count("\n", 0, text.index("\0")) + 1
+    rest, done = b"", 0
+    while piece := file.stream.read(max(2**18, len(rest))):
+        *lines, rest = (text := rest + piece).splitlines(keepends=True)
+        if b"\0" in text:
+            line = done + text.count(b"\n", 0, text.index(b"\0")) + 1
             raise file.error("this is not text: it holds a NUL byte. Save it again as CSV.", line)
-        if len(rest) > longest:
-            raise file.error(
-                f"the line is longer than the limit of {longest:,} characters. Check the line ends.",
-                done + len(lines) + 1,
-            )
-        if not text.isascii() and _NOT_UTF8.search(text):
-            notes.append(f"{file.name}: not UTF-8, so read as Windows-1252.")
-            lines = [_as_windows(line) if _NOT_UTF8.search(line) else line for line in lines]
         done += len(lines)
-        yield from lines
-        if not piece:
-            return
-
-
-def _as_windows(line: str) -> str:
-    return line.encode("utf-8", "surrogateescape").decode("cp1252", "replace")
-
-
-def _encoding(file: File) -> str:
-    for mark, encoding in _MARKS:
-        if file.head.startswith(mark):
-            return encoding
-    start = file.head[:200]
-    even, odd = start[0::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) // 4 and min(even, odd) < len(start) // 20 + 1:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return "utf-8"
+        if len(rest) > longest:
+            message = f"the line is longer than the limit of {longest:,} characters. Check the line ends."
+            raise file.error(message, done + 1)
+        yield from map(bytes.decode, lines)
+    if rest:
+        yield rest.decode()
 
 
 def _separator(lines: list[str], request: Request) -> str:
@@ -161,7 +120,3 @@ def _swallowed_rows(cells: list[str], separator: str) -> bool:
             if whole and all(n == whole for n in marks[1:-1]) and marks[-1] + len(cells) - column - 1 == whole:
                 return True
     return False
-
-
-def whole_text(file: File, notes: list[str]) -> str:
-    return "".join(text_lines(file, notes, longest=limits.UNPACKED_BYTES))

@@ -10,10 +10,11 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any, BinaryIO, cast
 
+from elokit.formats.tables.text import Utf8Stream
 from elokit.model import limits
 from elokit.model.errors import DataError, Problem, did_you_mean
 
@@ -21,18 +22,35 @@ _HEAD_BYTES = 64 * 1024
 _DAMAGED = "the file is damaged or cut short. Copy or save it again."
 _PIECE = 2**20
 ZIP = b"PK\x03\x04"
-_GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+WORKBOOKS = (ZIP, b"\xd0\xcf\x11\xe0")
+OTHER_KINDS = {
+    b"%PDF": "a PDF",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"SQLite format": "a database",
+    b"BZh9": "packed with bzip2",
+    b"\xfd7zXZ": "packed with xz",
+}
+_GZIP = b"\x1f\x8b"
+# pzstd begins with a skippable frame, which has one of 16 marks (RFC 8878, 3.1.2).
+_ZSTD = (b"\x28\xb5\x2f\xfd", *(bytes([0x50 + kind]) + b"\x2a\x4d\x18" for kind in range(16)))
+_ZSTD_WINDOW = 2**31  # That of `zstd --long=31`. Memory is used only as far as the file unpacks.
 
 
 @dataclass(frozen=True)
 class File:
-    """An unpacked, seekable stream at its start."""
+    """An unpacked stream at its start, to which it can go back. Text comes as UTF-8."""
 
     name: str
     stream: BinaryIO
     head: bytes
     size: int
     inner_name: str  # The name of what was packed.
+    notes: list[str] = field(default_factory=list)  # On the encoding. Complete once the stream has been read.
+
+    @property
+    def is_parquet(self) -> bool:
+        return self.head.startswith(b"PAR1") and b"\0" in self.head
 
     def error(self, message: str, line: int | None = None) -> DataError:
         return DataError(Problem(message, self.name, line))
@@ -43,15 +61,28 @@ def is_file(source: object) -> bool:
 
 
 @contextmanager
-def opened(source: Any) -> Iterator[File]:
+def opened(source: Any, encoding: str | None = None) -> Iterator[File]:
+    """A path, "-" or an open file, unpacked and decoded. `encoding` overrides the guess."""
+    with unpacked(source) as file:
+        if file.head.startswith((*WORKBOOKS, *OTHER_KINDS)) or file.is_parquet:
+            yield file
+        else:
+            encoding = "utf-8" if isinstance(source, io.TextIOBase) else encoding
+            text = io.BufferedReader(Utf8Stream(file.stream, file.name, encoding, file.notes))
+            yield replace(file, stream=text, head=_head(text))
+
+
+@contextmanager
+def unpacked(source: Any) -> Iterator[File]:
+    """As `opened`, but the bytes are left as they are."""
     with ExitStack() as stack:
         name, stream = _stream(source, stack)
         inner_name = re.sub(r"(?i)\.(gz|zstd?)$", "", name)
         try:
             if not stream.seekable() or stream.tell():
                 stream = _spooled(stream, stack)
-            if (magic := _head(stream)).startswith((_GZIP, _ZSTD)):
-                stream = _unpacked(name, stream, magic, stack)
+            if (magic := _head(stream)).startswith((_GZIP, *_ZSTD)):
+                stream = _decompressed(name, stream, magic, stack)
             elif magic.startswith(ZIP):
                 inner_name, stream = _only_member(name, stream, stack) or (name, stream)
             size = stream.seek(0, os.SEEK_END)
@@ -128,23 +159,23 @@ def _only_member(name: str, stream: IO[bytes], stack: ExitStack) -> tuple[str, I
         raise DataError(Problem(_DAMAGED, name)) from None
 
 
-def _unpacked(name: str, stream: IO[bytes], magic: bytes, stack: ExitStack) -> IO[bytes]:
+def _decompressed(name: str, stream: IO[bytes], magic: bytes, stack: ExitStack) -> IO[bytes]:
     import zstandard
 
     packed = stream.seek(0, os.SEEK_END)
     stream.seek(0)
     copy = _scratch(stack)
     unpacker: Any = None
+    zstd = zstandard.ZstdDecompressor(max_window_size=_ZSTD_WINDOW)
     try:
         # Small pieces bound what one step can swell to. A file may be several members end to end.
         while piece := stream.read(2048):
             while piece:
                 if unpacker is None or unpacker.eof:
-                    is_gzip = magic.startswith(_GZIP)
-                    unpacker = zlib.decompressobj(31) if is_gzip else zstandard.ZstdDecompressor().decompressobj()
-                unpacked = unpacker.decompress(piece)
-                check_unpacked_size(name, copy.tell() + len(unpacked), packed)
-                copy.write(unpacked)
+                    unpacker = zlib.decompressobj(31) if magic.startswith(_GZIP) else zstd.decompressobj()
+                content = unpacker.decompress(piece)
+                check_unpacked_size(name, copy.tell() + len(content), packed)
+                copy.write(content)
                 piece = unpacker.unused_data if unpacker.eof else b""
         whole = unpacker.eof
     except (zlib.error, zstandard.ZstdError):

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from elokit.formats.tables.delimited import read_delimited
-from elokit.formats.tables.files import ZIP, File, is_file, opened
+from elokit.formats.tables.files import OTHER_KINDS, WORKBOOKS, File, is_file, opened, unpacked
 from elokit.formats.tables.filters import RowFilter
 from elokit.formats.tables.grid import Request
 from elokit.formats.tables.records import is_json, read_json
@@ -19,14 +19,7 @@ from elokit.model.reading import ReadOptions
 
 DEFAULTS = ReadOptions()
 
-_WORKBOOKS = (ZIP, b"\xd0\xcf\x11\xe0")
-_OTHER_KINDS = {
-    b"%PDF": "a PDF",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-    b"SQLite format": "a database",
-    b"BZh9": "packed with bzip2",
-    b"\xfd7zXZ": "packed with xz",
+_OTHER_KINDS = OTHER_KINDS | {
     b"<!DOCTYPE": "a web page",
     b"<!doctype": "a web page",
     b"<html": "a web page",
@@ -49,9 +42,9 @@ def each_sheet(source: Any, options: ReadOptions) -> Iterator[tuple[Any, ReadOpt
     elif not is_file(source):
         yield source, replace(options, sheet=options.sheet[0])
     else:
-        with opened(source) as file:
+        with unpacked(source) as file:
             content = file.stream.read()
-        is_workbook = content.startswith(_WORKBOOKS)
+        is_workbook = content.startswith(WORKBOOKS)
         for sheet in options.sheet if is_workbook else options.sheet[:1]:
             stream = io.BytesIO(content)
             stream.name = f"{file.name} [{sheet}]" if is_workbook else file.name
@@ -97,7 +90,7 @@ def read_table(
     elif isinstance(source, File):
         table = _from_file(source, request)
     elif is_file(source):
-        with opened(source) as file:
+        with opened(source, options.encoding) as file:
             table = _from_file(file, request)
     else:
         raise UsageError(f"cannot read a {type(source).__name__}. Give a path, an open file or a data frame.")
@@ -105,11 +98,11 @@ def read_table(
 
 
 def _from_file(file: File, request: Request) -> TextTable:
-    if file.head.startswith(_WORKBOOKS):
+    if file.head.startswith(WORKBOOKS):
         from elokit.formats.tables.workbooks import read_workbook
 
         return read_workbook(file, request)
-    if file.head.startswith(b"PAR1") and b"\0" in file.head:
+    if file.is_parquet:
         from elokit.formats.tables.frames import read_parquet
 
         return read_parquet(file, request)
@@ -117,6 +110,7 @@ def _from_file(file: File, request: Request) -> TextTable:
         if file.head.startswith(magic):
             raise file.error(f"this is {kind}. Save the results as CSV, xlsx, ods, JSON or Parquet.")
     table = read_json(file, request) if is_json(file) else read_delimited(file, request)
+    table.notes += file.notes
     if request.sheet is not None:
         table.note("this is not a workbook, so --sheet does nothing here.")
     return table

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from elokit.formats.tables.delimited import whole_text
+from elokit.formats.tables.delimited import text_lines
 from elokit.formats.tables.files import File
 from elokit.formats.tables.grid import Request, Row, cleaned, gathered, table_of
 from elokit.formats.tables.table import SAMPLE_ROWS, TEAM_JOINER, TextTable
@@ -27,8 +27,7 @@ _SIDES = ("sides", "teams", "players", "results", "participants", "scores")
 
 
 def is_json(file: File) -> bool:
-    head = file.head[:2000].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-    return bool(_START.match(head))
+    return bool(_START.match(file.head[:2000].lstrip()))
 
 
 def cell_text(value: object) -> str:
@@ -51,8 +50,7 @@ def _item_text(item: object) -> str:
 
 
 def read_json(file: File, request: Request) -> TextTable:
-    notes: list[str] = []
-    records = _records(file, re.sub(f"(?m)^{_ASIDE}", "", whole_text(file, notes)))
+    records = _records(file, re.sub(f"(?m)^{_ASIDE}", "", "".join(text_lines(file, limits.UNPACKED_BYTES))))
     if records and all(isinstance(value, list) for _, value in records):
         return table_of(file.name, [(line, list(map(cell_text, row))) for line, row in records], request)
     for line, value in records:
@@ -76,7 +74,6 @@ def read_json(file: File, request: Request) -> TextTable:
     if len(flat) > SAMPLE_ROWS:
         wanted = request.wanted(gathered(file.name, header, rows(SAMPLE_ROWS, wanted), wanted))
     table = gathered(file.name, header, rows(None, wanted), wanted)
-    table.notes += notes[:1]
     return cleaned(table)
 
 
