@@ -11,6 +11,8 @@ from tests.support import ROOT, run
 
 EXAMPLES = ROOT / "examples"
 SOURCES = ["ladder.csv", "quiz.csv", "open.trf", "club.db"]
+CHESS = ["report", "performance"]
+FITS = ["bradley-terry"]
 FORMATS = ["table", "csv", "json", "markdown"]
 FILES = ["csv", "json", "xlsx", "parquet", "html"]
 
@@ -41,27 +43,50 @@ def table_commands(path, first, second):
     }
 
 
+def refusal(preset, command, source):
+    """Words of the reason that this cell must give. None if it must work."""
+    chosen = elokit.rules(preset)
+    if not isinstance(chosen, RatingRules):
+        return board_refusal(preset, command, source)
+    if command == "board":
+        return "gives ratings, and is not a board"
+    if command in CHESS and preset in FITS:
+        return "gives no change for an event"
+    if source == "quiz.csv" and command != "calc" and (chosen.duels_only or command in CHESS):
+        return "one player against one"
+    if command == "backtest" and chosen.system == "fide" and (preset, source) != ("fide", "open.trf"):
+        return "predicted none of the games"
+    return None
+
+
+def board_refusal(preset, command, source):
+    if command not in ("board", "explain", "site"):
+        return "is a board: it counts, and gives no ratings"
+    if preset == "league-table":  # The only board that counts games.
+        return None
+    if source != "club.db":
+        return "no column holds"
+    return "there is no " if command == "explain" else None  # The league has no activities, so its boards are empty.
+
+
 @pytest.mark.parametrize("source", SOURCES)
 @pytest.mark.parametrize("preset", preset_names())
 def test_presets_commands_and_sources(preset, source, sources, tmp_path):
-    chosen = elokit.rules(preset)
-    suits = isinstance(chosen, RatingRules) and not (chosen.duels_only and source == "quiz.csv")
-    for name, call in table_commands(*sources[source]).items():
-        outcome = run(*call, "--rules", preset, "--format", "json")
-        if outcome.code == 0:
-            assert isinstance(json.loads(outcome.out, parse_constant=pytest.fail), list)
+    calls = {name: [*call, "--format", "json"] for name, call in table_commands(*sources[source]).items()}
+    calls["site"] = ["site", sources[source][0], "-o", tmp_path / "site"]
+    for name, call in calls.items():
+        outcome, reason = run(*call, "--rules", preset), refusal(preset, name, source)
+        if reason:
+            assert (outcome.code in (1, 2), outcome.out, reason in outcome.err) == (True, "", True), (name, outcome)
         else:
-            assert (outcome.out, "Error: " in outcome.err) == ("", True), (name, outcome)
-        if suits and name in ("rate", "history", "explain", "predict", "match", "audit", "calc"):
             assert outcome.code == 0, (name, outcome.err)
-    outcome = run("site", sources[source][0], "--rules", preset, "-o", tmp_path / "site")
-    assert (tmp_path / "site" / "index.html").exists() == (outcome.code == 0)
-    assert outcome.code == 0 or not suits, outcome.err
+            assert name == "site" or isinstance(json.loads(outcome.out, parse_constant=pytest.fail), list)
+    assert (tmp_path / "site" / "index.html").exists() == (refusal(preset, "site", source) is None)
 
 
 @pytest.mark.parametrize("command", [*table_commands("", "", ""), "read"])
 def test_commands_and_formats(command, sources, tmp_path):
-    is_chess = command in ("report", "performance")
+    is_chess = command in CHESS
     path, first, second = sources["open.trf" if is_chess else "ladder.csv"]
     call = (table_commands(path, first, second) | {"read": ["read", path]})[command]
     call += {"board": ["--rules", "league-table"], "backtest": ["--rules", "elo"]}.get(command, [])

@@ -3,6 +3,7 @@
 import dataclasses
 import datetime
 import math
+import random
 
 import pytest
 from hypothesis import given, settings
@@ -113,12 +114,22 @@ def test_compiled_equals_interpreted_to_the_bit(chosen, data):
         assert_frame_equal(interpreted, compiled, check_exact=True)
 
 
-@over({chosen.system: chosen for chosen in COMPILED.values()})
-def test_a_loop_compiled_for_one_shape_equals_the_interpreted_one(chosen, monkeypatch):
-    games = [
-        Game.ranked([NAMES[n % 5], NAMES[(n + 1 + n % 3) % 5]], places=[1, 1 + (n % 4 > 0)], date=f"2026-03-{n:02}")
-        for n in range(1, 30)
-    ]
+SHAPES = {"duels": (2, 1), "teams": (2, 2), "rooms": (3, 1)}  # Sides, and players on each.
+SHAPED = {
+    f"{chosen.system}-{shape}": (chosen, *SHAPES[shape])
+    for chosen in COMPILED.values()
+    for shape in SHAPES
+    if shape == "duels" or not chosen.duels_only
+}
+
+
+@pytest.mark.parametrize(("chosen", "sides", "size"), SHAPED.values(), ids=SHAPED.keys())
+def test_a_loop_compiled_for_one_shape_equals_the_interpreted_one(chosen, sides, size, monkeypatch):
+    dice, games = random.Random(0), []
+    for day in range(1, 30):
+        players = dice.sample(NAMES, sides * size)
+        places = [dice.randint(1, 4) for _ in range(sides)]
+        games.append(Game.ranked([players[i::sides] for i in range(sides)], places=places, date=f"2026-03-{day:02}"))
     monkeypatch.setenv("ELOKIT_COMPILE", "never")
     interpreted = rate(games, chosen)
     monkeypatch.setenv("ELOKIT_COMPILE", "always")
