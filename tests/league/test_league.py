@@ -221,7 +221,7 @@ def test_undated_games_like_old_ones_are_not_left_out_in_silence(league, recwarn
     league.import_games(votes)
     assert league.import_games([*votes, Game.win("A", "C")]).added == 1
     assert not recwarn.list  # That was the same list, grown.
-    with pytest.warns(ElokitWarning, match="Left out 2 games.*--append"):
+    with pytest.warns(ElokitWarning, match="Left out 2 games.*append=True"):
         assert league.import_games(votes).added == 0
     named = Game.win("C", "B", id="v9")
     assert league.import_games([*votes, named], append=True).added == 3

@@ -21,6 +21,7 @@ class Handle:
 
 @contextmanager
 def reading(league: Handle) -> Iterator[Transaction]:
+    """One consistent view of the league, which waits for no writer."""
     with league._database.transaction() as connection:
         tx = Transaction(connection)
         if tx.head.engine == tx.engine:
@@ -32,7 +33,11 @@ def reading(league: Handle) -> Iterator[Transaction]:
 
 @contextmanager
 def writing(league: Handle, by: str = "", *, preview: bool = False) -> Iterator[Transaction]:
-    """The one path of every write: lock, let the caller check, append and replay, then commit."""
+    """The one path of every write.
+
+    Here: lock the head, and remake ratings that another version made. In the block: check, `ledger.append`, and
+    `rewind`. Here again: save the head and commit, unless this is a `preview` or the block raised.
+    """
     author = by and team_names([by])[0]
     with league._database.transaction(write=True, commit=not preview) as connection:
         tx = Transaction(connection, lock=True, author=author)

@@ -33,16 +33,23 @@ _MOVE_COLUMNS = {"pool": str, "player": str, "before": float, "after": float, "c
 
 @dataclass(frozen=True)
 class Receipt:
-    """`ids` names each game or activity that was sent, and `added` counts those that were not there already."""
+    """What a write to a league did, or in a preview would do.
+
+    Attributes:
+        ids: The id of each game or activity that was sent, in the order sent.
+        added: How many of them were not there already.
+        notes: What the reader of an imported file decided, for the user to check.
+    """
 
     ids: tuple[str, ...] = ()
     added: int = 0
-    notes: tuple[str, ...] = ()  # What the reader of an imported file decided, for the user to check.
+    notes: tuple[str, ...] = ()
     _moves: Sequence[Move] = field(default=(), repr=False)
     _seats: Rows = field(default_factory=list, repr=False)
 
     @property
     def id(self) -> str | None:
+        """The first of `ids`, or None if there are none."""
         return self.ids[0] if self.ids else None
 
     @property
@@ -52,7 +59,7 @@ class Receipt:
 
     @property
     def moved(self) -> pl.DataFrame:
-        """Everyone whose current rating is not what it was, the largest change first."""
+        """Everyone whose current rating changed, the most first: `pool`, `player`, `before`, `after`, `change`."""
         return frame(moved_rows(self), _MOVE_COLUMNS)
 
 

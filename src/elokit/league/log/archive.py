@@ -10,23 +10,24 @@ import json
 import os
 from collections.abc import Iterator
 from itertools import groupby, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
 from elokit.league.errors import ConflictError
-from elokit.league.log import ledger
-from elokit.league.log.ledger import Entry
+from elokit.league.log.actions import ACTIONS
 from elokit.league.receipt import Receipt
 from elokit.league.store import schema
 from elokit.league.store.database import Database
 from elokit.league.store.statements import insert
 from elokit.league.store.transaction import Transaction
-from elokit.league.writes import rewind
+from elokit.league.writes import ledger, rewind
+from elokit.league.writes.ledger import Entry
+from elokit.league.writes.settings import SETTINGS
 from elokit.model.atomic import replacing
 from elokit.model.errors import DataError, UsageError
-from elokit.model.names import fold
 
 EXPORT_FORMAT = 1
 _MARK = "elokit_league"
@@ -69,7 +70,7 @@ def restore(tx: Transaction, path: str | os.PathLike[str]) -> Receipt:
         raise ConflictError(f"{name} is a whole league, and this one is not empty. Import it into a new league.")
     try:
         _check_whole(Path(path))
-        for table in (schema.log, schema.boards):
+        for table in (schema.log, *(table for action in ACTIONS.values() for table in action.tables)):
             tx.run(table.delete())
         tx.head.entries, was_private, tx.head.settings = 0, tx.settings["private"], "{}"
         with Path(path).open("rb") as file:
@@ -77,7 +78,7 @@ def restore(tx: Transaction, path: str | os.PathLike[str]) -> Receipt:
                 while some := list(islice(run, _ROWS_AT_ONCE)):
                     _restore_some(tx, kind, some)
         if was_private and not tx.settings["private"]:
-            ledger.append(tx, [Entry("settings", body={"private": True})])
+            ledger.append(tx, [Entry(SETTINGS, body={"private": True})])
         moved = rewind.rebuild(tx)
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise DataError(f"{name}: cannot use this export: {error}") from error
@@ -99,11 +100,12 @@ def _check_whole(path: Path) -> None:
 
 def _restore_some(tx: Transaction, kind: str, documents: list[dict[str, Any]]) -> None:
     if kind == "player":  # Merges and bans come with the log.
-        rows = [(d["player"], d["name"], d["name"] and fold(d["name"]), d["player"], False) for d in documents]
-        tx.insert(schema.players, rows)
-        tx.head.last_player = rows[-1][0]
+        names = [(document["player"], document["name"]) for document in documents]
+        tx.insert(schema.players, [(id, name, name and tx.naming.key(name), id, False) for id, name in names])
+        tx.head.last_player = documents[-1]["player"]
     elif kind == "number":
-        ledger.append(tx, [Entry(*(document[field] for field in Entry._fields)) for document in documents])
+        rest = itemgetter("subject", "player", "body", "time", "author")
+        ledger.append(tx, [Entry(ACTIONS[document["action"]], *rest(document)) for document in documents])
 
 
 def backup(tx: Transaction, path: str | os.PathLike[str]) -> None:

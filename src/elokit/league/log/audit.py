@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
 
-from elokit.engine.job import Job
+from elokit.league.log.actions import ACTIONS
 from elokit.league.store import codec, derived, people
-from elokit.league.store.derived import BEFORE
+from elokit.league.store.derived import BEFORE, Result
 from elokit.league.store.schema import games, log, results
-from elokit.league.store.transaction import Transaction, as_json
+from elokit.league.store.transaction import Transaction
 from elokit.model.arrays import Floats
 from elokit.model.errors import listing
 from elokit.model.names import fold
@@ -27,26 +25,18 @@ def _against_the_log(tx: Transaction) -> Iterator[str]:
     count, last = tx.run(sa.select(sa.func.count(), sa.func.max(log.c.number))).one()
     if not count == last == tx.head.entries:
         yield f"the log should have {tx.head.entries:,} entries, and has {count:,}."
-    logged: dict[str, Any] = {}
-    about_games = sa.select(log.c.action, log.c.subject, log.c.body).where(log.c.action.in_(["game", "amend", "void"]))
-    for action, id, text in tx.run(about_games.order_by(log.c.number)):
-        body = json.loads(text)
-        logged[id] = None if action == "void" else (body["at"], body["time"], as_json(body["game"]))
-    stored = {row.id: (row.at, row.time, row.body) for row in codec.live_rows(tx)}
-    if wrong := [id for id in logged | stored if logged.get(id) != stored.get(id)]:
-        yield f"these games are not as the log has them: {listing(wrong)}."
-    if len(stored) != tx.head.games:
-        yield f"the league should have {tx.head.games:,} games, and has {len(stored):,}."
+    for action in ACTIONS.values():
+        yield from action.verify(tx)
 
 
 def _against_a_replay(tx: Transaction) -> Iterator[str]:
-    pools = Job(codec.all_games(tx), tx.rules, codec.stored_starts(tx)[1]).pools()
+    pools = derived.pools_of(tx, codec.all_games(tx), codec.stored_starts(tx).own)
     stored = derived.stored_pools(tx)
     if list(pools) != [pool.name for pool in stored.values()]:
         yield f"the pools should be {list(pools)}, and are {[pool.name for pool in stored.values()]}."
         return
     places = tx.rows(sa.select(games.c.number, games.c.at, games.c.id))
-    at, ids = {row[0]: row[1] for row in places}, {row[0]: row[2] for row in places}
+    at, ids = {row.number: row.at for row in places}, {row.number: row.id for row in places}
     for name, pool in pools.items():
         where, key = f"in {name}, " if name else "", fold(name)
         state, outcomes = derived.solved(tx, pool, at)
@@ -56,13 +46,13 @@ def _against_a_replay(tx: Transaction) -> Iterator[str]:
             yield f"{where}these players' ratings differ from a fresh replay: {listing(people.names_of(tx, wrong))}."
         if stored[key].players != len(fresh) or not _close(state.pool, derived.unpacked([stored[key].state], 1)):
             yield f"{where}the pool's totals differ from a fresh replay."
-        kept = tx.rows(sa.select(results).where(results.c.pool == key))
-        if wrong := _unequal(_seats(tx, set(outcomes) - set(kept)), _seats(tx, set(kept) - set(outcomes))):
+        kept, due = set(map(Result._make, tx.rows(sa.select(results).where(results.c.pool == key)))), set(outcomes)
+        if wrong := _unequal(_seats(tx, due - kept), _seats(tx, kept - due)):
             yield f"{where}these games' changes differ from a fresh replay: {listing(ids[game] for game in wrong)}."
 
 
-def _seats(tx: Transaction, rows: set[Any]) -> dict[int, Floats]:
-    return {row[2]: derived.seats_in(tx.rules, [row[5] or b""])[:, BEFORE:] for row in rows}
+def _seats(tx: Transaction, rows: set[Result]) -> dict[int, Floats]:
+    return {row.game: derived.seats_in(tx.rules_of(row.pool), [row.seat_rows or b""])[:, BEFORE:] for row in rows}
 
 
 def _unequal(one: Mapping[int, Floats], other: Mapping[int, Floats]) -> list[int]:

@@ -23,18 +23,11 @@ from elokit.league.store.transaction import Transaction, as_json
 from elokit.model.arrays import Labels, offsets
 from elokit.model.errors import DataError, UnknownError
 from elokit.model.games import Games
-from elokit.model.names import fold
+from elokit.model.names import Naming
 from elokit.model.start import Start
 
 ID_PATTERN = r"[A-Za-z0-9_:-][A-Za-z0-9._:-]{0,199}"  # A leading dot would not survive in a URL.
 is_id = re.compile(ID_PATTERN).fullmatch
-
-_games, _starts = schema.games.c, schema.starts.c
-STORED = (_games.at, _games.number, _games.id, _games.time, _games.body)
-_LIVE = Prepared(sa.select(*STORED).where(~_games.void).order_by(_games.at, _games.number))
-_BY_ID = Prepared(sa.select(*STORED, _games.fingerprint, _games.void).where(_games.id.in_(SEVERAL)))
-_STARTS = sa.select(_starts.entry, _starts.player, _starts.body)
-_STARTS_OF = Prepared(_STARTS.where(_starts.player.in_(SEVERAL)))
 
 
 class Stored(NamedTuple):
@@ -45,6 +38,43 @@ class Stored(NamedTuple):
     id: str
     time: float | None
     body: str
+
+
+class GameRow(NamedTuple):
+    """A whole row of the table `games`, which may be void. The fingerprint is of the game as it was first sent."""
+
+    at: float
+    number: int
+    id: str
+    time: float | None
+    body: str
+    fingerprint: str
+    void: bool
+
+
+class Starts(NamedTuple):
+    entrants: list[Start]  # What results files said of their players.
+    own: list[Start]  # The league's own starting ratings.
+
+
+_games, _starts = schema.games.c, schema.starts.c
+STORED = (_games.at, _games.number, _games.id, _games.time, _games.body)
+_WHOLE_ROWS = sa.select(*STORED, _games.fingerprint, _games.void)
+_LIVE = Prepared(sa.select(*STORED).where(~_games.void).order_by(_games.at, _games.number), Stored)
+_EVERY = Prepared(_WHOLE_ROWS.order_by(_games.number), GameRow)
+_BY_ID = Prepared(_WHOLE_ROWS.where(_games.id.in_(SEVERAL)), GameRow)
+_STARTS = sa.select(_starts.entry, _starts.player, _starts.body)
+_STARTS_OF = Prepared(_STARTS.where(_starts.player.in_(SEVERAL)))
+
+
+def as_stored(row: Any) -> Stored:
+    """The part of a wider row that is `Stored`."""
+    return Stored(row.at, row.number, row.id, row.time, row.body)
+
+
+def seated(document: dict[str, Any]) -> list[int]:
+    """The ids of a stored game's players."""
+    return [player for side in document["sides"] for player in side["players"]]
 
 
 def checked_id(id: object, what: str = "id") -> str:
@@ -98,9 +128,9 @@ def times(games: Games) -> list[float | None]:
     return [None] * len(games) if games.time is None else [t if t == t else None for t in games.time.tolist()]
 
 
-def fingerprints(games: Games) -> list[str]:
+def fingerprints(games: Games, naming: Naming) -> list[str]:
     """Equal for games that say the same thing, however their names are spelled."""
-    contents = documents(games, [fold(name) for name in games.names])
+    contents = documents(games, naming.keys(games.names))
     return [fingerprint(content) for content in zip(times(games), contents, strict=True)]
 
 
@@ -108,12 +138,12 @@ def fingerprint(content: object) -> str:
     return hashlib.blake2b(as_json(content).encode(), digest_size=12).hexdigest()
 
 
-def decoded(tx: Transaction, rows: Sequence[Any]) -> Games:
-    """Rows that begin as `Stored` does, in the order given."""
-    games = json.loads(f"[{','.join(row[4] for row in rows)}]")
+def decoded(tx: Transaction, rows: Sequence[Stored | GameRow]) -> Games:
+    """The games of these rows, in the order given."""
+    games = json.loads(f"[{','.join(row.body for row in rows)}]")
     sides = [side for game in games for side in game["sides"]]
     names = Labels.of(people.names_of(tx, [id for side in sides for id in side["players"]]))
-    labels = {"id": Labels(np.arange(len(rows), dtype=np.int32), [row[2] for row in rows])} if rows else {}
+    labels = {"id": Labels(np.arange(len(rows), dtype=np.int32), [row.id for row in rows])} if rows else {}
     for name in dict.fromkeys(name for game in games for name in game.get("labels", ())):
         labels[name] = Labels.of(game["labels"].get(name) if "labels" in game else None for game in games)
     listed = None
@@ -121,6 +151,7 @@ def decoded(tx: Transaction, rows: Sequence[Any]) -> Games:
         listed = np.array([r for side in sides for r in side.get("listed") or [None] * len(side["players"])], float)
     return Games(
         names=names.values,
+        naming=tx.naming,
         side_start=offsets([len(game["sides"]) for game in games]),
         seat_start=offsets([len(side["players"]) for side in sides]),
         player=names.codes,
@@ -129,19 +160,19 @@ def decoded(tx: Transaction, rows: Sequence[Any]) -> Games:
         home=_column(sides, "home", False),
         shootout=_column(sides, "shootout", False),
         listed=listed,
-        time=np.array([row[3] for row in rows], float) if any(row[3] is not None for row in rows) else None,
+        time=np.array([row.time for row in rows], float) if any(row.time is not None for row in rows) else None,
         forfeit=_column(games, "forfeit", False),
         count=_column(games, "count", 1.0),
         labels=labels,
-        number=np.array([row[1] for row in rows], np.int32),
+        number=np.array([row.number for row in rows], np.int32),
     )
 
 
-def counted(tx: Transaction, rows: Sequence[Any]) -> Games:
+def counted(tx: Transaction, rows: Sequence[Stored]) -> Games:
     """For a fit: each distinct result once, where it first came, with how often it came and when it last did."""
-    bodies = Labels.of(row[4] for row in rows)
+    bodies = Labels.of(row.body for row in rows)
     latest = np.full(len(bodies.values), math.nan)
-    np.fmax.at(latest, bodies.codes, np.array([row[3] for row in rows], float))
+    np.fmax.at(latest, bodies.codes, np.array([row.time for row in rows], float))
     games = decoded(tx, [rows[first] for first in np.unique(bodies.codes, return_index=True)[1]])
     counts: Any = np.bincount(bodies.codes) * (1.0 if games.count is None else games.count)
     return replace(games, count=counts, time=None if np.isnan(latest).all() else latest)
@@ -153,32 +184,35 @@ def _column(rows: list[dict[str, Any]], name: str, blank: float) -> Any:
     return np.array([row.get(name, blank) for row in rows], type(blank))
 
 
-def live_rows(tx: Transaction) -> Sequence[Any]:
+def live_rows(tx: Transaction) -> Sequence[Stored]:
     """Every game that is not void, in the order of play."""
     return tx.rows(_LIVE)
 
 
+def every_row(tx: Transaction) -> Sequence[GameRow]:
+    """Every game, void or not, in order of entry."""
+    return tx.rows(_EVERY)
+
+
 def all_games(tx: Transaction) -> Games:
-    return replace(decoded(tx, live_rows(tx)), entrants=stored_starts(tx)[0])
+    return replace(decoded(tx, live_rows(tx)), entrants=stored_starts(tx).entrants)
 
 
-def rows_by_id(tx: Transaction, ids: Iterable[str]) -> dict[str, Any]:
-    """`Stored`'s columns, with `fingerprint` and `void`."""
+def rows_by_id(tx: Transaction, ids: Iterable[str]) -> dict[str, GameRow]:
     return {row.id: row for row in tx.rows_for(_BY_ID, {id for id in ids if is_id(id)})}
 
 
-def row_of(tx: Transaction, id: str) -> Any:
+def row_of(tx: Transaction, id: str) -> GameRow:
     for row in rows_by_id(tx, [str(id)]).values():
         return row
     raise UnknownError(f"there is no game {id!r:.60}. The league's log lists the ids.")
 
 
-def stored_starts(tx: Transaction, players: Iterable[int] | None = None) -> tuple[list[Start], list[Start]]:
-    """What results files said of their entrants, and the league's own starting ratings."""
+def stored_starts(tx: Transaction, players: Iterable[int] | None = None) -> Starts:
+    """Those of these players, or of all, in order of entry."""
     rows = sorted(tx.rows(_STARTS) if players is None else tx.rows_for(_STARTS_OF, players))
-    entrants: list[Start] = []
-    starts: list[Start] = []
+    found = Starts([], [])
     for row, name in zip(rows, people.names_of(tx, [row.player for row in rows]), strict=True):
         document = json.loads(row.body)
-        (entrants if document.pop("entrant", False) else starts).append(Start(name, **document))
-    return entrants, starts
+        (found.entrants if document.pop("entrant", False) else found.own).append(Start(name, **document))
+    return found

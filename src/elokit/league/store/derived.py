@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
 
+from elokit.engine.job import Job
 from elokit.engine.pool import Pool, PoolState
 from elokit.engine.replay import Cursor
 from elokit.league.store import people
@@ -16,7 +18,9 @@ from elokit.league.store.schema import pools, ratings, results
 from elokit.league.store.statements import SEVERAL, Prepared
 from elokit.league.store.transaction import Transaction
 from elokit.model.arrays import Floats
+from elokit.model.games import Games
 from elokit.model.names import fold
+from elokit.model.start import Start
 from elokit.systems.base import RatingRules, SteppingRules
 from elokit.systems.kernel import RATING
 
@@ -24,11 +28,6 @@ from elokit.systems.kernel import RATING
 PLAYER, DEBUT, BEFORE, EXPECTED, AFTER, DEVIATION, ROW = range(7)
 _FLOAT = np.dtype("<f8")
 _NO_MERIT = -1e300
-
-_POOLS = Prepared(sa.select(pools))
-_RATINGS = sa.select(ratings.c.player, ratings.c.state).where(ratings.c.pool == sa.bindparam("key"))
-_RATINGS_OF = Prepared(_RATINGS.where(ratings.c.player.in_(SEVERAL)))
-_DROP_RATINGS = ratings.delete().where(ratings.c.pool == sa.bindparam("key"), ratings.c.player.in_(SEVERAL))
 
 
 class Move(NamedTuple):
@@ -38,6 +37,30 @@ class Move(NamedTuple):
     player: str
     before: float | None
     after: float | None
+
+
+class StoredPool(NamedTuple):
+    pool: str  # The key: the name, folded.
+    name: str
+    players: int
+    state: bytes
+
+
+class Result(NamedTuple):
+    """A row of the table `results`: what one game did in one pool. A fit and an unrated game leave no rows."""
+
+    pool: str
+    at: float
+    game: int
+    period: int | None = None
+    pool_row: bytes | None = None
+    seat_rows: bytes | None = None
+
+
+_POOLS = Prepared(sa.select(pools), StoredPool)
+_RATINGS = sa.select(ratings.c.player, ratings.c.state).where(ratings.c.pool == sa.bindparam("key"))
+_RATINGS_OF = Prepared(_RATINGS.where(ratings.c.player.in_(SEVERAL)))
+_DROP_RATINGS = ratings.delete().where(ratings.c.pool == sa.bindparam("key"), ratings.c.player.in_(SEVERAL))
 
 
 def packed(values: Floats) -> bytes:
@@ -60,7 +83,12 @@ def has_long_periods(rules: RatingRules) -> bool:
     return isinstance(rules, SteppingRules) and type(rules).periods is not SteppingRules.periods
 
 
-def stored_pools(tx: Transaction) -> dict[str, Any]:
+def pools_of(tx: Transaction, games: Games, starts: Sequence[Start] = ()) -> dict[str, Pool]:
+    """These games, divided into pools that are ready to rate, by name. Each must carry `tx.rules_of` its name."""
+    return Job(games, tx.rules, starts).pools()
+
+
+def stored_pools(tx: Transaction) -> dict[str, StoredPool]:
     """By folded name, in the engine's order."""
     return {row.pool: row for row in sorted(tx.rows(_POOLS), key=lambda row: row.name)}
 
@@ -84,42 +112,50 @@ def rows_before(rules: RatingRules, blobs: Iterable[bytes]) -> tuple[dict[int, b
     return rows, {int(player) for player in first[first[:, DEBUT] == 1, PLAYER]}
 
 
-def solved(tx: Transaction, pool: Pool, at: Mapping[int, float]) -> tuple[PoolState, list[tuple[Any, ...]]]:
+def solved(tx: Transaction, pool: Pool, at: Mapping[int, float]) -> tuple[PoolState, list[Result]]:
     """Rate the pool. Gives its state, and a row of `results` for each game; `at` is by game number."""
-    key, numbers = fold(pool.name), pool.games.numbers().tolist()
-    rows: dict[int, tuple[Any, ...]] = {number: (key, at[number], number, None, None, None) for number in numbers}
+    key = fold(pool.name)
     if not isinstance(pool.rules, SteppingRules):
-        return pool.solve(), list(rows.values())
-    replay, games = pool.replay, pool.rated
+        return pool.solve(), [Result(key, at[number], number) for number in pool.games.numbers().tolist()]
+    replay = pool.replay
     trail = replay.new_trail(history=True, rows=True)
     cursor = Cursor(replay, trail)
     cursor.advance(replay.period_count)
     cursor.apply_starts(until=pool.now)
+    rated, found = pool.rated.numbers().tolist(), {}
+    for number, period, (pool_row, seats) in zip(rated, _periods(pool), _packed_by_game(tx, pool, trail), strict=True):
+        found[number] = Result(key, at[number], number, period, pool_row, seats)
+    numbers = pool.games.numbers().tolist()
+    return pool.state_at(cursor), [found.get(number) or Result(key, at[number], number) for number in numbers]
 
+
+def _periods(pool: Pool) -> list[Any]:
+    """For each rated game, the first game of its period; None where a period is always one game."""
+    numbers, bounds = pool.rated.numbers(), pool.replay.bounds
+    if len(bounds):
+        return list(np.repeat(numbers[bounds[:-1]], np.diff(bounds)).tolist())
+    return list(numbers.tolist()) if has_long_periods(pool.rules) else [None] * len(numbers)
+
+
+def _packed_by_game(tx: Transaction, pool: Pool, trail: Any) -> Iterator[tuple[bytes, bytes]]:
+    """For each rated game, the pool's row as the game found it, and its seats."""
+    games, had_rating = pool.rated, set(pool.opening.names)
     ids = np.array([tx.player_ids[name] for name in games.names], float)
     debut = np.zeros(len(games.player))
     codes, first_seats = np.unique(games.player, return_index=True)
-    had_rating = set(pool.opening.names)
     debut[first_seats] = [games.names[code] not in had_rating for code in codes.tolist()]
     values = (ids[games.player], debut, trail.before, trail.expected, trail.after, trail.deviation, trail.rows)
     seats, pool_rows = packed(np.column_stack(values)), packed(trail.pools)
-    seat_size, pool_size = (_FLOAT.itemsize * width for width in (ROW + trail.rows.shape[1], len(replay.pool)))
-    edges = (games.first_seats.astype(np.int64) * seat_size).tolist()
-    numbers = games.numbers().tolist()
-    periods = numbers if has_long_periods(pool.rules) else [None] * len(numbers)
-    if len(replay.bounds):
-        periods = np.repeat(games.numbers()[replay.bounds[:-1]], np.diff(replay.bounds)).tolist()
-    for i, (number, period) in enumerate(zip(numbers, periods, strict=True)):
-        pool_row = pool_rows[i * pool_size : (i + 1) * pool_size]
-        rows[number] = (key, at[number], number, period, pool_row, seats[edges[i] : edges[i + 1]])
-    return pool.state_at(cursor), list(rows.values())
+    seat_size, pool_size = (_FLOAT.itemsize * width for width in (ROW + trail.rows.shape[1], len(pool.replay.pool)))
+    for game, (first, end) in enumerate(pairwise((games.first_seats.astype(np.int64) * seat_size).tolist())):
+        yield pool_rows[game * pool_size : (game + 1) * pool_size], seats[first:end]
 
 
 def store(tx: Transaction, name: str, state: PoolState, was: Mapping[int, bytes], others: int = 0) -> list[Move]:
     """Put `state` in place of the rows in `was`. The pool has so many `others`, who are in neither."""
-    key = fold(name)
-    merits = np.round(np.nan_to_num(tx.rules.ranked_by(state.rows)), 9)
-    merits[np.isnan(tx.rules.ranked_by(state.rows))] = _NO_MERIT
+    key, ranked_by = fold(name), tx.rules_of(name).ranked_by(state.rows)
+    merits = np.round(np.nan_to_num(ranked_by), 9)
+    merits[np.isnan(ranked_by)] = _NO_MERIT
     now = {tx.player_ids[player]: packed(row) for player, row in zip(state.names, state.rows, strict=True)}
     changed = [
         (key, player, merit, row)
@@ -130,7 +166,7 @@ def store(tx: Transaction, name: str, state: PoolState, was: Mapping[int, bytes]
     tx.rows_for(_DROP_RATINGS, gone, key=key)
     tx.insert(ratings, changed, replace=True)
     tx.insert(pools, [(key, name, others + len(now), packed(state.pool))], replace=True)
-    return moves(tx, name, [row[1] for row in changed] + gone, was, now)
+    return moves(tx, name, [player for _, player, _, _ in changed] + gone, was, now)
 
 
 def moves(

@@ -13,7 +13,7 @@ from elokit.league.store.statements import SEVERAL, Prepared
 from elokit.league.store.transaction import Transaction
 from elokit.model.errors import UnknownError, did_you_mean
 from elokit.model.game import Team, team_names
-from elokit.model.names import fold, name_fault
+from elokit.model.names import name_fault
 
 _person = players.alias("person")
 _PEOPLE = sa.select(players.c.id, players.c.folded, _person.c.id, _person.c.name).join_from(
@@ -31,10 +31,10 @@ def names_of(tx: Transaction, ids: Sequence[int]) -> list[str]:
 
 
 def find(tx: Transaction, names: Iterable[str]) -> dict[str, int]:
-    """The ids of those who are known, by folded name. A merged name gives the player whom it became."""
-    found = {}
-    for _, folded, person, name in tx.rows_for(_BY_NAME, {fold(name) for name in names if not name_fault(name)}):
-        tx.player_names[person], tx.player_ids[name], found[folded] = name, person, person
+    """The ids of those who are known, by key. A merged name gives the player whom it became."""
+    found, keys = {}, set(tx.naming.keys([name for name in names if not name_fault(name)]))
+    for _, key, person, name in tx.rows_for(_BY_NAME, keys):
+        tx.player_names[person], tx.player_ids[name], found[key] = name, person, person
     return found
 
 
@@ -48,29 +48,32 @@ def id_of(tx: Transaction, name: str) -> int:
 def teams_in(tx: Transaction, sides: Sequence[Team]) -> list[tuple[str, ...]]:
     """'Ann+Bob' is a team, unless that is somebody's name."""
     whole = find(tx, [side for side in sides if isinstance(side, str)])
-    return [
-        team_names(side.split("+") if isinstance(side, str) and fold(side) not in whole else side) for side in sides
-    ]
+    parts = [side.split("+") if isinstance(side, str) and tx.naming.key(side) not in whole else side for side in sides]
+    return list(map(team_names, parts))
 
 
 def enrol(tx: Transaction, names: Sequence[str]) -> list[int]:
     """The players' ids, new ones for newcomers."""
-    ids, newcomers = find(tx, names), []
-    for name in names:
-        if fold(name) not in ids:
+    ids, keys, newcomers = find(tx, names), tx.naming.keys(names), []
+    for name, key in zip(names, keys, strict=True):
+        if key not in ids:
             tx.head.last_player += 1
-            id = ids[fold(name)] = tx.player_ids[name] = tx.head.last_player
+            id = ids[key] = tx.player_ids[name] = tx.head.last_player
             tx.player_names[id] = name
-            newcomers.append((id, name, fold(name), id, False))
+            newcomers.append((id, name, key, id, False))
     tx.insert(players, newcomers)
-    return [ids[fold(name)] for name in names]
+    return [ids[key] for key in keys]
+
+
+def is_anothers(tx: Transaction, name: str, player: int) -> bool:
+    return any(id != player for id in find(tx, [name]).values())
 
 
 def rename(tx: Transaction, player: int, name: str) -> None:
-    if find(tx, [name]).get(fold(name), player) != player:
+    if is_anothers(tx, name, player):
         raise ConflictError(f"{name!r} is already a player. If they are one person, merge them.")
-    tx.run(players.update().where(players.c.folded == fold(name)).values(name=None, folded=None))
-    tx.run(players.update().where(players.c.id == player).values(name=name, folded=fold(name)))
+    tx.run(players.update().where(players.c.folded == tx.naming.key(name)).values(name=None, folded=None))
+    tx.run(players.update().where(players.c.id == player).values(name=name, folded=tx.naming.key(name)))
     forget_names(tx)
 
 

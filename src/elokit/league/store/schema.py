@@ -54,7 +54,7 @@ players = Table(
     metadata,
     _key("id", Integer),
     Column("name", Text),
-    Column("folded", Text),
+    Column("folded", Text),  # The key of the name, by the league's `Naming`.
     _needed("same_as", Integer),  # The player's own id, unless they were merged into another.
     _needed("banned", Boolean),
     Index("players_by_name", "folded", unique=True),

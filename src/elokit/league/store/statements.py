@@ -22,11 +22,14 @@ def driver_of(connection: sa.Connection) -> Any:
 
 
 class Prepared:
-    """A query that is compiled once for each database. SQLite gives its truth values as 0 and 1."""
+    """A query that is compiled once for each database. SQLite gives its truth values as 0 and 1.
 
-    def __init__(self, query: sa.Select[Any]) -> None:
+    Its rows are named tuples: of the type `row`, or else with the names of the query's columns.
+    """
+
+    def __init__(self, query: sa.Select[Any], row: Any = None) -> None:
         self._query = query
-        self._row: Any = namedtuple("Row", query.selected_columns.keys(), rename=True)  # type: ignore[misc]
+        self._row: Any = row or namedtuple("Row", query.selected_columns.keys(), rename=True)  # type: ignore[misc]
         self._compiled: dict[tuple[str, int], Any] = {}
 
     def rows(self, connection: sa.Connection, values: Mapping[str, Any]) -> list[Any]:

@@ -1,4 +1,4 @@
-"""The league as one transaction sees it."""
+"""An open database transaction, with the league's head row and rules."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ import elokit
 from elokit.engine.job import rating_rules
 from elokit.league.store import schema
 from elokit.league.store.statements import Prepared, insert
+from elokit.model.names import FOLDED, Naming
 from elokit.systems.base import RatingRules
 from elokit.systems.loader import from_document
 from elokit.systems.rules import Rules
@@ -44,6 +45,8 @@ class Head:
 
 
 class Transaction:
+    """Reads the head row, locking it if asked, and remembers the players that it meets. `save` writes the head."""
+
     def __init__(self, connection: sa.Connection, *, lock: bool = False, author: str = "") -> None:
         self.connection, self.author = connection, author
         self.head = Head(*self.rows(_LOCKED_HEAD if lock else _HEAD)[0])
@@ -53,7 +56,17 @@ class Transaction:
 
     @property
     def rules(self) -> RatingRules:
+        """The league's own rules, which read its files and divide its games into pools."""
         return rating_rules(rules_from(self.head.rules))
+
+    def rules_of(self, pool: str) -> RatingRules:
+        """The rules that rate a pool, given its name or its key. All pools share the league's."""
+        return self.rules
+
+    @property
+    def naming(self) -> Naming:
+        """How this league tells its players apart. Stored keys and fingerprints depend on it."""
+        return FOLDED
 
     @property
     def settings(self) -> dict[str, Any]:

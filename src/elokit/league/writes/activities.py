@@ -16,15 +16,15 @@ from typing import TYPE_CHECKING, Any
 import sqlalchemy as sa
 
 from elokit.league.errors import ConflictError
-from elokit.league.log import ledger
-from elokit.league.log.ledger import Entry
 from elokit.league.receipt import Receipt
 from elokit.league.store import codec, people
-from elokit.league.store.schema import activities, boards, players
+from elokit.league.store.schema import activities, boards, log, players
 from elokit.league.store.statements import SEVERAL
 from elokit.league.store.transaction import Transaction, as_json, rules_document, rules_from, rules_text
+from elokit.league.writes import ledger
+from elokit.league.writes.ledger import Action, Entry, Erased, Numbered
+from elokit.league.writes.settings import describe_rules, renamed_in_rules
 from elokit.model.errors import DataError, RulesError, UnknownError, listing
-from elokit.model.names import fold
 from elokit.model.times import When
 from elokit.systems.boards.rules import BoardRules
 from elokit.systems.rules import Rules
@@ -67,7 +67,7 @@ def set_board(tx: Transaction, name: str, rules: Rules | None) -> None:
         raise RulesError(f"{rules.name or rules.system} gives ratings, and is not a board. Try points or effort.")
     body = None if rules is None else rules_document(rules)
     if body is None or (codec.checked_id(name, "board's name"), rules_text(body)) not in tx.rows(_BOARDS):
-        ledger.append(tx, [Entry("board", name, body=body)])
+        ledger.append(tx, [Entry(BOARD, name, body=body)])
 
 
 def record(tx: Transaction, documents: Sequence[Mapping[str, Any]], now: When | None) -> Receipt:
@@ -80,10 +80,10 @@ def record(tx: Transaction, documents: Sequence[Mapping[str, Any]], now: When | 
     for document, id in zip(documents, ids, strict=True):
         activity = _checked(every_board, document, now)
         sent = {name: value for name, value in activity.items() if document.get(name) is not None}
-        fingerprint = codec.fingerprint(sent | {"player": fold(sent.get("player", ""))})
+        fingerprint = codec.fingerprint(sent | {"player": tx.naming.key(sent.get("player", ""))})
         if id not in known:
             known[id] = fingerprint
-            entries.append(_entry(tx, "activity", id, activity, {"fingerprint": fingerprint}))
+            entries.append(_entry(tx, ACTIVITY, id, activity, {"fingerprint": fingerprint}))
         elif known[id] != fingerprint:
             raise ConflictError(f"the id {id!r} is that of a different activity. Use a new id.")
     ledger.append(tx, entries)
@@ -93,20 +93,20 @@ def record(tx: Transaction, documents: Sequence[Mapping[str, Any]], now: When | 
 def amend(tx: Transaction, id: str, changes: Mapping[str, Any]) -> None:
     row = _row(tx, id)
     was = json.loads(row.body) | ({"player": people.names_of(tx, [row.player])[0]} if row.player else {})
-    entry = _entry(tx, "amend-activity", id, _checked(list(boards_of(tx).values()), was | dict(changes), None), {})
+    entry = _entry(tx, AMEND, id, _checked(list(boards_of(tx).values()), was | dict(changes), None), {})
     if row.struck or (entry.player, as_json(entry.body["activity"])) != (row.player, row.body):
         ledger.append(tx, [entry])
 
 
 def strike(tx: Transaction, id: str, struck: bool) -> None:
     if _row(tx, id).struck != struck:
-        ledger.append(tx, [Entry("strike", id, body={"struck": bool(struck)})])
+        ledger.append(tx, [Entry(STRIKE, id, body={"struck": bool(struck)})])
 
 
 def ban(tx: Transaction, player: str, banned: bool) -> None:
     id = people.id_of(tx, player)
     if people.is_banned(tx, id) != banned:
-        ledger.append(tx, [Entry("ban", player=id, body={"banned": bool(banned)})])
+        ledger.append(tx, [Entry(BAN, player=id, body={"banned": bool(banned)})])
 
 
 def frame_of(tx: Transaction) -> pl.DataFrame:
@@ -147,7 +147,7 @@ def _checked(every_board: Sequence[Rules], document: Mapping[str, Any], now: Whe
     return checked_activity(rules, fields | {moment: fields.get(moment) or now})
 
 
-def _entry(tx: Transaction, action: str, id: str, activity: dict[str, Any], more: dict[str, Any]) -> Entry:
+def _entry(tx: Transaction, action: Action, id: str, activity: dict[str, Any], more: dict[str, Any]) -> Entry:
     player = people.enrol(tx, [activity.pop("player")])[0] if "player" in activity else None
     return Entry(action, id, player, {"activity": activity, **more})
 
@@ -156,3 +156,53 @@ def _row(tx: Transaction, id: str) -> Any:
     for row in tx.rows_for(_BY_ID, filter(codec.is_id, [id])):
         return row
     raise UnknownError(f"there is no activity {id!r:.60}. The league's log lists the ids.")
+
+
+def _apply_boards(tx: Transaction, entries: Numbered) -> None:
+    for _, entry in entries:
+        if entry.body:
+            tx.insert(boards, [(entry.subject, rules_text(entry.body))], replace=True)
+        else:
+            tx.run(boards.delete().where(boards.c.name == entry.subject))
+
+
+def _describe_board(tx: Transaction, entry: Entry) -> str:
+    return describe_rules(tx, entry) if entry.body else "removed"
+
+
+def _erase_in_boards(tx: Transaction, person: Erased) -> bool:
+    for column, *which in ((log.c.body, log.c.action == BOARD.name), (boards.c.rules,)):
+        ledger.rewrite(tx, column, lambda text: renamed_in_rules(tx, text, person.keys, person.anonymous), *which)
+    return False
+
+
+def _apply_activities(tx: Transaction, entries: Numbered) -> None:
+    rows = [(n, e.subject, e.player, as_json(e.body["activity"]), e.body["fingerprint"], False) for n, e in entries]
+    tx.insert(activities, rows)
+
+
+def _apply_amendments(tx: Transaction, entries: Numbered) -> None:
+    for _, entry in entries:
+        values = {"player": entry.player, "body": as_json(entry.body["activity"]), "struck": False}
+        tx.run(activities.update().where(activities.c.id == entry.subject).values(values))
+
+
+def _describe_activity(tx: Transaction, entry: Entry) -> str:
+    return ", ".join(filter(None, [ledger.name_in(tx, entry), ledger.as_pairs(entry.body["activity"])]))
+
+
+def _apply_strikes(tx: Transaction, entries: Numbered) -> None:
+    for _, entry in entries:
+        tx.run(activities.update().where(activities.c.id == entry.subject).values(struck=entry.body["struck"]))
+
+
+def _apply_bans(tx: Transaction, entries: Numbered) -> None:
+    for _, entry in entries:
+        tx.run(players.update().where(players.c.id == entry.player).values(banned=entry.body["banned"]))
+
+
+BOARD = Action("board", _apply_boards, _describe_board, erase=_erase_in_boards, tables=[boards])
+ACTIVITY = Action("activity", _apply_activities, _describe_activity)
+AMEND = Action("amend-activity", _apply_amendments, _describe_activity)
+STRIKE, BAN = Action("strike", _apply_strikes), Action("ban", _apply_bans)
+ACTIONS = (BOARD, ACTIVITY, AMEND, STRIKE, BAN)

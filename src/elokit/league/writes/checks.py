@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
+from elokit.league.store.codec import GameRow
 from elokit.model.errors import counted, listing, warn
 from elokit.model.games import Games
-from elokit.model.names import fold
+from elokit.model.remedies import option
 
 _GAMES_COMPARED = 8  # Of one player at one time, so that a busy day costs no more than a quiet one.
 
@@ -18,7 +18,7 @@ _GAMES_COMPARED = 8  # Of one player at one time, so that a busy day costs no mo
 class Comparison:
     """A file's games beside the league's."""
 
-    stored: Sequence[Any]  # The league's rows, in order of entry.
+    stored: Sequence[GameRow]  # The league's rows, in order of entry.
     held: Games  # The same, decoded.
     games: Games
     times: Sequence[float | None]
@@ -54,19 +54,19 @@ class Comparison:
         if numbers and not (is_grown and numbers == sorted(numbers)):
             warn(
                 f"Left out {counted(len(numbers), 'game')} with no date or id, as the league has the same results. "
-                "If they are new games, import them with --append (append=True)."
+                f"If they are new games, import them with {option(append=True)}."
             )
 
     def _similar_rooms(self, suspects: list[int], fresh: list[int]) -> list[int]:
         """Those that share most of their players with a new game of their date. Two players often meet twice."""
-        rooms = {index: _players(self.held, index) for index in suspects if self.stored[index].time is not None}
+        rooms = {index: self._players(self.held, index) for index in suspects if self.stored[index].time is not None}
         seated = defaultdict(list)
         for index, players in rooms.items():
             for player in players:
                 seated[self.stored[index].time, player].append(index)
         found = set()
         for game in fresh if rooms else ():
-            players, time = _players(self.games, game), self.times[game]
+            players, time = self._players(self.games, game), self.times[game]
             shared = Counter(index for name in players for index in seated.get((time, name), [])[-_GAMES_COMPARED:])
             for index, count in shared.items():
                 if 2 < max(len(players), len(rooms[index])) < 2 * count:
@@ -76,9 +76,11 @@ class Comparison:
     def _redated(self, lacking: list[int], fresh: list[int]) -> list[int]:
         by_id = {self.stored[index].id: index for index in lacking}
         pairs = ((by_id[id], game) for game in fresh if (id := self.games.label("id", game)) in by_id)
-        return sorted({index for index, game in pairs if _players(self.held, index) == _players(self.games, game)})
+        return sorted(
+            {index for index, game in pairs if self._players(self.held, index) == self._players(self.games, game)}
+        )
 
-
-def _players(games: Games, game: int) -> set[str]:
-    first, end = games.first_seats[game : game + 2]
-    return {fold(games.names[code]) for code in games.player[first:end].tolist()}
+    def _players(self, games: Games, game: int) -> set[str]:
+        """Their keys, by the league's naming."""
+        first, end = games.first_seats[game : game + 2]
+        return {self.held.naming.key(games.names[code]) for code in games.player[first:end].tolist()}

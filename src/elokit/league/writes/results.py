@@ -1,9 +1,9 @@
-"""Recording, importing, amending and voiding games."""
+"""Recording, amending and voiding games."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any
@@ -12,19 +12,17 @@ import numpy as np
 import sqlalchemy as sa
 
 from elokit.league.errors import ConflictError
-from elokit.league.log import ledger
-from elokit.league.log.ledger import Entry
 from elokit.league.queries.history import seats_of
 from elokit.league.receipt import Receipt
 from elokit.league.store import codec, people, schema
-from elokit.league.store.codec import Stored
+from elokit.league.store.codec import GameRow, Stored
 from elokit.league.store.derived import Move
 from elokit.league.store.statements import Prepared
 from elokit.league.store.transaction import Transaction, as_json
-from elokit.league.writes import places, rewind
-from elokit.league.writes.checks import Comparison
+from elokit.league.writes import ledger, places, rewind
+from elokit.league.writes.ledger import Action, Entry, Numbered
 from elokit.model.arrays import Labels
-from elokit.model.errors import DataError, RulesError
+from elokit.model.errors import DataError, RulesError, listing
 from elokit.model.game import Game, check_detail_names
 from elokit.model.games import Games
 from elokit.model.names import tidy
@@ -35,13 +33,13 @@ _BEFORE_ALL_DATES = -1e18
 _END_OF_CALENDAR = to_seconds("9999-12-01")  # Its period could not end, nor its time be read back.
 _games = schema.games.c
 _LAST_PLACE = Prepared(sa.select(_games.at).where(~_games.void).order_by(_games.at.desc()).limit(1))
-_EVERY_GAME = sa.select(*codec.STORED, _games.fingerprint, _games.void).order_by(_games.number)
+_SIDES_SHOWN = 8
 
 
 def record(tx: Transaction, games: Games) -> Receipt:
     """A game that comes again under its id is a retry. One without an id is always new."""
     ids = [games.label("id", game) and codec.checked_id(games.label("id", game)) for game in range(len(games))]
-    prints, known = codec.fingerprints(games), codec.rows_by_id(tx, ids)
+    prints, known = codec.fingerprints(games, tx.naming), codec.rows_by_id(tx, ids)
     first_sent, fresh = {id: row.fingerprint for id, row in known.items()}, []
     for game, id in enumerate(ids):
         if id not in first_sent:
@@ -49,59 +47,12 @@ def record(tx: Transaction, games: Games) -> Receipt:
             first_sent |= {id: prints[game]} if id else {}
         elif first_sent[id] != prints[game]:
             raise ConflictError(f"the id {id!r} is that of a different game. Use a new id, or amend that game.")
-    new, moved = _add(tx, games, fresh, ids, prints)
-    rows = {id: row for id, row in known.items() if not row.void} | {row.id: row for row in new}
+    new, moved = add(tx, games, fresh, ids, prints)
+    rows = {id: codec.as_stored(row) for id, row in known.items() if not row.void} | {row.id: row for row in new}
     return Receipt(tuple(ids), len(new), (), moved, seats_of(tx, [rows[id] for id in dict.fromkeys(ids) if id in rows]))
 
 
-def import_games(tx: Transaction, games: Games, *, append: bool = False) -> Receipt:
-    """Add the games that the league lacks. Each that it has, as first sent or as corrected, accounts for one row.
-
-    With `append`, only its id can show that the league has a game.
-    """
-    stored = tx.rows(_EVERY_GAME)
-    by_id, by_print = {row.id: row for row in stored}, defaultdict(list)
-    held = codec.decoded(tx, stored)
-    current = codec.fingerprints(held)
-    versions = {row.id: {row.fingerprint, now} for row, now in zip(stored, current, strict=True)}
-    for id in reversed(versions):
-        for version in versions[id]:
-            by_print[version].append(id)
-    prints, times = codec.fingerprints(games), codec.times(games)
-    own_ids = [games.label("id", game) for game in range(len(games))]
-    ids, matched = [""] * len(games), set()
-    for game, id in enumerate(own_ids):
-        if id not in matched and prints[game] in versions.get(id, ()):
-            ids[game] = id
-            matched.add(id)
-    for game, fingerprint in enumerate(() if append else prints):
-        candidates = by_print.get(fingerprint)
-        while candidates and not ids[game]:
-            if (id := candidates.pop()) not in matched:
-                ids[game] = id
-                matched.add(id)
-    fresh = [game for game, id in enumerate(ids) if not id]
-    is_fresh = set(fresh)
-    advice = "differs from the league's game of that id and date. Amend it there to agree, or give it another id."
-    unmatched = by_id.keys() - matched
-    if edited := [g for g in fresh if own_ids[g] in unmatched and by_id[own_ids[g]].time == times[g]]:
-        raise ConflictError(*(games.problem(game, f"{own_ids[game]!r} {advice}") for game in edited))
-    if not append:
-        Comparison(stored, held, games, times, ids).warn()
-    taken = set(by_id)
-    for game in fresh:
-        if own_ids[game] not in taken and codec.is_id(own_ids[game]):
-            ids[game] = own_ids[game]
-            taken.add(own_ids[game])
-    if None in times:  # A file's undated rows keep their places while the rest are sorted round them.
-        fresh = [game for game in (replace(games, number=None).in_order().numbers() - 1).tolist() if game in is_fresh]
-    if fresh:
-        tx.rules.warn_of_idle_settings(games)
-    new, moved = _add(tx, games, fresh, ids, prints)
-    return Receipt(tuple(ids), len(new), tuple(games.notes), moved)
-
-
-def _add(
+def add(
     tx: Transaction, games: Games, fresh: list[int], ids: list[str], prints: Sequence[str]
 ) -> tuple[list[Stored], list[Move]]:
     """Append the `fresh` games, and fill in the `ids` that they lack."""
@@ -120,7 +71,7 @@ def _add(
         at = last if time is None else time  # An undated game follows every game that is already there.
         last = max(last, at)
         body = {"number": number, "at": at, "time": time, "game": document, "fingerprint": prints[game]}
-        entries.append(Entry("game", ids[game], body=body))
+        entries.append(Entry(GAME, ids[game], body=body))
         new.append(Stored(at, number, ids[game], time, as_json(document)))
     was_now = tx.now
     ledger.append(tx, entries)
@@ -146,7 +97,7 @@ def _documents(tx: Transaction, games: Games, *, in_season: bool = True) -> list
     found = codec.documents(games, ids)
     if len(set(ids)) < len(ids):
         for game, document in enumerate(found):
-            seated = [player for side in document["sides"] for player in side["players"]]
+            seated = codec.seated(document)
             if len(set(seated)) < len(seated):
                 name = tx.player_names[max(seated, key=seated.count)]
                 raise DataError(games.problem(game, f"{name!r} is in it twice, under merged names. Correct one."))
@@ -166,8 +117,8 @@ def amend(tx: Transaction, id: str, game: Game) -> Receipt:
     (document,), (time,) = _documents(tx, games, in_season=False), codec.times(games)
     new = Stored(row.at if time is None else time, row.number, id, time, as_json(document))
     moved = []
-    if row.void or new != row[:5]:
-        moved = _correct(tx, Entry("amend", id, body={"at": new.at, "time": time, "game": document}), row, [new])
+    if row.void or new != codec.as_stored(row):
+        moved = _correct(tx, Entry(AMEND, id, body={"at": new.at, "time": time, "game": document}), row, [new])
     return Receipt((id,), _moves=moved, _seats=seats_of(tx, [new]))
 
 
@@ -180,10 +131,70 @@ def refuse_emptying(was: Game, **given: str | None) -> None:
 
 def void(tx: Transaction, id: str) -> Receipt:
     row = codec.row_of(tx, id)
-    return Receipt((id,), _moves=[] if row.void else _correct(tx, Entry("void", id), row, []))
+    return Receipt((id,), _moves=[] if row.void else _correct(tx, Entry(VOID, id), row, []))
 
 
-def _correct(tx: Transaction, entry: Entry, row: Any, new: list[Stored]) -> list[Move]:
+def _correct(tx: Transaction, entry: Entry, row: GameRow, new: list[Stored]) -> list[Move]:
     was_now = tx.now
     ledger.append(tx, [entry])
-    return rewind.catch_up(tx, [] if row.void else [Stored(*row[:5])], new, was_now)
+    return rewind.catch_up(tx, [] if row.void else [codec.as_stored(row)], new, was_now)
+
+
+def _apply_games(tx: Transaction, entries: Numbered) -> None:
+    rows, seats, dates = [], [], [tx.head.latest]
+    for _, entry in entries:
+        id, body, number = entry.subject, entry.body, entry.body["number"]
+        rows.append((number, id, body["at"], body["time"], as_json(body["game"]), body["fingerprint"], False))
+        seats += [(player, number) for player in codec.seated(body["game"])]
+        dates.append(body["time"])
+    tx.insert(schema.games, rows)
+    tx.insert(schema.seats, sorted(seats))
+    tx.head.last_game, tx.head.games = number, tx.head.games + len(rows)
+    tx.head.latest = max((date for date in dates if date is not None), default=None)
+
+
+def _apply_corrections(tx: Transaction, entries: Numbered) -> None:
+    seats, players = schema.seats, schema.players.c
+    for _, entry in entries:
+        was = tx.run(sa.select(schema.games).where(_games.id == entry.subject)).one()
+        ids = tx.run(sa.select(players.same_as).where(players.id.in_(codec.seated(json.loads(was.body))))).scalars()
+        tx.run(seats.delete().where(seats.c.player.in_(ids.all()), seats.c.game == was.number))
+        values: dict[str, Any] = {"void": entry.action is VOID}
+        if entry.action is AMEND:
+            values |= {"at": entry.body["at"], "time": entry.body["time"], "body": as_json(entry.body["game"])}
+            tx.insert(seats, [(player, was.number) for player in codec.seated(entry.body["game"])])
+        tx.run(schema.games.update().where(_games.number == was.number).values(values))
+        tx.head.games += was.void - values["void"]
+    dated = sa.select(_games.time).where(~_games.void, _games.time.is_not(None))
+    tx.head.latest = tx.run(dated.order_by(_games.at.desc()).limit(1)).scalar()
+
+
+def _describe(tx: Transaction, entry: Entry) -> str:
+    game, time, words = entry.body["game"], entry.body["time"], ""
+    sides = sorted(game["sides"], key=lambda side: side["place"])
+    for before, side in zip([None, *sides], sides[:_SIDES_SHOWN], strict=False):
+        words += "" if before is None else " = " if before["place"] == side["place"] else " > "
+        words += "+".join(tx.player_names[id] for id in side["players"])
+        words += f" {side['score']:g}" if "score" in side else ""
+    facts = {"date": None if time is None else from_seconds(time), "forfeit": game.get("forfeit")}
+    pairs = ledger.as_pairs(facts | game.get("labels", {}))
+    return ", ".join(filter(None, [words + " ..." * (len(sides) > _SIDES_SHOWN), pairs]))
+
+
+def _verify(tx: Transaction) -> Iterator[str]:
+    log, logged = schema.log.c, {}
+    about_games = sa.select(log.action, log.subject, log.body).where(log.action.in_([each.name for each in ACTIONS]))
+    for action, id, text in tx.run(about_games.order_by(log.number)):
+        body = json.loads(text)
+        logged[id] = None if action == VOID.name else (body["at"], body["time"], as_json(body["game"]))
+    stored = {row.id: (row.at, row.time, row.body) for row in codec.live_rows(tx)}
+    if wrong := [id for id in logged | stored if logged.get(id) != stored.get(id)]:
+        yield f"these games are not as the log has them: {listing(wrong)}."
+    if len(stored) != tx.head.games:
+        yield f"the league should have {tx.head.games:,} games, and has {len(stored):,}."
+
+
+GAME = Action("game", _apply_games, _describe, _verify)
+AMEND = Action("amend", _apply_corrections, _describe)
+VOID = Action("void", _apply_corrections)
+ACTIONS = (GAME, AMEND, VOID)

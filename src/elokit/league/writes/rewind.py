@@ -14,18 +14,17 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from elokit.engine.job import Job
 from elokit.engine.pool import Pool, PoolState
 from elokit.league.store import codec, derived, people
 from elokit.league.store.codec import STORED, Stored
-from elokit.league.store.derived import Move
+from elokit.league.store.derived import Move, Result
 from elokit.league.store.schema import games, results, seats, starts
 from elokit.league.store.statements import SEVERAL, Prepared
 from elokit.league.store.transaction import Transaction
 from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.start import Start
-from elokit.systems.base import RatingRules, SteppingRules
+from elokit.systems.base import SteppingRules
 
 Point = tuple[float, int]  # A place in the order of play: `at`, then `number`.
 _BEGINNING: Point = (-1e308, 0)
@@ -40,7 +39,7 @@ _FROM_POINT = Prepared(
     .where(_in_pool, _place >= _point)
     .order_by(results.c.at, results.c.game)
 )
-_IN_ORDER = Prepared(sa.select(*STORED).select_from(_joined).where(_in_pool).order_by(results.c.at, results.c.game))
+_IN_ORDER = Prepared(sa.select(*STORED).select_from(_joined).where(_in_pool).order_by(*_place.clauses), Stored)
 _LAST_RATED_BEFORE = Prepared(
     sa.select(games.c.time, results.c.period)
     .select_from(_joined)
@@ -62,12 +61,12 @@ _START_BETWEEN = Prepared(
 def rebuild(tx: Transaction) -> list[Move]:
     """Replay the whole league."""
     rows, (entrants, own_starts) = codec.live_rows(tx), codec.stored_starts(tx)
-    job = Job(replace(codec.decoded(tx, rows), entrants=entrants), tx.rules, own_starts)
-    at = {row[1]: row[0] for row in rows}
+    played = replace(codec.decoded(tx, rows), entrants=entrants)
+    at = {row.number: row.at for row in rows}
     before = {key: (pool.name, derived.stored_rows(tx, key)) for key, pool in derived.stored_pools(tx).items()}
     derived.clear(tx)
     moved = []
-    for name, pool in job.pools().items():
+    for name, pool in derived.pools_of(tx, played, own_starts).items():
         state, outcomes = derived.solved(tx, pool, at)
         tx.insert(results, outcomes)
         derived.store(tx, name, state, {})
@@ -75,7 +74,7 @@ def rebuild(tx: Transaction) -> list[Move]:
     for key, (name, was) in before.items():
         now = derived.stored_rows(tx, key)
         moved += derived.moves(tx, name, list(now | was), was, now)
-    tx.head.engine, tx.head.pool_label = tx.engine, tx.rules.pool_label(job.games)
+    tx.head.engine, tx.head.pool_label = tx.engine, tx.rules.pool_label(played)
     return moved
 
 
@@ -89,11 +88,11 @@ def catch_up(tx: Transaction, old: Sequence[Stored], new: Sequence[Stored], was_
         or (not is_same_now and _has_start_between(tx, was_now, tx.now))
     ):
         return rebuild(tx)
-    pools, gone_from, come_to = derived.stored_pools(tx), _by_pool(rules, gone), _by_pool(rules, come)
+    pools, gone_from, come_to = derived.stored_pools(tx), _by_pool(tx, gone), _by_pool(tx, come)
     moved: list[Move] = []
     for key in gone_from | come_to:
         change = _Change(tx, key, pools.get(key), old, new, gone_from.get(key), come_to.get(key))
-        found = change.replay() if isinstance(rules, SteppingRules) else change.refit()
+        found = change.replay() if isinstance(change.rules, SteppingRules) else change.refit()
         if found is None:  # The pool is left empty, and only the engine can say which pools there now are.
             return net([*moved, *rebuild(tx)])
         moved += found
@@ -111,14 +110,15 @@ def after_starts(tx: Transaction, changed: Sequence[Start]) -> list[Move]:
     return [move for key, pool in derived.stored_pools(tx).items() for move in _Change(tx, key, pool).seed(ids)]
 
 
-def _by_pool(rules: RatingRules, part: Games) -> dict[str, Pool]:
-    return {fold(name): pool for name, pool in Job(part, rules).pools().items()} if len(part) else {}
+def _by_pool(tx: Transaction, part: Games) -> dict[str, Pool]:
+    return {fold(name): pool for name, pool in derived.pools_of(tx, part).items()} if len(part) else {}
 
 
 def net(moves: Iterable[Move]) -> list[Move]:
+    """Each player's moves in a pool as one, from the first rating to the last."""
     found: dict[tuple[str, str], Move] = {}
     for move in moves:
-        found[move[:2]] = found.get(move[:2], move)._replace(after=move.after)
+        found[move.pool, move.player] = found.get((move.pool, move.player), move)._replace(after=move.after)
     return [move for move in found.values() if move.before != move.after]
 
 
@@ -141,7 +141,7 @@ class _Change:
         gone: Pool | None = None,
         come: Pool | None = None,
     ) -> None:
-        self.tx, self.key, self.stored, self.rules = tx, key, stored, tx.rules
+        self.tx, self.key, self.stored, self.rules = tx, key, stored, tx.rules_of(key)
         self.old, self.new = _among(old, gone), _among(new, come)
         self.loses_unrated_game = gone is not None and gone.unrated is not None
 
@@ -157,8 +157,8 @@ class _Change:
     def refit(self) -> list[Move] | None:
         """A fit has no order to rewind through, and leaves nothing by game but which pool it is in."""
         for row in self.old:
-            self.tx.run(_DROP_ONE, **self._from(row[:2]))
-        self.tx.insert(results, [(self.key, row.at, row.number, None, None, None) for row in self.new])
+            self.tx.run(_DROP_ONE, **self._from((row.at, row.number)))
+        self.tx.insert(results, [Result(self.key, row.at, row.number) for row in self.new])
         counted = codec.counted(self.tx, self.tx.rows(_IN_ORDER, key=self.key))
         if not len(counted):
             return None
@@ -166,7 +166,7 @@ class _Change:
         return derived.store(self.tx, pool.name, pool.solve(), derived.stored_rows(self.tx, self.key))
 
     def _latest_exact_point(self) -> Point | None:
-        tx, point = self.tx, min(row[:2] for row in (*self.old, *self.new))
+        tx, point = self.tx, min((row.at, row.number) for row in (*self.old, *self.new))
         is_rearranged = getattr(type(self.rules), "arranged", None) is not SteppingRules.arranged
         if self.stored is None or is_rearranged or self.loses_unrated_game:
             return None
@@ -182,18 +182,18 @@ class _Change:
         tx, is_whole = self.tx, point == _BEGINNING
         rewound = tx.rows(_FROM_POINT, **self._from(point))
         removed = {row.number for row in self.old}
-        rows = sorted([*(tuple(row[:5]) for row in rewound if row[1] not in removed), *self.new])
+        rows = sorted([*(codec.as_stored(row) for row in rewound if row.number not in removed), *self.new])
         if is_whole and not rows:
             return None
         played = codec.decoded(tx, rows)
         if is_whole:
             was, opening, concerned = derived.stored_rows(tx, self.key), PoolState.empty(self.rules), None
         else:
-            was, opening, concerned = self._opening([row for row in rewound if row[6] is not None], played)
+            was, opening, concerned = self._opening([row for row in rewound if row.seat_rows is not None], played)
         pool = self._pool(played, opening, concerned)
         if not is_whole and not self._suffices(pool, rewound):
             return None
-        state, outcomes = derived.solved(tx, pool, {row[1]: row[0] for row in rows})
+        state, outcomes = derived.solved(tx, pool, {row.number: row.at for row in rows})
         if rewound:
             tx.run(_DROP_FROM_POINT, **self._from(point))
         tx.insert(results, outcomes)
@@ -202,17 +202,17 @@ class _Change:
     def _opening(self, rated: Sequence[Any], played: Games) -> tuple[dict[int, bytes], PoolState, set[int]]:
         """The stored rows of those concerned, the state that the rewound games found, and who is concerned."""
         tx = self.tx
-        restored, debuts = derived.rows_before(self.rules, [row[6] for row in rated]) if rated else ({}, set())
+        restored, debuts = derived.rows_before(self.rules, [row.seat_rows for row in rated]) if rated else ({}, set())
         concerned = {*restored, *(tx.player_ids[name] for name in played.names)}
         was = derived.stored_rows(tx, self.key, concerned)
         rows = {player: row for player, row in (was | restored).items() if player not in debuts}
-        return was, derived.state_of(tx, rows, rated[0][5] if rated else self.stored.state), concerned
+        return was, derived.state_of(tx, rows, rated[0].pool_row if rated else self.stored.state), concerned
 
     def _suffices(self, pool: Pool, rewound: Sequence[Any]) -> bool:
         """Whether every start is settled by the rewound games alone, and not by those before them."""
-        if any(fold(start.player) not in pool.codes for start in pool.opening.starts):
+        if any(self.tx.naming.key(start.player) not in pool.codes for start in pool.opening.starts):
             return False
-        return all(row[3] is not None for row in rewound) or not _has_start_between(self.tx, math.nan, math.nan)
+        return all(row.time is not None for row in rewound) or not _has_start_between(self.tx, math.nan, math.nan)
 
     def _pool(self, played: Games, opening: PoolState, concerned: set[int] | None) -> Pool:
         """With nobody named as `concerned`, `played` is all of the pool's games."""
@@ -220,9 +220,9 @@ class _Change:
         due = [
             start
             for start in ([*entrants, *own] if self.rules.uses_entrants else own)
-            if fold(start.pool or self.key) == self.key and fold(start.player) not in opening.codes
+            if fold(start.pool or self.key) == self.key and self.tx.naming.key(start.player) not in opening.codes
         ]
-        name = _by_pool(self.rules, played.take(np.arange(1)))[self.key].name if concerned is None else self.stored.name
+        name = _by_pool(self.tx, played.take(np.arange(1)))[self.key].name if concerned is None else self.stored.name
         return Pool(self.rules, replace(played, entrants=entrants), replace(opening, starts=due), name, self.tx.now)
 
     def _from(self, point: Point) -> dict[str, Any]:

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from elokit.league.errors import ConflictError
-from elokit.league.log import ledger
-from elokit.league.log.ledger import Entry
 from elokit.league.receipt import Rows, instant_of
-from elokit.league.store.schema import tokens
+from elokit.league.store.schema import log, tokens
 from elokit.league.store.statements import Prepared
 from elokit.league.store.transaction import Transaction
+from elokit.league.writes import ledger
+from elokit.league.writes.ledger import Action, Entry, Erased
 from elokit.model.errors import UnknownError, UsageError, did_you_mean
 from elokit.model.game import team_names
 
@@ -44,7 +44,7 @@ def issue(tx: Transaction, role: str, name: str | None) -> str:
         raise ConflictError(f"a token called {name!r} is in use. Revoke it first, or choose another name.")
     token = f"elokit_{secrets.token_urlsafe(32)}"
     tx.insert(tokens, [(_hashed(token), name, role, time.time(), None)])
-    ledger.append(tx, [Entry("token", name, body={"role": role})])
+    ledger.append(tx, [Entry(TOKEN, name, body={"role": role})])
     return token
 
 
@@ -53,7 +53,7 @@ def revoke(tx: Transaction, name: str) -> None:
     if name not in names:
         raise UnknownError(f"no token in use is called {name!r:.60}.{did_you_mean(name, names)}")
     tx.run(tokens.update().where(tokens.c.name == name, _valid).values(revoked=time.time()))
-    ledger.append(tx, [Entry("revoke", name)])
+    ledger.append(tx, [Entry(REVOKE, name)])
 
 
 def listed(tx: Transaction) -> Rows:
@@ -69,3 +69,14 @@ def holder(connection: sa.Connection, token: str) -> Holder | None:
 
 def _hashed(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def _erase(tx: Transaction, person: Erased) -> bool:
+    ledger.anonymise(tx, person, tokens.c.name)
+    ledger.anonymise(tx, person, log.c.subject, log.c.action.in_([TOKEN.name, REVOKE.name]))
+    return False
+
+
+# Tokens are kept beside the log, which only says that they changed. So an export holds none.
+TOKEN, REVOKE = Action("token", erase=_erase), Action("revoke")
+ACTIONS = (TOKEN, REVOKE)

@@ -1,0 +1,48 @@
+"""Who the players are, and where they start."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from elokit.league.handle import Handle, writing
+from elokit.league.log import erasure
+from elokit.league.receipt import Receipt
+from elokit.league.writes import players, starts
+from elokit.model.reading import ReadOptions
+from elokit.model.start import Start
+
+
+class PlayerMethods(Handle):
+    def set_starts(self, start: Any, *, preview: bool = False, by: str = "") -> Receipt:
+        """Set starting ratings: a `Start`, or what `elokit.rate` takes as `start`. Returns a receipt of who moved.
+
+        Each replaces the one of that player, pool and date.
+        """
+        from elokit.formats.starts import read_starts
+
+        given = read_starts([start] if isinstance(start, Start) else start, ReadOptions())
+        with writing(self, by, preview=preview) as tx:
+            return Receipt(_moves=starts.set_starts(tx, given))
+
+    def rename(self, player: str, name: str, *, by: str = "") -> Receipt:
+        """Give `player` a new `name`, in the past too. Returns a receipt: ratings move only if the rules name them."""
+        with writing(self, by) as tx:
+            return Receipt(_moves=players.rename(tx, player, name))
+
+    def merge(self, player: str, into: str, *, preview: bool = False, by: str = "") -> Receipt:
+        """Say that `player` is the same person as `into`. Returns a receipt of who moved.
+
+        The first name goes on being accepted, as a spelling of the second.
+        """
+        with writing(self, by, preview=preview) as tx:
+            return Receipt(_moves=players.merge(tx, player, into))
+
+    def erase(self, player: str, *, by: str = "") -> Receipt:
+        """Remove all of a player's names for good. Their games stay, under a number.
+
+        Returns a receipt: ratings move only if they rested on the name or on a title.
+        """
+        with writing(self, by) as tx:
+            moved = erasure.erase(tx, player)
+        self._database.scrub()
+        return Receipt(_moves=moved)

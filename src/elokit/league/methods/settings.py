@@ -1,0 +1,43 @@
+"""The rules, the settings, and who may write."""
+
+from __future__ import annotations
+
+from elokit.engine.job import rating_rules
+from elokit.league.handle import Handle, writing
+from elokit.league.receipt import Receipt
+from elokit.league.writes import settings, tokens
+from elokit.systems.loader import RulesSource
+
+
+class SettingMethods(Handle):
+    def set_rules(self, rules: RulesSource, *, preview: bool = False, by: str = "") -> Receipt:
+        """Rate the whole history by a preset, a TOML file or `elokit.rules(...)`. Returns a receipt of who moved."""
+        chosen = rating_rules(rules)
+        with writing(self, by, preview=preview) as tx:
+            return Receipt(_moves=settings.set_rules(tx, chosen))
+
+    def configure(
+        self, *, title: str | None = None, private: bool | None = None, pool: str | None = None, by: str = ""
+    ) -> None:
+        """Change the settings that are given. `summary` shows them.
+
+        Args:
+            title: The heading of the league's pages.
+            private: Whether reading over HTTP needs a token.
+            pool: Where games that name no pool go from now on, such as a new season.
+        """
+        with writing(self, by) as tx:
+            settings.configure(tx, {"title": title, "private": private, "pool": pool})
+
+    def add_token(self, role: str, *, name: str | None = None, by: str = "") -> str:
+        """Make a token for the `role` reader, reporter or admin, called `name` in the log.
+
+        Returns the token, which cannot be shown again.
+        """
+        with writing(self, by) as tx:
+            return tokens.issue(tx, role, name)
+
+    def revoke_token(self, name: str, *, by: str = "") -> None:
+        """End the token of this `name`, as `tokens` lists it."""
+        with writing(self, by) as tx:
+            tokens.revoke(tx, name)
