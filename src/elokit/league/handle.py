@@ -1,15 +1,20 @@
-"""The two ways into an open league: `reading` and `writing`."""
+"""Opening a league, and the two ways into it: `reading` and `writing`."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Self
 
+from elokit.engine.job import rating_rules
+from elokit.league.errors import ConflictError
 from elokit.league.store.database import Database
 from elokit.league.store.transaction import Transaction
-from elokit.league.writes import rewind
+from elokit.league.writes import rewind, settings
 from elokit.model.errors import DataError
 from elokit.model.game import team_names
+from elokit.systems.loader import RulesSource
 
 
 class Handle:
@@ -17,6 +22,56 @@ class Handle:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+
+    @classmethod
+    def open(
+        cls,
+        address: str | os.PathLike[str],
+        *,
+        rules: RulesSource | None = None,
+        create: bool = True,
+        exist_ok: bool = True,
+    ) -> Self:
+        """Open a league, or make one.
+
+        Args:
+            address: A file, or a postgresql:// URL.
+            rules: Those of a new league, by default `elo`. If they are given for an old one, they must be its own.
+            create: Whether to make the league if none is there.
+            exist_ok: Whether one may be there already.
+
+        Returns:
+            The league. Close it, or use it in a `with` block.
+        """
+        wanted = None if rules is None else rating_rules(rules)
+        league = cls(Database(address, create=create))
+        try:
+            is_new = not league._database.ask(Transaction).head.rules
+            if is_new:
+                with writing(league) as tx:
+                    if is_new := not tx.head.rules:  # Another process may have got there first.
+                        settings.set_rules(tx, wanted or rating_rules("elo"))
+            if not is_new and not exist_ok:
+                raise ConflictError(f"{league._database.name} is already a league. Choose another name.")
+            if wanted is not None and league._database.ask(Transaction).rules != wanted:
+                raise ConflictError(f"{league._database.name} has other rules. Leave `rules` out, or call set_rules.")
+        except BaseException:
+            league.close()
+            raise
+        return league
+
+    def close(self) -> None:
+        """Let go of the database. Every write has already been saved."""
+        self._database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<League: {self._database.name}>"
 
 
 @contextmanager

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 from elokit.league.handle import Handle, writing
 from elokit.league.log import archive
 from elokit.league.receipt import Receipt
 from elokit.league.store import codec
+from elokit.league.store.transaction import Transaction
 from elokit.league.writes import importing, places, results
 from elokit.model.errors import UsageError
 from elokit.model.game import Game
 from elokit.model.games import Games
+from elokit.model.options import ReadKeywords
 
 
 class GameMethods(Handle):
@@ -49,7 +52,7 @@ class GameMethods(Handle):
         append: bool = False,
         preview: bool = False,
         by: str = "",
-        **options: Any,
+        **options: Unpack[ReadKeywords],
     ) -> Receipt:
         """Add those games of a file or frame that the league lacks, or restore an export to an empty league.
 
@@ -62,14 +65,16 @@ class GameMethods(Handle):
         Returns:
             A receipt with an id for each row, how many were `added`, the reader's `notes`, and who `moved`.
         """
-        from elokit.formats.inputs import job_for
+        from elokit.formats.jobs import job_from, league_address
 
         if archive.is_export(source):
             if start is not None or append or options:
                 raise UsageError("an export is restored as it is, and takes no starting ratings or other options.")
             with writing(self, by, preview=preview) as tx:
                 return archive.restore(tx, source)
-        job = job_for(source, self.rules, start=start, reading=options)
+        address, rules = league_address(source), self._database.ask(Transaction).rules
+        with nullcontext(source) if address is None else self.open(address, create=False) as ready:
+            job = job_from(ready, rules, start=start, reading=options)
         if job.earlier is not None:
             raise UsageError("a league starts from ratings, not from saved state. Give a file of player,rating.")
         with writing(self, by, preview=preview) as tx:

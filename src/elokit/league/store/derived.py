@@ -21,7 +21,7 @@ from elokit.model.arrays import Floats
 from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.start import Start
-from elokit.systems.base import RatingRules, SteppingRules
+from elokit.systems.base import RatingRules
 from elokit.systems.kernel import RATING
 
 # A stored seat. DEBUT marks a player who came to it with no rating; their row, as the period found it, follows.
@@ -79,10 +79,6 @@ def known(value: float) -> float | None:
     return None if math.isnan(value) else value
 
 
-def has_long_periods(rules: RatingRules) -> bool:
-    return isinstance(rules, SteppingRules) and type(rules).periods is not SteppingRules.periods
-
-
 def pools_of(tx: Transaction, games: Games, starts: Sequence[Start] = ()) -> dict[str, Pool]:
     """These games, divided into pools that are ready to rate, by name. Each must carry `tx.rules_of` its name."""
     return Job(games, tx.rules, starts).pools()
@@ -101,7 +97,7 @@ def stored_rows(tx: Transaction, key: str, players: Iterable[int] | None = None)
 def state_of(tx: Transaction, rows: Mapping[int, bytes], pool_row: bytes) -> PoolState:
     """A pool's state as far as these players go."""
     table = unpacked(rows.values(), len(tx.rules.field_names()))
-    return PoolState(people.names_of(tx, list(rows)), table, unpacked([pool_row], 1).ravel())
+    return PoolState(people.names_of(tx, list(rows)), table, unpacked([pool_row], 1).ravel(), naming=tx.naming)
 
 
 def rows_before(rules: RatingRules, blobs: Iterable[bytes]) -> tuple[dict[int, bytes], set[int]]:
@@ -115,7 +111,7 @@ def rows_before(rules: RatingRules, blobs: Iterable[bytes]) -> tuple[dict[int, b
 def solved(tx: Transaction, pool: Pool, at: Mapping[int, float]) -> tuple[PoolState, list[Result]]:
     """Rate the pool. Gives its state, and a row of `results` for each game; `at` is by game number."""
     key = fold(pool.name)
-    if not isinstance(pool.rules, SteppingRules):
+    if not pool.rules.changes_by_game:
         return pool.solve(), [Result(key, at[number], number) for number in pool.games.numbers().tolist()]
     replay = pool.replay
     trail = replay.new_trail(history=True, rows=True)
@@ -134,7 +130,7 @@ def _periods(pool: Pool) -> list[Any]:
     numbers, bounds = pool.rated.numbers(), pool.replay.bounds
     if len(bounds):
         return list(np.repeat(numbers[bounds[:-1]], np.diff(bounds)).tolist())
-    return list(numbers.tolist()) if has_long_periods(pool.rules) else [None] * len(numbers)
+    return list(numbers.tolist()) if pool.rules.rewind.has_periods else [None] * len(numbers)
 
 
 def _packed_by_game(tx: Transaction, pool: Pool, trail: Any) -> Iterator[tuple[bytes, bytes]]:

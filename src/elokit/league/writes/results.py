@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -22,12 +21,11 @@ from elokit.league.store.transaction import Transaction, as_json
 from elokit.league.writes import ledger, places, rewind
 from elokit.league.writes.ledger import Action, Entry, Numbered
 from elokit.model.arrays import Labels
-from elokit.model.errors import DataError, RulesError, listing
+from elokit.model.errors import DataError, listing
 from elokit.model.game import Game, check_detail_names
 from elokit.model.games import Games
 from elokit.model.names import tidy
 from elokit.model.times import from_seconds, to_seconds
-from elokit.systems.base import FittingRules
 
 _BEFORE_ALL_DATES = -1e18
 _END_OF_CALENDAR = to_seconds("9999-12-01")  # Its period could not end, nor its time be read back.
@@ -79,12 +77,10 @@ def add(
 
 
 def _check(tx: Transaction, games: Games) -> None:
-    """What a fit asks of the games as a whole, such as that its anchor has played, cannot be asked of a few."""
     if games.latest >= _END_OF_CALENDAR:
         raise DataError("a game is dated at the very end of the calendar. Correct its date.")
     check_detail_names(games.labels)
-    with suppress(RulesError) if isinstance(tx.rules, FittingRules) else nullcontext():
-        tx.rules.check(games)
+    tx.rules.check(games)
 
 
 def _documents(tx: Transaction, games: Games, *, in_season: bool = True) -> list[dict[str, Any]]:

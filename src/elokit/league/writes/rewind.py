@@ -24,7 +24,7 @@ from elokit.league.store.transaction import Transaction
 from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.start import Start
-from elokit.systems.base import SteppingRules
+from elokit.systems.base import Rewind
 
 Point = tuple[float, int]  # A place in the order of play: `at`, then `number`.
 _BEGINNING: Point = (-1e308, 0)
@@ -92,7 +92,7 @@ def catch_up(tx: Transaction, old: Sequence[Stored], new: Sequence[Stored], was_
     moved: list[Move] = []
     for key in gone_from | come_to:
         change = _Change(tx, key, pools.get(key), old, new, gone_from.get(key), come_to.get(key))
-        found = change.replay() if isinstance(change.rules, SteppingRules) else change.refit()
+        found = change.refit() if change.rules.rewind is Rewind.REFIT else change.replay()
         if found is None:  # The pool is left empty, and only the engine can say which pools there now are.
             return net([*moved, *rebuild(tx)])
         moved += found
@@ -104,10 +104,11 @@ def after_starts(tx: Transaction, changed: Sequence[Start]) -> list[Move]:
     if not changed:
         return []
     ids = set(people.find(tx, [start.player for start in changed]).values())
-    is_plain = isinstance(tx.rules, SteppingRules) and not any(start.pool or start.date for start in changed)
-    if not is_plain or not tx.head.games or tx.rows_for(_SEATED, ids):
+    changes = [_Change(tx, key, pool) for key, pool in derived.stored_pools(tx).items()]
+    is_fit = any(change.rules.rewind is Rewind.REFIT for change in changes)
+    if is_fit or any(start.pool or start.date for start in changed) or not tx.head.games or tx.rows_for(_SEATED, ids):
         return rebuild(tx)
-    return [move for key, pool in derived.stored_pools(tx).items() for move in _Change(tx, key, pool).seed(ids)]
+    return [move for change in changes for move in change.seed(ids)]
 
 
 def _by_pool(tx: Transaction, part: Games) -> dict[str, Pool]:
@@ -159,18 +160,16 @@ class _Change:
         for row in self.old:
             self.tx.run(_DROP_ONE, **self._from((row.at, row.number)))
         self.tx.insert(results, [Result(self.key, row.at, row.number) for row in self.new])
-        counted = codec.counted(self.tx, self.tx.rows(_IN_ORDER, key=self.key))
-        if not len(counted):
+        if not (rows := self.tx.rows(_IN_ORDER, key=self.key)):
             return None
-        pool = self._pool(counted, PoolState.empty(self.rules), None)
+        pool = self._pool(codec.compacted(self.tx, self.rules, rows), self._blank(), None)
         return derived.store(self.tx, pool.name, pool.solve(), derived.stored_rows(self.tx, self.key))
 
     def _latest_exact_point(self) -> Point | None:
         tx, point = self.tx, min((row.at, row.number) for row in (*self.old, *self.new))
-        is_rearranged = getattr(type(self.rules), "arranged", None) is not SteppingRules.arranged
-        if self.stored is None or is_rearranged or self.loses_unrated_game:
+        if self.stored is None or self.rules.rewind is Rewind.EVENT or self.loses_unrated_game:
             return None
-        if derived.has_long_periods(self.rules):  # The change may join the period before it.
+        if self.rules.rewind.has_periods:  # The change may join the period before it.
             for last in tx.rows(_LAST_RATED_BEFORE, **self._from(point)):
                 point = tuple(tx.run(_PERIOD_START, key=self.key, first=last.period).one())
         for kept in tx.rows(_LAST_RATED_BEFORE, **self._from(point)):
@@ -187,7 +186,7 @@ class _Change:
             return None
         played = codec.decoded(tx, rows)
         if is_whole:
-            was, opening, concerned = derived.stored_rows(tx, self.key), PoolState.empty(self.rules), None
+            was, opening, concerned = derived.stored_rows(tx, self.key), self._blank(), None
         else:
             was, opening, concerned = self._opening([row for row in rewound if row.seat_rows is not None], played)
         pool = self._pool(played, opening, concerned)
@@ -224,6 +223,9 @@ class _Change:
         ]
         name = _by_pool(self.tx, played.take(np.arange(1)))[self.key].name if concerned is None else self.stored.name
         return Pool(self.rules, replace(played, entrants=entrants), replace(opening, starts=due), name, self.tx.now)
+
+    def _blank(self) -> PoolState:
+        return PoolState.empty(self.rules, naming=self.tx.naming)
 
     def _from(self, point: Point) -> dict[str, Any]:
         return {"key": self.key, "from_at": point[0], "from_game": point[1]}

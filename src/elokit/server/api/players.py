@@ -8,7 +8,8 @@ from elokit.league.handle import reading, writing
 from elokit.league.queries import standings
 from elokit.league.store import people
 from elokit.league.store.transaction import Transaction
-from elokit.league.writes import activities, admin
+from elokit.league.writes import activities
+from elokit.league.writes.players import rename
 from elokit.model.start import Start
 from elokit.server.api import shapes
 from elokit.server.api.common import FAULTS, ROWS, Admin, Limit, Offset, Preview, Reader, answer, correction, page
@@ -36,7 +37,7 @@ def change(writer: Admin, player: str, wanted: shapes.PlayerChange) -> Response:
         if wanted.banned is not None:
             activities.ban(book, player, wanted.banned)
         if wanted.name is not None:
-            admin.rename(book, player, wanted.name)
+            rename(book, player, wanted.name)
         return _profile(book, wanted.name or player)
 
 
