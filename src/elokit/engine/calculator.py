@@ -64,7 +64,7 @@ def _moved(rules: RatingRules, game: Games, starts: list[Start]) -> dict[str, li
         warnings.filterwarnings("ignore", ".*(season|dates)", ElokitWarning)
         job.check()
     pool = next(iter(job.pools().values()))
-    values = seat_values(pool)
+    values = seat_values(pool)._asdict()
     values.pop("deviation")
     values["change"] = values["after"] - values["before"]
     for remark, marked in rules.remarks(pool.final_rows, math.nan).items():

@@ -136,7 +136,7 @@ def _of_fit(pool: Pool, rules: FittingRules, player: int) -> Explanation:
 def _of_unrated(pool: Pool, player: int, game: int) -> Explanation:
     games = pool.games
     seats = range(games.first_seats[game], games.first_seats[game + 1])
-    rating = float(seat_values(pool)["after"][next(seat for seat in seats if games.player[seat] == player)])
+    rating = float(seat_values(pool).after[next(seat for seat in seats if games.player[seat] == player)])
     names, bots = [games.names[games.player[seat]] for seat in seats], set(map(fold, pool.rules.unrated))
     seated = [name for name in names if fold(name) in bots]
     reason = f"a game with {listing(seated)} in it counts for nobody" if seated else "it was not played"

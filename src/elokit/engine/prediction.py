@@ -11,22 +11,16 @@ import numpy as np
 
 from elokit.engine.pool import PoolState
 from elokit.engine.replay import Cursor, Replay
+from elokit.engine.standings import known_values
 from elokit.model.arrays import Floats, places
-from elokit.model.game import Game, Side, Team, team_names
+from elokit.model.game import Game, Side
 from elokit.model.games import Games
-from elokit.model.names import fold
 from elokit.model.table import Columns
 from elokit.model.times import from_seconds
 from elokit.systems.base import FittingRules, RatingRules, SteppingRules
 from elokit.systems.kernel import DRAWS, GAMES, RATING, SAMPLED_CLOSENESS, SAMPLED_DRAWS
 
 _TINY = 1e-300
-
-
-def resolve_sides(state: PoolState, sides: Sequence[Team]) -> list[list[str]]:
-    """Each side's names as the pool spells them. 'Ann+Bob' is a team, unless that is somebody's name."""
-    teams = [side.split("+") if isinstance(side, str) and fold(side) not in state.codes else side for side in sides]
-    return [[state.names[state.code(name)] for name in team_names(team)] for team in teams]
 
 
 def fixture(teams: Sequence[Sequence[str]], now: float, *, neutral: bool, **labels: Any) -> Games:
@@ -38,7 +32,7 @@ def fixture(teams: Sequence[Sequence[str]], now: float, *, neutral: bool, **labe
 
 def rows_for(rules: RatingRules, state: PoolState, game: Games) -> Floats:
     """The rows of a game's players; a newcomer's for anyone whom the pool does not know."""
-    codes = [state.codes.get(fold(name)) for name in game.names]
+    codes = [state.codes.get(key) for key in game.player_keys]
     return np.array([rules.newcomer() if code is None else state.rows[code] for code in codes])
 
 
@@ -115,7 +109,7 @@ def predict(rules: RatingRules, state: PoolState, game: Games, expected: Floats 
         columns |= _stakes(Replay(rules, game, rows, state.pool), means, with_draw=has_draws)
     if (quality := rules.match_quality([rows[team] for team in members])) is not None:
         columns["quality"] = np.full(len(sides), quality)
-    known = {name: [None if math.isnan(v) else v for v in values.tolist()] for name, values in columns.items()}
+    known = {name: known_values(values) for name, values in columns.items()}
     return {"side": ["+".join(game.team(side)) for side in sides], **known}
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -21,11 +22,23 @@ _COUNTS = {"games": GAMES, "wins": WINS, "draws": DRAWS, "losses": LOSSES}
 
 @dataclass(frozen=True, kw_only=True)
 class Rating:
-    """One row of the standings. `extra` holds the columns that are the system's own."""
+    """One player's row of the standings.
+
+    Attributes:
+        rank: 1 for the best, shared by equal ratings. None for someone inactive or unrated.
+        rating: NaN for a player whom the rules leave unrated.
+        games: The rated games played, of which `wins`, `draws` and `losses` are the record.
+        peak: The highest rating held. None under a fit, which has no past.
+        change: The movement on `last_played`, the player's last day of play. None under a fit.
+        status: Words such as "provisional" or "inactive", joined by commas; usually empty.
+        tier: The name of the player's band, if the rules have tiers.
+        deviation: How unsure the rating is, if the rules say. `lower` and `upper` bound a 95% interval.
+        extra: The columns that are the system's own, such as volatility.
+    """
 
     rank: int | None
     player: str
-    rating: float  # NaN for a player whom the rules leave unrated.
+    rating: float
     games: int
     wins: int
     draws: int
@@ -41,11 +54,10 @@ class Rating:
     extra: dict[str, Any] = field(default_factory=dict, hash=False)
 
 
-def rating_from(row: dict[str, Any]) -> Rating:
-    common = {f.name: row.pop(f.name) for f in fields(Rating) if f.name in row}
-    if common["rating"] is None:
-        common["rating"] = math.nan
-    return Rating(**common, extra=row)
+def rating_from(row: Mapping[str, Any]) -> Rating:
+    extra = dict(row, rating=math.nan if row["rating"] is None else row["rating"])
+    common = {each.name: extra.pop(each.name) for each in fields(Rating) if each.name in extra}
+    return Rating(**common, extra=extra)
 
 
 def standings(rules: RatingRules, state: PoolState, now: float) -> Columns:
@@ -65,11 +77,22 @@ def standings(rules: RatingRules, state: PoolState, now: float) -> Columns:
 
 def row_columns(rules: RatingRules, rows: Floats, now: float) -> Columns:
     """The standings' columns that come from players' rows alone."""
-    columns: Columns = {"rating": _known(rows[:, RATING])}
+    columns: Columns = {"rating": known_values(rows[:, RATING])}
     if rules.tiers:
         columns["tier"] = tiers(rules, rules.ranked_by(rows))
-    columns |= {name: _known(values) for name, values in rules.measures(rows, now).items()}
+    columns |= {name: known_values(values) for name, values in rules.measures(rows, now).items()}
     columns |= {name: rows[:, column].astype(np.int64).tolist() for name, column in _COUNTS.items()}
+    times, time_codes = np.unique(rows[:, LAST_PLAYED], return_inverse=True)
+    days = [day_of(time) for time in times.tolist()]
+    return columns | {
+        "peak": known_values(rows[:, PEAK]),
+        "change": known_values(rows[:, RATING] - rows[:, EARLIER_RATING]),
+        "last_played": [days[code] for code in time_codes.tolist()],
+        "status": _statuses(rules, rows, now),
+    }
+
+
+def _statuses(rules: RatingRules, rows: Floats, now: float) -> list[str]:
     marks = {
         "unrated": np.isnan(rows[:, RATING]),
         "provisional": rules.provisional(rows, now) & ~np.isnan(rows[:, RATING]),
@@ -80,14 +103,7 @@ def row_columns(rules: RatingRules, rows: Floats, now: float) -> Columns:
     for word, marked in marks.items():
         for row in np.flatnonzero(marked).tolist():
             status[row] = f"{status[row]}, {word}" if status[row] else word
-    times, time_codes = np.unique(rows[:, LAST_PLAYED], return_inverse=True)
-    days = [day_of(time) for time in times.tolist()]
-    return columns | {
-        "peak": _known(rows[:, PEAK]),
-        "change": _known(rows[:, RATING] - rows[:, EARLIER_RATING]),
-        "last_played": [days[code] for code in time_codes.tolist()],
-        "status": status,
-    }
+    return status
 
 
 def tiers(rules: RatingRules, ratings: Floats) -> list[str | None]:
@@ -96,5 +112,6 @@ def tiers(rules: RatingRules, ratings: Floats) -> list[str | None]:
     return [None if math.isnan(r) else names[band] for r, band in zip(ratings.tolist(), bands.tolist(), strict=True)]
 
 
-def _known(values: Floats) -> list[Any]:
+def known_values(values: Floats) -> list[Any]:
+    """A column's cells, with None in place of NaN."""
     return [None if value != value else value for value in values.tolist()]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from elokit.engine.ratings import Ratings, pool_of
+from elokit.engine.ratings import Ratings, rated_pools
 from elokit.model.atomic import replacing
 from elokit.model.errors import DataError, UsageError, require, warn
 from elokit.report.terminal import printable
@@ -36,7 +36,7 @@ def plot(ratings: Ratings, path: str | os.PathLike[str], *, players: Sequence[st
     from matplotlib.figure import Figure
 
     players = [players] if isinstance(players, str) else list(players)
-    pool, is_fit = pool_of(ratings, *players), isinstance(ratings.rules, FittingRules)
+    pool, is_fit = rated_pools(ratings).pool_of(*players), isinstance(ratings.rules, FittingRules)
     ratings = ratings.pool(pool.name)
     leaders = islice(ratings, _FITTED_BY_DEFAULT if is_fit else len(_COLOURS))
     names = list(dict.fromkeys(ratings[player].player for player in players or leaders))

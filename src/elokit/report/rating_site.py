@@ -11,10 +11,11 @@ from typing import IO
 import numpy as np
 
 from elokit.analysis.audit import pool_findings
+from elokit.engine import queries
 from elokit.engine.explanation import Explanation, explain, explanations
-from elokit.engine.history import seat_values
+from elokit.engine.history import SeatValues, seat_values
 from elokit.engine.pool import Pool
-from elokit.engine.ratings import Ratings, pools_of, standings_of
+from elokit.engine.ratings import Ratings, rated_pools
 from elokit.model import progress
 from elokit.model.errors import counted
 from elokit.model.names import fold
@@ -36,7 +37,7 @@ _LEADERS = 10
 
 
 def add_rating_pages(draft: Draft, ratings: Ratings, title: str) -> None:
-    names = [pool.name for pool in pools_of(ratings)]
+    names = [pool.name for pool in rated_pools(ratings).shown]
     names += ratings.pools if names == [""] else ()
     folders = {name: f"pools/{file_stem(name)}/" if name and len(names) > 1 else "" for name in names}
     unnamed = "No pool" if ratings.rules.pool_share() is None else "Overall"
@@ -45,7 +46,7 @@ def add_rating_pages(draft: Draft, ratings: Ratings, title: str) -> None:
     leaders = []
     for name, folder in folders.items():
         own = ratings.pool(name)
-        table = standings_of(own)
+        table = queries.standings(rated_pools(own)).table
         section = replace(root, folder=folder, players=set(table["player"]))
         _add_pool(section, own, table)
         leaders.append((name, folder, standings_grid(as_columns(table, limit=_LEADERS), root.formats, _in(folder))))
@@ -59,7 +60,7 @@ def _in(folder: str) -> Callable[[str], str]:
 
 
 def _add_pool(section: Section, ratings: Ratings, table: Columns) -> None:
-    (pool,) = pools_of(ratings)
+    (pool,) = rated_pools(ratings).shown
     results, is_fit = _results(pool), isinstance(pool.rules, FittingRules)
     for file, rows, page in pages_of(table, "index"):
         form = {} if is_fit else {name: results.form(pool.codes[fold(name)]) for name in rows["player"]}
@@ -95,7 +96,7 @@ def _add_pool(section: Section, ratings: Ratings, table: Columns) -> None:
 def _results(pool: Pool) -> Results:
     values = seat_values(pool)
     if isinstance(pool.rules, FittingRules):  # No game has a change of its own.
-        values["before"] = values["after"] = np.full(len(pool.games.player), math.nan)
+        values = SeatValues.unknown(pool.games)._replace(expected=values.expected, deviation=values.deviation)
     return Results(pool.games, values)
 
 

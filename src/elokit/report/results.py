@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import datetime
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from elokit.engine.history import SeatValues
 from elokit.engine.wording import ordinal
 from elokit.model.arrays import Flags, Floats, Ints, owners, spans
 from elokit.model.errors import counted
@@ -20,7 +21,6 @@ from elokit.model.times import DAY, day_of
 from elokit.report.chart import Chart, Drawing, rating_chart, sparkline
 from elokit.systems.base import Z_95
 
-SEAT_VALUES = ("before", "expected", "after", "deviation")
 _FORM_GAMES = 15
 _HIGHLIGHTS = 5
 _LATEST = 4
@@ -78,10 +78,10 @@ class Highlights(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """Games in rating order, with the `SEAT_VALUES` of each seat: NaN where unknown."""
+    """Games in rating order, with what rating made of each seat."""
 
     games: Games
-    values: Mapping[str, Floats]
+    values: SeatValues
 
     @cached_property
     def game_of(self) -> Ints:
@@ -102,7 +102,7 @@ class Results:
     @cached_property
     def _is_interim(self) -> Flags:
         """By seat. The games of a rating period all hold its whole change, which belongs to a player's last one."""
-        before, after, player = self.values["before"], self.values["after"], self.games.player
+        before, after, player = self.values.before, self.values.after, self.games.player
         seats = np.flatnonzero(np.abs(after - before) > 0)
         seats = seats[np.argsort(player[seats], kind="stable")]
         is_interim = np.zeros(len(player), bool)
@@ -111,7 +111,7 @@ class Results:
 
     @cached_property
     def changes(self) -> Floats:
-        return np.where(self._is_interim, math.nan, self.values["after"] - self.values["before"])
+        return np.where(self._is_interim, math.nan, self.values.after - self.values.before)
 
     def _steps_of(self, player: int) -> Ints:
         """The seats at which the player's rating was set."""
@@ -126,7 +126,7 @@ class Results:
         return self._by_player[player]
 
     def game(self, game: int) -> GameResult:
-        games, after = self.games, self.values["after"]
+        games, after = self.games, self.values.after
         sides = [
             SideResult(
                 int(games.place[side]),
@@ -153,7 +153,7 @@ class Results:
             result = f"{'Joint ' if is_shared else ''}{ordinal(place)} of {len(sides)}"
             score = score and f"with {score}"
         mates = [games.names[games.player[mate]] for mate in games.seats(side) if mate != seat]
-        after, expected = (float(self.values[name][seat]) for name in ("after", "expected"))
+        after, expected = float(self.values.after[seat]), float(self.values.expected[seat])
         return Appearance(
             *self._heading(game), outcome, result, score, opponents, mates, after, self.changes[seat], expected
         )
@@ -169,13 +169,13 @@ class Results:
 
     def _line(self, seats: Ints) -> Floats:
         """The rating before the first of these games, then after each."""
-        return np.concatenate([self.values["before"][seats[:1]], self.values["after"][seats]])
+        return np.concatenate([self.values.before[seats[:1]], self.values.after[seats]])
 
     def chart(self, player: int) -> Chart | None:
         seats = self._steps_of(player)
         padded, ratings = np.concatenate([seats[:1], seats]), self._line(seats)
         times = np.full(len(padded), math.nan) if self.games.time is None else self.games.time[self.game_of[padded]]
-        reach = Z_95 * self.values["deviation"][padded]
+        reach = Z_95 * self.values.deviation[padded]
         return rating_chart(times, ratings, ratings - reach, ratings + reach)
 
     def form(self, player: int) -> Drawing | None:
@@ -183,7 +183,7 @@ class Results:
 
     def peak_day(self, player: int, peak: float | None) -> datetime.date | None:
         seats = self._steps_of(player)
-        reached = seats[self.values["after"][seats] == peak]
+        reached = seats[self.values.after[seats] == peak]
         return day_of(self.games.time_of(self.game_of[reached[0]])) if len(reached) else None
 
     def head_to_head(self, player: int) -> Columns:
@@ -204,13 +204,13 @@ class Results:
         }
 
     def highlights(self) -> Highlights:
-        has_changes = not np.isnan(self.values["after"]).all()
+        has_changes = not np.isnan(self.values.after).all()
         latest = [self.game(game) for game in range(len(self.games))[: -_LATEST - 1 : -1] if has_changes]
         return Highlights(*self.most_improved(_HIGHLIGHTS), self.upsets(_HIGHLIGHTS), latest)
 
     def upsets(self, most: int) -> list[tuple[str, Appearance]]:
         """The outright winners of whom least was expected, and no pairing twice."""
-        games, expected = self.games, self.values["expected"]
+        games, expected = self.games, self.values.expected
         firsts = np.flatnonzero(games.place == 1)
         game = owners(games.side_start)[firsts]
         seats = games.seat_start[firsts[np.bincount(game)[game] == 1]]

@@ -6,13 +6,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from elokit.engine import queries
 from elokit.engine.explanation import Explanation
 from elokit.engine.job import Job
 from elokit.engine.ratings import Ratings, solve
 from elokit.engine.standings import Rating
 from elokit.league.handle import Handle, reading
 from elokit.league.log import journal
-from elokit.league.queries import history, matches, standings
+from elokit.league.queries import history, matches
+from elokit.league.queries.standings import StoredPools
 from elokit.league.receipt import SEAT_COLUMNS, frame
 from elokit.league.store import codec, derived, people
 from elokit.league.store.transaction import Transaction
@@ -110,11 +112,11 @@ class LeagueView(Handle):
 
     def standings(self, *, pool: str | None = None, limit: int | None = None, offset: int = 0) -> pl.DataFrame:
         with reading(self) as tx:
-            return as_frame(standings.page(tx, pool, *_paging(limit, offset))[0])
+            return as_frame(queries.standings(StoredPools(tx, pool), *_paging(limit, offset)).table)
 
     def rating(self, player: str, *, pool: str | None = None) -> Rating:
         with reading(self) as tx:
-            return standings.rating_of(tx, player, pool)
+            return queries.rating(StoredPools(tx, pool), player)
 
     def history(
         self,
@@ -154,7 +156,8 @@ class LeagueView(Handle):
         Name the `season` if it is a new one, so that ratings revert first.
         """
         with reading(self) as tx:
-            table = standings.predict(tx, sides, pool, neutral=neutral, newcomers=newcomers, kind=kind, season=season)
+            holder = StoredPools(tx, pool)
+            table = queries.forecast(holder, sides, neutral=neutral, newcomers=newcomers, kind=kind, season=season)
         return as_frame(table)
 
     def match(self, *players: str, pool: str | None = None, **options: Any) -> pl.DataFrame:
@@ -184,7 +187,7 @@ def lower_wins(league: LeagueView) -> bool:
 
 def teams_named(league: LeagueView, sides: Sequence[Team]) -> list[tuple[str, ...]]:
     with reading(league) as tx:
-        return people.teams_in(tx, sides)
+        return queries.teams_in(sides, lambda names: StoredPools(tx).spellings(None, names))
 
 
 def job_in(tx: Transaction) -> Job:

@@ -1,0 +1,115 @@
+"""Ratings held in memory, as `engine.queries` and the rest of elokit ask about them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from elokit.engine import queries
+from elokit.engine.job import Job
+from elokit.engine.pool import Pool, PoolState
+from elokit.engine.snapshot import Snapshot, saved
+from elokit.engine.standings import standings
+from elokit.model.errors import UnknownError, did_you_mean
+from elokit.model.game import Team
+from elokit.model.names import Naming
+from elokit.model.table import Columns
+from elokit.systems.base import RatingRules
+
+
+@dataclass(frozen=True, eq=False)
+class RatedPools:
+    """A job's pools, as a `StateHolder`. `Ratings` is its public face."""
+
+    job: Job
+    pools: Mapping[str, Pool]
+    chosen: str | None = None
+
+    without_pools = "These games have no pools."
+    season = None
+
+    @property
+    def rules(self) -> RatingRules:
+        return self.job.rules
+
+    @cached_property
+    def shown(self) -> list[Pool]:
+        """The pools that the standings show."""
+        return [self.pools[name] for name in queries.shown_pools(self)]
+
+    @cached_property
+    def tables(self) -> dict[str, Columns]:
+        """The standings of each pool shown."""
+        return {pool.name: standings(self.rules, pool.state, pool.now) for pool in self.shown}
+
+    @cached_property
+    def _row_numbers(self) -> dict[str, dict[str, int]]:
+        keys = {pool: self.naming.keys(table["player"]) for pool, table in self.tables.items()}
+        return {pool: {key: row for row, key in enumerate(keys[pool])} for pool in keys}
+
+    def players(self) -> list[str]:
+        """Everyone in the standings, best first."""
+        return list(dict.fromkeys(name for table in self.tables.values() for name in table["player"]))
+
+    def is_listed(self, player: object) -> bool:
+        return isinstance(player, str) and any(self.naming.key(player) in rows for rows in self._row_numbers.values())
+
+    def pools_with(self, player: str) -> list[Pool]:
+        """The pools shown in which the player has a game or a rating. A stranger is an error."""
+        key = self.naming.key(player)
+        if pools := [pool for pool in self.shown if key in pool.codes]:
+            return pools
+        raise UnknownError(f"nobody called {player!r} has played.{did_you_mean(player, self.players())}")
+
+    def pool_of(self, *players: str) -> Pool:
+        """The one pool shown that holds all these players."""
+        names = [pool.name for pool in self.shown if all(pool in self.pools_with(player) for player in players)]
+        return self.pools[queries.only_pool(self, names)]
+
+    def snapshot(self) -> Snapshot:
+        earlier = self.job.earlier
+        closed_at = {name: pool.closed_at for name, pool in earlier.pools.items()} if earlier else {}
+        pools = {name: saved(pool, closed_at.get(name, math.nan)) for name, pool in self.pools.items()}
+        return Snapshot(self.rules, pools, [*(earlier.starts if earlier else ()), *self.job.starts])
+
+    # The rest of `StateHolder`.
+
+    @cached_property
+    def naming(self) -> Naming:
+        return self.shown[0].games.naming
+
+    @property
+    def now(self) -> float:
+        return self.shown[0].now
+
+    @property
+    def pool_names(self) -> Sequence[str]:
+        return list(self.pools)
+
+    def size(self, pool: str) -> int:
+        return len(self.tables[pool]["player"])
+
+    def leaders(self, pool: str, count: int) -> Columns:
+        return self.tables[pool]
+
+    def standings_rows(self, player: str, pools: Sequence[str]) -> dict[str, dict[str, Any]]:
+        key = self.naming.key(player)
+        rows = {pool.name: self._row_numbers[pool.name].get(key) for pool in self.pools_with(player)}
+        return {
+            pool: {column: values[row] for column, values in self.tables[pool].items()}
+            for pool, row in rows.items()
+            if row is not None and pool in pools
+        }
+
+    def playing_pool(self, sides: Sequence[Team]) -> str:
+        return self.pool_of(*(side for side in sides if isinstance(side, str) and self.is_listed(side))).name
+
+    def spellings(self, pool: str | None, names: Sequence[str], *, strict: bool = False) -> dict[str, str]:
+        state = self.state(pool, names)
+        return {name: state.names[state.code(name)] for name in names if strict or self.naming.key(name) in state.codes}
+
+    def state(self, pool: str | None, players: Sequence[str]) -> PoolState:
+        return self.pools[pool or queries.OVERALL].state
