@@ -12,7 +12,7 @@ import elokit
 from elokit import Game
 from elokit.api.site import default_title, site
 from elokit.engine.history import seat_values
-from elokit.engine.ratings import pools_of
+from elokit.engine.ratings import rated_pools
 from elokit.model.names import fold
 from elokit.report import rating_site, section
 from elokit.report.addresses import file_stem
@@ -45,7 +45,7 @@ def assert_whole(folder):
 
 
 def results_of(games, **options):
-    (pool,) = pools_of(elokit.rate(games, **options))
+    (pool,) = rated_pools(elokit.rate(games, **options)).shown
     return Results(pool.games, seat_values(pool))
 
 

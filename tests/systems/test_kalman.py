@@ -8,7 +8,7 @@ from pytest import approx
 
 import elokit
 from elokit import Game, Games, Side, Start, rate, rules
-from elokit.engine.ratings import pool_of
+from elokit.engine.ratings import rated_pools
 from tests.analysis.sports import league, season_games
 from tests.support import shared
 
@@ -36,7 +36,7 @@ def in_our_units(q, v0, m0, h0, eta, c, gamma, scale, rho, qs):
 
 
 def learned(ratings, name):
-    return pool_of(ratings).state.pool[ratings.rules.pool_field_names().index(name)]
+    return rated_pools(ratings).pool_of().state.pool[ratings.rules.pool_field_names().index(name)]
 
 
 def test_the_reference_football_row():

@@ -10,7 +10,7 @@ from elokit.analysis.health.careers import Careers
 from elokit.analysis.health.finding import Finding
 from elokit.analysis.health.structure import separations, short_records
 from elokit.engine.pool import Pool
-from elokit.engine.ratings import Ratings, pools_of
+from elokit.engine.ratings import Ratings, rated_pools
 from elokit.model.errors import warn
 from elokit.systems.base import SteppingRules
 
@@ -22,7 +22,7 @@ def audit_table(ratings: Ratings, limits: Sequence[float]) -> pl.DataFrame:
     """A row for each finding in each pool. Sandbagging is looked for under each of the prize `limits`."""
     import polars as pl
 
-    pools = pools_of(ratings)
+    pools = rated_pools(ratings).shown
     rows = [
         (pool.name, found.kind, found.player, f"{found.detail} {found.members}".strip(), found.points, found.chance)
         for pool in pools
@@ -35,7 +35,7 @@ def audit_table(ratings: Ratings, limits: Sequence[float]) -> pl.DataFrame:
 
 def pool_findings(ratings: Ratings) -> list[str]:
     """The findings that are about no person, in sentences that name nobody."""
-    pools, sentences = pools_of(ratings), []
+    pools, sentences = rated_pools(ratings).shown, []
     for pool in pools:
         drift = inflation.drift(inflation.account(Careers(pool))) if _has_changes(pool) else []
         for found in (*separations(pool.rated), *drift, *short_records(pool)[:1]):

@@ -28,7 +28,8 @@ def rate(
     cluster: Cluster = None,
 ) -> None:
     """The leaderboard. `change` is the movement on each player's last day of play."""
-    from elokit.engine.ratings import solve, standings_of
+    from elokit.engine.queries import standings
+    from elokit.engine.ratings import rated_pools, solve
 
     if cluster is None:
         ratings = given.ratings(sources)
@@ -39,14 +40,15 @@ def rate(
             ratings = given.chosen(solve(given.job(sources), executor))
     if save is not None:
         ratings.save(save)
-    table, hidden = standings_of(ratings), ["last_played"]
+    table, hidden = standings(rated_pools(ratings)).table, ["last_played"]
     if output.is_for_people and "visible" in table:
         table["rating"] = table.pop("visible")
         hidden += ["peak", "change"]
     if output.is_for_people and len(set(table.get("pool", ()))) > 1 and output.top is None and row_count(table) > 25:
         for pool in dict.fromkeys(table["pool"]):
             output.remark(f"\n{pool or 'No pool'}\n")
-            output.show(standings_of(ratings.pool(pool)), formats=rating_formats(ratings.rules), hidden=hidden)
+            own = standings(rated_pools(ratings.pool(pool))).table
+            output.show(own, formats=rating_formats(ratings.rules), hidden=hidden)
     else:
         output.show(table, formats=rating_formats(ratings.rules), hidden=hidden)
 
@@ -114,13 +116,14 @@ def predict(
     ] = None,
 ) -> None:
     """Each side's chances, and the points at stake."""
-    from elokit.engine.ratings import job_of, prediction_of
+    from elokit.engine.queries import forecast
+    from elokit.engine.ratings import rated_pools
 
     sources, sides = sources_and_names(arguments)
-    ratings = given.ratings(sources)
-    table = prediction_of(ratings, sides, neutral=neutral, kind=kind, season=season)
-    output.show(table, formats=rating_formats(ratings.rules), whole=True)
-    if table["expected"] != prediction_of(ratings, sides, neutral=True, kind=kind, season=season)["expected"]:
+    rated = rated_pools(given.ratings(sources))
+    table = forecast(rated, sides, neutral=neutral, kind=kind, season=season)
+    output.show(table, formats=rating_formats(rated.rules), whole=True)
+    if table["expected"] != forecast(rated, sides, neutral=True, kind=kind, season=season)["expected"]:
         output.remark(f"\n{table['side'][0]} is taken to be at home. For neutral ground, add --neutral.")
-    if season is None and ratings.rules.settings().get("reversion") and "season" in job_of(ratings).games.labels:
+    if season is None and rated.rules.settings().get("reversion") and "season" in rated.job.games.labels:
         output.remark("The game is taken to be in the current season. For a new one, add --season NAME.")

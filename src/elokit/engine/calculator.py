@@ -11,12 +11,16 @@ import numpy as np
 
 from elokit.engine.history import seat_values
 from elokit.engine.job import Job
+from elokit.engine.kick_off import kick_off
+from elokit.engine.standings import known_values
+from elokit.model.arrays import Floats
 from elokit.model.errors import ElokitWarning, UsageError, counted, warn
 from elokit.model.game import Game, Side
 from elokit.model.games import Games
 from elokit.model.start import Start
 from elokit.model.table import Columns
-from elokit.systems.base import FittingRules, RatingRules
+from elokit.systems.base import RatingRules
+from elokit.systems.kernel import RATING
 
 
 def calculate(
@@ -32,11 +36,7 @@ def calculate(
     seats = [(side, numbers) for side, team in enumerate(teams) for numbers in team]
     if len(teams) < 2:
         raise UsageError("a game needs at least two ratings, such as: 1500 1700")
-    for name, given, needed in (
-        ("scores", scores, teams),
-        ("places", places, teams),
-        ("games", played, seats),
-    ):
+    for name, given, needed in (("scores", scores, teams), ("places", places, teams), ("games", played, seats)):
         if given is not None and len(given) != len(needed):
             raise UsageError(f"{name} has {counted(len(given), 'number')}, but {len(needed)} are needed.")
     starts = [
@@ -53,12 +53,11 @@ def calculate(
         for side in range(len(teams))
     ]
     game = Games.of([Game(sides, **facts)])
-    values = _unmoved(rules, game, starts) if isinstance(rules, FittingRules) else _moved(rules, game, starts)
-    known = {name: [None if math.isnan(v) else v for v in column] for name, column in values.items()}
-    return {"side": [side + 1 for side, _ in seats], **known}
+    values = (_moved if rules.changes_by_game else _unmoved)(rules, game, starts)
+    return {"side": [side + 1 for side, _ in seats]} | {name: known_values(each) for name, each in values.items()}
 
 
-def _moved(rules: RatingRules, game: Games, starts: list[Start]) -> dict[str, list[float]]:
+def _moved(rules: RatingRules, game: Games, starts: list[Start]) -> dict[str, Floats]:
     job = Job(game, rules, starts)
     with warnings.catch_warnings():  # One game has no seasons or dates to warn about.
         warnings.filterwarnings("ignore", ".*(season|dates)", ElokitWarning)
@@ -70,16 +69,16 @@ def _moved(rules: RatingRules, game: Games, starts: list[Start]) -> dict[str, li
     for remark, marked in rules.remarks(pool.final_rows, math.nan).items():
         for seat in np.flatnonzero(marked & np.isnan(values["after"])).tolist():
             warn(f"Player {seat + 1} {remark}, and so has no rating after the game.")
-    values |= rules.measures(pool.final_rows, math.nan)
-    return {name: column.tolist() for name, column in values.items()}
+    return values | rules.measures(pool.final_rows, math.nan)
 
 
-def _unmoved(rules: FittingRules, game: Games, starts: list[Start]) -> dict[str, list[float]]:
+def _unmoved(rules: RatingRules, game: Games, starts: list[Start]) -> dict[str, Floats]:
     rules.refuse_crowds(game)
     warn(f"{rules.system} fits all games at once, so one game has no change of its own.")
-    ratings = np.array([start.rating for start in starts], float)
-    expected = rules.chance(ratings - ratings[::-1])
-    return {"before": ratings.tolist(), "expected": expected.tolist(), "after": ratings.tolist()}
+    rows = np.tile(rules.newcomer(), (2, 1))
+    rows[:, RATING] = [start.rating for start in starts]
+    expected = kick_off(rules, game, rows, rules.new_pool()).pairwise()[[0, 1], [1, 0]]
+    return {"before": rows[:, RATING], "expected": expected, "after": rows[:, RATING]}
 
 
 def _numbers(text: str) -> dict[str, Any]:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import datetime
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,10 +17,8 @@ from elokit.engine.pool import Pool
 from elokit.engine.replay import Cursor
 from elokit.model.errors import UnknownError, did_you_mean, listing
 from elokit.model.games import Games
-from elokit.model.names import fold
 from elokit.model.table import Columns
 from elokit.model.times import day_of
-from elokit.systems.base import FittingRules
 from elokit.systems.kernel import RATING
 from elokit.systems.terms import Term, Terms
 
@@ -32,10 +31,19 @@ class Line:
 
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
-    """The points of `lines` add up to `change`. Where a period holds several games, it covers them all."""
+    """Why one player's rating moved. `str()` of it is a table to print.
+
+    Attributes:
+        game: The game's id. None under a fit, which explains the rating as a whole.
+        date: The day of that game, if it has one.
+        before: The rating going in, or NaN for none. Where a period holds several games, it covers them all.
+        after: The rating coming out.
+        summary: One sentence: what the player did, what it was worth, and the chief cause.
+        lines: Each has `text` and `points`. The points add up to `change`; a line without any states a fact.
+    """
 
     player: str
-    game: str | None  # None for a fit, which explains the rating as a whole.
+    game: str | None
     date: datetime.date | None
     before: float
     after: float
@@ -44,6 +52,7 @@ class Explanation:
 
     @property
     def change(self) -> float:
+        """`after` less `before`."""
         return self.after - self.before
 
     def __str__(self) -> str:
@@ -55,6 +64,12 @@ class Explanation:
         return "\n".join([self.summary, "", *(f"{points:>9}  {text}" for points, text in rows)])
 
 
+class ExplainedSeat(NamedTuple):
+    game: int  # An index into `pool.rated`.
+    player: int
+    explanation: Explanation
+
+
 def explanation_table(explanation: Explanation) -> Columns:
     """The opening sentence, then a row for each line."""
     lines = (Line(explanation.summary), *explanation.lines)
@@ -64,40 +79,33 @@ def explanation_table(explanation: Explanation) -> Columns:
 
 
 def explain(pool: Pool, player: str, game: str | int | None = None) -> Explanation:
-    if fold(player) not in pool.codes:
+    """Of the player's game with that id or number, or else of their last."""
+    if pool.key(player) not in pool.codes:
         raise UnknownError(f"nobody called {player!r} has played.{did_you_mean(player, pool.games.names)}")
-    code = pool.codes[fold(player)]
-    if isinstance(pool.rules, FittingRules):
-        return _of_fit(pool, pool.rules, code)
+    code = pool.codes[pool.key(player)]
+    if not pool.rules.changes_by_game:
+        return _of_fit(pool, code)
     index = _find(pool.games, code, game)
     if pool.unrated is not None and pool.unrated[index]:
         return _of_unrated(pool, code, index)
     rated_index = index if pool.unrated is None else index - int(pool.unrated[:index].sum())
     cursor = Cursor(pool.replay)
     cursor.advance(pool.replay.period_of(rated_index))
-    return next(_of_next_period(cursor, code, rated_index))[2]
+    return next(_of_next_period(cursor, code, rated_index)).explanation
 
 
-def explanations(pool: Pool) -> Iterator[tuple[int, int, Explanation]]:
-    """(index in `pool.rated`, player's code, explanation) for each player in each period, at their last game of it."""
-    if not isinstance(pool.rules, FittingRules):
+def explanations(pool: Pool) -> Iterator[ExplainedSeat]:
+    """One for each player in each period, at their last game of it."""
+    if pool.rules.changes_by_game:
         cursor = Cursor(pool.replay)
         while cursor.position < pool.replay.period_count:
             yield from _of_next_period(cursor)
 
 
-def _of_next_period(
-    cursor: Cursor, only: int | None = None, at: int | None = None
-) -> Iterator[tuple[int, int, Explanation]]:
+def _of_next_period(cursor: Cursor, only: int | None = None, at: int | None = None) -> Iterator[ExplainedSeat]:
+    """Rates the cursor's next period. Explains everyone at their last game of it, or `only` one player `at` a game."""
     games, rules, terms = cursor.replay.games, cursor.replay.rules, Terms()
-    sides: dict[int, list[int]] = defaultdict(list)
-    last_game = {}
-    for game in cursor.replay.games_of(cursor.position):
-        for side in games.sides(game):
-            for player in games.player[games.seat_start[side] : games.seat_start[side + 1]].tolist():
-                if only in (None, player):
-                    sides[player].append(side)
-                    last_game[player] = game if at is None else at
+    sides, last_game = _appearances(games, cursor.replay.games_of(cursor.position), only)
     cursor.apply_starts(terms)
     before = {player: float(cursor.rows[player, RATING]) for player in sides}
     base = int(games.seat_start[games.side_start[cursor.replay.games_of(cursor.position)[0]]])
@@ -106,7 +114,8 @@ def _of_next_period(
         if math.isnan(rating):  # A rating from the event's own paperwork arrives with the period.
             seat = next(seat for seat in games.seats(sides[player][0]) if games.player[seat] == player)
             before[player] = float(cursor.before[seat - base])
-    for player, game in last_game.items():
+    for player in sides:
+        game = last_game[player] if at is None else at
         name, own, after = games.names[player], terms.by_player[player], float(cursor.rows[player, RATING])
         change = after - before[player]
         explanation = Explanation(
@@ -118,16 +127,28 @@ def _of_next_period(
             summary=rules.opening(name, change, own) or wording.opening(games, name, sides[player], change, own),
             lines=_lines(games, rules.phrases, own),
         )
-        yield game, player, explanation
+        yield ExplainedSeat(game, player, explanation)
+
+
+def _appearances(games: Games, period: Iterable[int], only: int | None) -> tuple[dict[int, list[int]], dict[int, int]]:
+    """By player: the sides that they were on, and their last game."""
+    sides, last_game = defaultdict(list), {}
+    for game in period:
+        for side in games.sides(game):
+            for player in games.player[games.seat_start[side] : games.seat_start[side + 1]].tolist():
+                if only in (None, player):
+                    sides[player].append(side)
+                    last_game[player] = game
+    return sides, last_game
 
 
 def _lines(games: Games, phrases: Mapping[str, str], terms: Sequence[Term]) -> tuple[Line, ...]:
     return tuple(Line(wording.term_text(games, phrases, term), term.points) for term in terms)
 
 
-def _of_fit(pool: Pool, rules: FittingRules, player: int) -> Explanation:
+def _of_fit(pool: Pool, player: int) -> Explanation:
     name, rating = pool.games.names[player], float(pool.final_rows[player, RATING])
-    terms = rules.account(pool.rated, pool.final_rows, player)
+    rules, terms = pool.rules, pool.account(player)
     summary = rules.opening(name, 0.0, terms) or f"{name} is rated {rating:.0f} by a fit to all the games."
     lines = _lines(pool.rated, rules.phrases, terms)
     return Explanation(player=name, game=None, date=None, before=rating, after=rating, summary=summary, lines=lines)
@@ -137,8 +158,8 @@ def _of_unrated(pool: Pool, player: int, game: int) -> Explanation:
     games = pool.games
     seats = range(games.first_seats[game], games.first_seats[game + 1])
     rating = float(seat_values(pool).after[next(seat for seat in seats if games.player[seat] == player)])
-    names, bots = [games.names[games.player[seat]] for seat in seats], set(map(fold, pool.rules.unrated))
-    seated = [name for name in names if fold(name) in bots]
+    names, bots = [games.names[games.player[seat]] for seat in seats], set(map(pool.key, pool.rules.unrated))
+    seated = [name for name in names if pool.key(name) in bots]
     reason = f"a game with {listing(seated)} in it counts for nobody" if seated else "it was not played"
     return Explanation(
         player=games.names[player],

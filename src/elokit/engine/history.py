@@ -14,8 +14,8 @@ from elokit.model.arrays import Flags, Floats, owners
 from elokit.model.games import Games
 from elokit.model.table import as_rows
 from elokit.model.times import DAY, day_of
-from elokit.systems.base import Z_95, FittingRules
-from elokit.systems.kernel import DEVIATION, RATING
+from elokit.systems.base import Z_95
+from elokit.systems.kernel import RATING
 
 if TYPE_CHECKING:
     import polars as pl
@@ -36,18 +36,13 @@ class SeatValues(NamedTuple):
 
 def seat_values(pool: Pool) -> SeatValues:
     """For each seat of `pool.games`."""
-    if isinstance(pool.rules, FittingRules):  # A fit has no change by game: each row shows where it ended.
-        rating, deviation = (pool.final_rows[pool.rated.player, column] for column in (RATING, DEVIATION))
-        values = SeatValues(rating, pool.rules.chance(rating - rating.reshape(-1, 2)[:, ::-1].ravel()), rating, deviation)
-    else:
-        output = pool.replay.trail(history=True)
-        values = SeatValues(output.before, output.expected, output.after, output.deviation)
-    return values if pool.unrated is None else _with_unrated(pool, values, ~pool.unrated[owners(pool.games.first_seats)])
+    values = SeatValues(**pool.rated_seat_values())
+    return values if pool.unrated is None else _with_unrated(pool, values, ~pool.unrated)
 
 
-def _with_unrated(pool: Pool, rated: SeatValues, is_rated: Flags) -> SeatValues:
+def _with_unrated(pool: Pool, rated: SeatValues, rated_games: Flags) -> SeatValues:
     """In a game that counts for nobody, a player holds what they had: at first, what they next began with."""
-    values = SeatValues.unknown(pool.games)
+    values, is_rated = SeatValues.unknown(pool.games), rated_games[owners(pool.games.first_seats)]
     for column, rated_column in zip(values, rated, strict=True):
         column[is_rated] = rated_column
     held = pool.final_rows[:, RATING].copy()
@@ -115,7 +110,7 @@ def history(pool: Pool) -> pl.DataFrame:
 
 
 def _interval(pool: Pool, values: SeatValues) -> dict[str, Floats]:
-    if isinstance(pool.rules, FittingRules):  # A bootstrap's interval is not a multiple of the deviation.
+    if not pool.rules.changes_by_game:  # A bootstrap's interval is not a multiple of the deviation.
         measures = pool.rules.measures(pool.final_rows, pool.now)
         return {name: measures[name][pool.games.player] for name in ("lower", "upper")}
     return {"lower": values.after - Z_95 * values.deviation, "upper": values.after + Z_95 * values.deviation}

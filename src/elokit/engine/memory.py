@@ -79,7 +79,7 @@ class RatedPools:
 
     @cached_property
     def naming(self) -> Naming:
-        return self.shown[0].games.naming
+        return self.shown[0].entered.naming
 
     @property
     def now(self) -> float:

@@ -9,15 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from elokit.engine.kick_off import kick_off
 from elokit.engine.pool import PoolState
-from elokit.engine.replay import Cursor, Replay
+from elokit.engine.replay import Replay
 from elokit.engine.standings import known_values
 from elokit.model.arrays import Floats, places
 from elokit.model.game import Game, Side
 from elokit.model.games import Games
 from elokit.model.table import Columns
 from elokit.model.times import from_seconds
-from elokit.systems.base import FittingRules, RatingRules, SteppingRules
+from elokit.systems.base import RatingRules
 from elokit.systems.kernel import DRAWS, GAMES, RATING, SAMPLED_CLOSENESS, SAMPLED_DRAWS
 
 _TINY = 1e-300
@@ -38,22 +39,7 @@ def rows_for(rules: RatingRules, state: PoolState, game: Games) -> Floats:
 
 def pairwise(rules: RatingRules, state: PoolState, game: Games) -> Floats:
     """[i, j] is side i's expected score against side j, for the one game in `game`."""
-    rows, sides = rows_for(rules, state, game), range(len(game.place))
-    if isinstance(rules, FittingRules):
-        ratings = np.array([rows[game.player[game.seats(side)], RATING].mean() for side in sides])
-        return rules.chance(ratings[:, None] - ratings)
-    assert isinstance(rules, SteppingRules)
-    c, g, s, *_ = _at_kick_off(rules, state, game).views
-    return np.array([[0.5 if i == j else rules.kernel.expect(c, g, s, 0, i, j) for j in sides] for i in sides])
-
-
-def _at_kick_off(rules: SteppingRules, state: PoolState, game: Games) -> Cursor:
-    """The players as the game finds them, after idle time and any new season."""
-    cursor = Cursor(Replay(rules, game, rows_for(rules, state, game), state.pool))
-    c, g, s, *_ = cursor.views
-    for player in range(len(game.names)):
-        rules.kernel.enter(c, g, s, 0, player, None)
-    return cursor
+    return kick_off(rules, game, rows_for(rules, state, game), state.pool).pairwise()
 
 
 def blended(overall: Floats, own: Floats, share: float) -> Floats:
@@ -89,28 +75,31 @@ def predict(rules: RatingRules, state: PoolState, game: Games, expected: Floats 
     """A row for each side. `expected` overrides the pool's own pairwise forecast."""
     if rules.duels_only:
         rules.refuse_crowds(game)
-    expected = pairwise(rules, state, game) if expected is None else expected
-    rows, sides = rows_for(rules, state, game), range(len(game.place))
+    rows, sides = rows_for(rules, state, game), game.sides(0)
+    start = kick_off(rules, game, rows, state.pool)
+    expected = start.pairwise() if expected is None else expected
     members = [game.player[game.seats(side)] for side in sides]
-    means = (expected.sum(axis=1) - 0.5) / (len(sides) - 1)
-    win = first_place_chances(expected)
-    playing = _at_kick_off(rules, state, game).rows if isinstance(rules, SteppingRules) else rows
     columns: dict[str, Floats] = {
-        "rating": np.array([playing[team, RATING].mean() for team in members]),
-        "expected": means,
-        "win": win,
+        "rating": np.array([start.rows[team, RATING].mean() for team in members]),
+        "expected": (expected.sum(axis=1) - 0.5) / (len(sides) - 1),
+        **_chances(expected, state),
     }
-    has_draws = len(sides) == 2 and even_draw_rate(state) > 0
-    if has_draws:
-        draw = draw_chance(float(win[0]), even_draw_rate(state))
-        win = np.maximum(win - draw / 2, 0)
-        columns |= {"win": win, "draw": np.full(2, draw), "loss": win[::-1]}
-    if isinstance(rules, SteppingRules):
-        columns |= _stakes(Replay(rules, game, rows, state.pool), means, with_draw=has_draws)
+    if start.replay is not None:
+        columns |= _stakes(start.replay, columns["expected"], with_draw="draw" in columns)
     if (quality := rules.match_quality([rows[team] for team in members])) is not None:
         columns["quality"] = np.full(len(sides), quality)
     known = {name: known_values(values) for name, values in columns.items()}
     return {"side": ["+".join(game.team(side)) for side in sides], **known}
+
+
+def _chances(expected: Floats, state: PoolState) -> dict[str, Floats]:
+    """Of a win; and for two sides in a pool that has draws, of a draw and a loss."""
+    win = first_place_chances(expected)
+    if len(win) != 2 or not even_draw_rate(state) > 0:
+        return {"win": win}
+    draw = draw_chance(float(win[0]), even_draw_rate(state))
+    win = np.maximum(win - draw / 2, 0)
+    return {"win": win, "draw": np.full(2, draw), "loss": win[::-1]}
 
 
 def _stakes(replay: Replay, strength: Floats, *, with_draw: bool) -> dict[str, Floats]:

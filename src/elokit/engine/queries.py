@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from elokit.engine import prediction
 from elokit.engine.pool import PoolState
@@ -21,7 +21,9 @@ OVERALL = ""  # The name of the only pool, or of the one that rates every game.
 class StateHolder(Protocol):
     """Where ratings are kept: `RatedPools` in memory, or a league's `StoredPools`. A `pool` is an exact name."""
 
-    without_pools: ClassVar[str]  # The sentence which says that it has none.
+    @property
+    def without_pools(self) -> str:
+        """The sentence which says that it has none."""
 
     @property
     def rules(self) -> RatingRules: ...

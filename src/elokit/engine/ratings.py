@@ -18,7 +18,7 @@ from elokit.engine.standings import Rating
 from elokit.model.errors import UnknownError, counted, warn
 from elokit.model.game import Team
 from elokit.model.table import as_frame
-from elokit.systems.base import FittingRules, RatingRules
+from elokit.systems.base import RatingRules, Rewind
 
 if TYPE_CHECKING:
     import polars as pl
@@ -143,7 +143,7 @@ def solve(job: Job, executor: Executor | None = None) -> Ratings:
     job.check()
     job.warn_of_unused_ratings()
     pools = job.pools()
-    if executor is not None and len(pools) > 1 and not isinstance(job.rules, FittingRules):
+    if executor is not None and len(pools) > 1 and job.rules.rewind is not Rewind.REFIT:
         states = list(executor.map(Pool.solve, pools.values()))
     else:
         states = [pool.solve(executor) for pool in pools.values()]

@@ -55,7 +55,7 @@ class Rating:
 
 
 def rating_from(row: Mapping[str, Any]) -> Rating:
-    extra = dict(row, rating=math.nan if row["rating"] is None else row["rating"])
+    extra: dict[str, Any] = dict(row, rating=math.nan if row["rating"] is None else row["rating"])
     common = {each.name: extra.pop(each.name) for each in fields(Rating) if each.name in extra}
     return Rating(**common, extra=extra)
 

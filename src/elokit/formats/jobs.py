@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from elokit.engine.job import Job, rating_rules
-from elokit.engine.ratings import Ratings, snapshot_of
+from elokit.engine.ratings import Ratings, rated_pools
 from elokit.engine.snapshot import Snapshot, is_saved_state
 from elokit.formats.sources import Source, read_games
 from elokit.formats.starts import read_starts
@@ -116,5 +116,5 @@ def job_from(
 
 def _earlier_state(start: Any) -> Snapshot | None:
     if isinstance(start, Ratings):
-        return snapshot_of(start)
+        return rated_pools(start).snapshot()
     return Snapshot.load(start) if is_saved_state(start) else None

@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from elokit.engine.pool import Pool
-from elokit.engine.ratings import Ratings, pool_of, standings_of
+from elokit.engine.queries import standings
+from elokit.engine.ratings import Ratings, rated_pools
 from elokit.matchmaking.arrange import MOST_PLAYERS, RECENT_GAMES, Arrangement, arrange
 from elokit.matchmaking.informative import most_informative
 from elokit.matchmaking.teams import EXACT_PLAYERS
@@ -38,9 +39,9 @@ def arranged(
     """`elokit.match`, on finished ratings. Any `others` are refused."""
     refuse_rating_options(others)
     names = list(team_names(players)) if len(players) else []
-    pool = pool_of(ratings, *(name for name in names if name in ratings))
+    pool = rated_pools(ratings).pool_of(*(name for name in names if name in ratings))
     if not names:
-        table = standings_of(ratings)
+        table = standings(rated_pools(ratings)).table
         names = [name for name, rank in zip(table["player"], table["rank"], strict=True) if rank is not None]
     rows = _rows(pool, names)
     if informative:

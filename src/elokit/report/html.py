@@ -15,6 +15,7 @@ from elokit.model.reading import ReadOptions
 from elokit.model.table import Table, as_columns
 from elokit.report.cells import cell_text, number_formats
 from elokit.report.grid import day_text, plain_grid, signed, trend
+from elokit.systems.base import RatingRules
 from elokit.systems.rules import Rules
 
 ASSETS = {"style.css": "text/css", "site.js": "text/javascript", "icon.svg": "image/svg+xml"}
@@ -44,6 +45,10 @@ class Frame:
     menu: Sequence[Link] = ()
     tabs: Sequence[Link] = ()
     formats: Mapping[str, str]
+
+
+def pool_title(name: str, rules: RatingRules) -> str:
+    return name or ("No pool" if rules.pool_share() is None else "Overall")
 
 
 def rating_text(rating: float | None, formats: Mapping[str, str]) -> str:

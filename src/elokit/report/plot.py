@@ -15,7 +15,6 @@ from elokit.model.atomic import replacing
 from elokit.model.errors import DataError, UsageError, require, warn
 from elokit.report.terminal import printable
 from elokit.report.write import extension_of
-from elokit.systems.base import FittingRules
 
 if TYPE_CHECKING:
     import polars as pl
@@ -36,7 +35,7 @@ def plot(ratings: Ratings, path: str | os.PathLike[str], *, players: Sequence[st
     from matplotlib.figure import Figure
 
     players = [players] if isinstance(players, str) else list(players)
-    pool, is_fit = rated_pools(ratings).pool_of(*players), isinstance(ratings.rules, FittingRules)
+    pool, is_fit = rated_pools(ratings).pool_of(*players), not ratings.rules.changes_by_game
     ratings = ratings.pool(pool.name)
     leaders = islice(ratings, _FITTED_BY_DEFAULT if is_fit else len(_COLOURS))
     names = list(dict.fromkeys(ratings[player].player for player in players or leaders))

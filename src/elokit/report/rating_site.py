@@ -18,18 +18,16 @@ from elokit.engine.pool import Pool
 from elokit.engine.ratings import Ratings, rated_pools
 from elokit.model import progress
 from elokit.model.errors import counted
-from elokit.model.names import fold
 from elokit.model.table import Columns, as_columns, as_rows, row_count
 from elokit.model.times import day_of
 from elokit.report.addresses import file_stem
 from elokit.report.cells import rating_formats
 from elokit.report.folder import Draft
 from elokit.report.grid import day_text, standings_grid
-from elokit.report.html import templates
+from elokit.report.html import pool_title, templates
 from elokit.report.profile import profile
 from elokit.report.results import Results
 from elokit.report.section import Section, page_file, pager, pages_of
-from elokit.systems.base import FittingRules
 
 GAMES_ON_A_PAGE = 200
 BYTES_OF_GAMES_ON_A_PAGE = 600_000  # Large rooms have long explanations.
@@ -40,30 +38,29 @@ def add_rating_pages(draft: Draft, ratings: Ratings, title: str) -> None:
     names = [pool.name for pool in rated_pools(ratings).shown]
     names += ratings.pools if names == [""] else ()
     folders = {name: f"pools/{file_stem(name)}/" if name and len(names) > 1 else "" for name in names}
-    unnamed = "No pool" if ratings.rules.pool_share() is None else "Overall"
-    tabs = [(name or unnamed, folder) for name, folder in folders.items()] if len(names) > 1 else []
+    tabs = [(pool_title(name, ratings.rules), folder) for name, folder in folders.items()] if len(names) > 1 else []
     root = Section(draft=draft, title=title, folder="", players=(), tabs=tabs, formats=rating_formats(ratings.rules))
     leaders = []
     for name, folder in folders.items():
         own = ratings.pool(name)
         table = queries.standings(rated_pools(own)).table
-        section = replace(root, folder=folder, players=set(table["player"]))
+        section = replace(root, folder=folder, players=set(table["player"]), naming=rated_pools(own).naming)
         _add_pool(section, own, table)
-        leaders.append((name, folder, standings_grid(as_columns(table, limit=_LEADERS), root.formats, _in(folder))))
+        leaders.append((name, folder, standings_grid(as_columns(table, limit=_LEADERS), root.formats, _in(section))))
     if "" not in folders.values():
         root.add("index.html", "pools.html", pools=leaders)
     root.add("rules.html", "rules.html", rules=ratings.rules)
 
 
-def _in(folder: str) -> Callable[[str], str]:
-    return lambda name: f"{folder}players/{file_stem(name)}.html"
+def _in(section: Section) -> Callable[[str], str]:
+    return lambda name: f"{section.folder}players/{file_stem(name, section.naming)}.html"
 
 
 def _add_pool(section: Section, ratings: Ratings, table: Columns) -> None:
     (pool,) = rated_pools(ratings).shown
-    results, is_fit = _results(pool), isinstance(pool.rules, FittingRules)
+    results, is_fit = _results(pool), not pool.rules.changes_by_game
     for file, rows, page in pages_of(table, "index"):
-        form = {} if is_fit else {name: results.form(pool.codes[fold(name)]) for name in rows["player"]}
+        form = {} if is_fit else {name: results.form(pool.codes[pool.key(name)]) for name in rows["player"]}
         section.add(
             file,
             "standings.html",
@@ -77,9 +74,9 @@ def _add_pool(section: Section, ratings: Ratings, table: Columns) -> None:
         entries = _Entries(scratch, section, pool, results)
         for done, row in enumerate(as_rows(table)):
             progress.report("Writing pages", done, row_count(table))
-            player = pool.codes[fold(row["player"])]
+            player = pool.codes[pool.key(row["player"])]
             account = explain(pool, row["player"]) if is_fit else None
-            stem = file_stem(row["player"])
+            stem = file_stem(row["player"], section.naming)
             top = profile(section.frame(f"players/{stem}.html"), row, results, player, account)
             pages = [[]] if is_fit else entries.pages(player)
             for number, seats in enumerate(pages):
@@ -95,7 +92,7 @@ def _add_pool(section: Section, ratings: Ratings, table: Columns) -> None:
 
 def _results(pool: Pool) -> Results:
     values = seat_values(pool)
-    if isinstance(pool.rules, FittingRules):  # No game has a change of its own.
+    if not pool.rules.changes_by_game:
         values = SeatValues.unknown(pool.games)._replace(expected=values.expected, deviation=values.deviation)
     return Results(pool.games, values)
 
@@ -113,7 +110,7 @@ class _Entries:
     def __init__(self, scratch: IO[bytes], section: Section, pool: Pool, results: Results) -> None:
         self.scratch, self.results = scratch, results
         self.start, self.size = np.zeros((2, len(pool.games.player)), np.int64)
-        if isinstance(pool.rules, FittingRules):
+        if not pool.rules.changes_by_game:
             return
         frame, written = section.frame("players/"), 0
         entry = templates().get_template("parts.html").module.entry  # type: ignore[attr-defined]

@@ -158,6 +158,14 @@ class Results:
             *self._heading(game), outcome, result, score, opponents, mates, after, self.changes[seat], expected
         )
 
+    def latest_appearances(self, player: str, games: int) -> list[Appearance]:
+        """The player's among so many of the last games, the latest first."""
+        seats = self.seats_of(self.games.names.index(player))[::-1].tolist() if len(self.games) else []
+        return [self.appearance(seat) for seat in seats if self.game_of[seat] >= len(self.games) - games]
+
+    def latest_games(self, most: int) -> list[GameResult]:
+        return [self.game(game) for game in range(len(self.games))[: -most - 1 : -1]]
+
     def _heading(self, game: int) -> tuple[str, datetime.date | None, str]:
         event, kind, stage = (self.games.label(name, game) for name in ("event", "kind", "stage"))
         label = ", ".join(filter(None, (event, kind, f"round {stage}" if stage.isdigit() else stage)))
@@ -205,7 +213,7 @@ class Results:
 
     def highlights(self) -> Highlights:
         has_changes = not np.isnan(self.values.after).all()
-        latest = [self.game(game) for game in range(len(self.games))[: -_LATEST - 1 : -1] if has_changes]
+        latest = self.latest_games(_LATEST) if has_changes else []
         return Highlights(*self.most_improved(_HIGHLIGHTS), self.upsets(_HIGHLIGHTS), latest)
 
     def upsets(self, most: int) -> list[tuple[str, Appearance]]:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from elokit.model.names import FOLDED, Naming
 from elokit.model.table import Columns, row_count
 from elokit.report.addresses import file_stem
 from elokit.report.folder import Draft
@@ -24,6 +25,7 @@ class Section:
     players: Collection[str]  # Those who have a page.
     tabs: Sequence[tuple[str, str]] = ()  # The name and folder of every section.
     formats: Mapping[str, str] = field(default_factory=dict)
+    naming: Naming = FOLDED
 
     def frame(self, file: str) -> Frame:
         root = "../" * (self.folder + file).count("/")
@@ -33,7 +35,7 @@ class Section:
             title=self.title,
             home=f"{root}index.html",
             assets=root,
-            player=lambda name: f"{players}{file_stem(name)}.html" if name in self.players else None,
+            player=lambda name: f"{players}{file_stem(name, self.naming)}.html" if name in self.players else None,
             menu=[Link(text, root + path, path == self.folder + file) for text, path in menu.items()],
             tabs=[Link(text, f"{root}{folder}index.html", folder == self.folder) for text, folder in self.tabs],
             formats=self.formats,

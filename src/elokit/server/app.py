@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
-import importlib.util
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
@@ -12,7 +10,7 @@ from fastapi import FastAPI
 
 import elokit
 from elokit.league.league import League
-from elokit.server import api, faults
+from elokit.server import api, faults, pages
 from elokit.server.access import Service, WriteLimit
 from elokit.server.limits import BODY_BYTES, WRITES_PER_SECOND
 
@@ -36,6 +34,5 @@ def create_app(
     app.state.service = service if clock is None else replace(service, clock=clock)
     faults.install(app, body_limit)
     api.install(app)
-    if importlib.util.find_spec("elokit.server.pages"):
-        importlib.import_module("elokit.server.pages").install(app)
+    pages.install(app)
     return app

@@ -13,6 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from elokit.league.errors import ConflictError, StorageError
 from elokit.model.errors import PROBLEMS_SHOWN, ElokitError, UnknownError
+from elokit.server.remedies import for_api
 
 _STATUSES = {ConflictError: 409, UnknownError: 404, StorageError: 503}
 
@@ -40,7 +41,7 @@ def _fault(status: int, detail: str) -> Response:
 
 
 async def _refused(request: Request, error: Any) -> Response:
-    return _fault(status_of(error), message_of(error))
+    return _fault(status_of(error), for_api(message_of(error)))
 
 
 async def _malformed(request: Request, error: Any) -> Response:

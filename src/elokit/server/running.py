@@ -12,13 +12,15 @@ import uvicorn
 from fastapi import FastAPI
 
 from elokit.model.errors import ElokitWarning, UsageError
+from elokit.model.remedies import option
 
 
 def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        raise UsageError(f"cannot listen on {host}, port {port}: {error.strerror}. Try another --port.") from error
+        fault = f"cannot listen on {host}, port {port}: {error.strerror}."
+        raise UsageError(f"{fault} Try another {option(port=...)}.") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each answer waits 40 ms between its packets.
     return listener
 

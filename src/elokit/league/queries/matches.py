@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from elokit.engine.job import Job
-from elokit.engine.pool import Pool, PoolState
+from elokit.engine.pool import Pool
 from elokit.engine.ratings import Ratings
 from elokit.league.queries import history
 from elokit.league.queries.standings import StoredPools
@@ -14,19 +14,19 @@ from elokit.league.store.transaction import Transaction
 from elokit.matchmaking.arrange import MOST_PLAYERS, RECENT_GAMES
 from elokit.model.game import team_names
 from elokit.model.names import tidy
-from elokit.systems.base import FittingRules
 
 
 def ratings_around(
     tx: Transaction, players: Sequence[str], pool: str | None, recent: int | None
 ) -> tuple[Ratings, list[str]]:
     """The current ratings of these players (or of all) with their latest games, and their names as now spelled."""
-    holder, is_fit = StoredPools(tx, pool), isinstance(tx.rules, FittingRules)
+    holder, needs_all = StoredPools(tx, pool), tx.rules.needs_whole_pool
     known = holder.spellings(pool, team_names(players) if players else ())
-    chosen, state, rows = holder.playing_pool(), PoolState.empty(tx.rules), set()
+    chosen, state, rows = holder.playing_pool(), holder.state(None, ()), set()
     if chosen is not None:
-        state = holder.state_of(chosen, {tx.player_ids[name] for name in known.values()} if players and not is_fit else None)
-        if is_fit:
+        ids = dict.fromkeys(tx.player_ids[name] for name in known.values())
+        state = holder.state_of(chosen, ids if players and not needs_all else None)
+        if needs_all:
             rows = set(history.latest_rows(tx, None, chosen, None, 0))
         elif len(state.names) <= MOST_PLAYERS:
             depth = max(recent if isinstance(recent, int) else 0, 2 * RECENT_GAMES)

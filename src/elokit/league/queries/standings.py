@@ -20,7 +20,7 @@ from elokit.league.store.transaction import Transaction
 from elokit.model.game import Team
 from elokit.model.names import Naming, fold
 from elokit.model.table import Columns, as_rows
-from elokit.systems.base import FittingRules, RatingRules
+from elokit.systems.base import RatingRules
 from elokit.systems.kernel import SAMPLED_CLOSENESS
 
 _in_pool = ratings.c.pool == sa.bindparam("key")
@@ -75,7 +75,7 @@ class StoredPools:
     def leaders(self, pool: str, count: int) -> Columns:
         """Fetches more and more of the best players, until ties and the inactive cannot change the first `count`."""
         rules = self.rules
-        most = 1 + (self.size(pool) if isinstance(rules, FittingRules) else count)  # A fit's spread of ranks needs all.
+        most = 1 + (self.size(pool) if rules.needs_whole_pool else count)
         while True:
             rows = self.tx.rows(_BEST, key=fold(pool), most=most)
             is_everyone = len(rows) < most
@@ -94,7 +94,7 @@ class StoredPools:
 
     def _standings_row(self, pool: str, id: int, state: bytes) -> dict[str, Any]:
         rules, name = self.rules, self.tx.player_names[id]
-        if isinstance(rules, FittingRules):
+        if rules.needs_whole_pool:
             return next(row for row in as_rows(self.leaders(pool, self.size(pool))) if row["player"] == name)
         better = [other for (other,) in self.tx.rows(_BETTER, key=fold(pool), who=id)]
         table = derived.unpacked([state, *better], len(rules.field_names()))
@@ -117,7 +117,7 @@ class StoredPools:
 
     def state(self, pool: str | None, players: Sequence[str]) -> PoolState:
         if pool is None or pool not in self.stored:
-            return PoolState.empty(self.rules)
+            return PoolState.empty(self.rules, naming=self.naming)
         # Until a duel has been sampled, the chance of a draw comes from everyone's totals.
         is_sampled = derived.unpacked([self.stored[pool].state], 1)[SAMPLED_CLOSENESS, 0]
         return self.state_of(pool, people.find(self.tx, players).values() if is_sampled else None)

@@ -6,14 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from elokit.league.handle import reading
-from elokit.league.league import League
-from elokit.league.writes.activities import board_named
+from elokit.league import calls
 from elokit.server.access import service_of
 from elokit.server.api import shapes
 from elokit.server.api.common import FAULTS, ROWS, Admin, Limit, Offset, Reader, Reporter, answer, page
 from elokit.server.api.league import described, rules_asked_for
-from elokit.systems.rules import Rules
 
 if TYPE_CHECKING:
     from elokit.boards.board import Board
@@ -30,7 +27,7 @@ def _counted(
 ) -> Any:
     from elokit.api.board import board
 
-    rules = _rules_of(league, name)
+    rules = calls.board_rules(league, name)
     is_all_games = rules.system == "league-table" and window == "all"  # Games need have no dates to cut off at.
     return board(league, rules, window=window, as_of=as_of or (None if is_all_games else service_of(request).clock()))
 
@@ -58,8 +55,9 @@ def lines(board: Counted, player: str | None = None, limit: Limit = ROWS, offset
 @router.put("/boards/{name}", response_model=shapes.Rules)
 def set_board(writer: Admin, name: str, wanted: shapes.RulesChange) -> Response:
     """Add a board, or change its rules."""
-    writer.league.set_board(name, rules_asked_for(wanted, lambda: _rules_of(writer.league, name)), by=writer.by)
-    return answer(described(_rules_of(writer.league, name)))
+    chosen = rules_asked_for(wanted, lambda: calls.board_rules(writer.league, name))
+    writer.league.set_board(name, chosen, by=writer.by)
+    return answer(described(calls.board_rules(writer.league, name)))
 
 
 @router.delete("/boards/{name}", status_code=204)
@@ -97,11 +95,6 @@ def strike(writer: Admin, id: str) -> Response:
     """Strike it out. It stays among the lines, with that reason."""
     writer.league.strike(id, by=writer.by)
     return answer({"id": id})
-
-
-def _rules_of(league: League, name: str) -> Rules:
-    with reading(league) as book:
-        return board_named(book, name)
 
 
 def _page(board: Board, table: Any, limit: int, offset: int) -> Response:

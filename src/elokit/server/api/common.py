@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -12,10 +11,8 @@ from fastapi.dependencies.models import Dependant
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic_core import to_json
 
-from elokit.league.handle import reading
 from elokit.league.league import League
 from elokit.league.receipt import Receipt, changes_rows, moved_rows
-from elokit.league.store.transaction import Transaction
 from elokit.model.errors import UsageError, listing
 from elokit.server.access import service_of
 from elokit.server.api.shapes import Fault
@@ -58,16 +55,6 @@ def as_reader(request: Request, bearer: Bearer) -> League:
     service = service_of(request)
     service.allow_read(_token(bearer))
     return service.league
-
-
-@contextmanager
-def reading_as(request: Request, bearer: Bearer) -> Iterator[Transaction]:
-    """Without a token there is nobody to look up, so the read itself can say whether the league is private."""
-    service = service_of(request)
-    with reading(service.league if bearer is None else as_reader(request, bearer)) as book:
-        if bearer is None and book.settings["private"]:
-            service.require(None, "reader")
-        yield book
 
 
 def _overseer(request: Request, bearer: Bearer) -> League:

@@ -4,12 +4,7 @@ from __future__ import annotations
 
 from fastapi import APIRouter, Response
 
-from elokit.league.handle import reading, writing
-from elokit.league.queries import standings
-from elokit.league.store import people
-from elokit.league.store.transaction import Transaction
-from elokit.league.writes import activities
-from elokit.league.writes.players import rename
+from elokit.league import calls
 from elokit.model.start import Start
 from elokit.server.api import shapes
 from elokit.server.api.common import FAULTS, ROWS, Admin, Limit, Offset, Preview, Reader, answer, correction, page
@@ -26,19 +21,14 @@ def players(league: Reader, limit: Limit = ROWS, offset: Offset = 0) -> Response
 @router.get(_ONE, response_model=shapes.Profile)
 def profile(league: Reader, player: str) -> Response:
     """The player's row of the standings in each pool."""
-    with reading(league) as book:
-        return _profile(book, player)
+    return answer(calls.player_profile(league, player)._asdict())
 
 
 @router.patch(_ONE, response_model=shapes.Profile)
 def change(writer: Admin, player: str, wanted: shapes.PlayerChange) -> Response:
     """Rename a player, or ban them from the boards."""
-    with writing(writer.league, writer.by) as book:
-        if wanted.banned is not None:
-            activities.ban(book, player, wanted.banned)
-        if wanted.name is not None:
-            rename(book, player, wanted.name)
-        return _profile(book, wanted.name or player)
+    changed = calls.change_player(writer.league, player, name=wanted.name, banned=wanted.banned, by=writer.by)
+    return answer(changed._asdict())
 
 
 @router.delete(_ONE, response_model=shapes.Correction)
@@ -58,9 +48,3 @@ def set_starts(writer: Admin, batch: shapes.Starts, preview: Preview = False) ->
     """Starting ratings. Each replaces the one of that player, pool and date."""
     starts = [Start(**start.model_dump()) for start in batch.starts]
     return correction(writer.league.set_starts(starts, preview=preview, by=writer.by))
-
-
-def _profile(book: Transaction, player: str) -> Response:
-    id = people.id_of(book, player)
-    head = {"player": book.player_names[id], "banned": people.is_banned(book, id)}
-    return answer(head | {"ratings": standings.rows_of(book, player, None)})

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import asdict
+from functools import partial
 
 from fastapi import APIRouter, Request, Response
 
-from elokit.league.queries import standings as stored
+from elokit.league import calls
 from elokit.model.errors import UsageError
 from elokit.model.table import as_rows
+from elokit.server.access import service_of
 from elokit.server.api import shapes
-from elokit.server.api.common import FAULTS, ROWS, Bearer, Limit, Offset, Reader, answer, page, reading_as
+from elokit.server.api.common import FAULTS, ROWS, Bearer, Limit, Offset, Reader, answer, as_reader, page
 from elokit.server.limits import PLAYERS_IN_A_QUESTION
 
 router = APIRouter(tags=["ratings"], responses=FAULTS)
@@ -21,8 +23,12 @@ def standings(
     request: Request, bearer: Bearer, pool: str | None = None, limit: Limit = ROWS, offset: Offset = 0
 ) -> Response:
     """Best first. Several pools follow one another, with a `pool` in each row."""
-    with reading_as(request, bearer) as book:  # As a dependency, it would cost this busy route a third.
-        table, total = stored.page(book, pool, limit, offset)
+    service = service_of(request)
+    # Without a token there is nobody to look up, so the read itself can say whether the league is private.
+    # `Reader` would cost this busy route a third.
+    league = service.league if bearer is None else as_reader(request, bearer)
+    refuse = partial(service.require, None, "reader") if bearer is None else None
+    table, total = calls.standings_page(league, pool, limit, offset, if_private=refuse)
     return page(as_rows(table), limit, offset, total)
 
 

@@ -11,7 +11,7 @@ from elokit.league.writes.places import are_implied, by_low_score, disagreement
 from elokit.model.errors import DataError
 from elokit.model.game import Side
 from elokit.model.names import tidy
-from elokit.server.pages.visit import Visit
+from elokit.server.pages.request import PageRequest
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ def names_in(text: str) -> list[str]:
     return [name for name in map(tidy, text.splitlines()) if name]
 
 
-def side_fields(visit: Visit) -> list[SideFields]:
-    columns = zip_longest(*(visit.texts(name) for name in ("side", "place", "score")), fillvalue="")
+def side_fields(request: PageRequest) -> list[SideFields]:
+    columns = zip_longest(*(request.texts(name) for name in ("side", "place", "score")), fillvalue="")
     return [SideFields(names_in(side), place, score) for side, place, score in columns]
 
 
@@ -41,17 +41,17 @@ def fields_of(sides: Sequence[Side], *, lower_wins: bool) -> list[SideFields]:
     return [SideFields(side.players, "" if is_implied else _text(side.place), _text(side.score)) for side in sides]
 
 
-def sides_from(visit: Visit, fields: Sequence[SideFields], *, may_disagree: bool = False) -> list[Side | None]:
+def sides_from(request: PageRequest, fields: Sequence[SideFields], *, may_disagree: bool = False) -> list[Side | None]:
     """A side for each row, or None for a row with nobody in it. A button for the winner stands for places."""
-    lower_wins = visit.rules.read.lower_wins
-    if winner := visit.text("winner"):
+    lower_wins = request.rules.read.lower_wins
+    if winner := request.text("winner"):
         if winner not in ("0", "1", "draw") or len(fields) != 2:
             raise DataError("a winner can be chosen only between two sides. Give places or scores.")
         fields = [replace(each, place="1" if winner in (str(row), "draw") else "2") for row, each in enumerate(fields)]
     found: list[Side | None] = []
     for row, each in enumerate(fields):
         place, score = _number(each.place, f"place of {each.name}"), _number(each.score, f"score of {each.name}")
-        home, shootout = (visit.text(flag) == str(row) for flag in ("home", "shootout"))
+        home, shootout = (request.text(flag) == str(row) for flag in ("home", "shootout"))
         found.append(
             Side(each.players, place=place, score=score, home=home, shootout=shootout) if each.players else None
         )

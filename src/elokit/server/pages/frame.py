@@ -17,9 +17,9 @@ from elokit.league.errors import StorageError
 from elokit.model.errors import ElokitError
 from elokit.report.html import ASSETS, asset
 from elokit.server import faults
-from elokit.server.pages.visit import Visit
+from elokit.server.pages.request import PageRequest
 
-View = Callable[[Visit], Response]
+View = Callable[[PageRequest], Response]
 ANYONE = "anyone"  # Even of a private league.
 
 HEADERS = {
@@ -46,18 +46,18 @@ class Pages:
         return functools.partial(self._add, "POST", path, role)
 
     def _add(self, method: str, path: str, role: str | None, view: View) -> View:
-        async def endpoint(request: Request) -> Response:
-            visit = Visit(request)
+        async def endpoint(http: Request) -> Response:
+            request = PageRequest(http)
             try:
                 if method == "POST":
-                    await run_in_threadpool(_admit, visit, role)  # Before a stranger's body is read.
-                    most = visit.service.body_limit
-                    visit.form = await request.form(max_files=1, max_fields=_MOST_FIELDS, max_part_size=most)
-                response = await run_in_threadpool(_answer, visit, role, view)
+                    await run_in_threadpool(_admit, request, role)  # Before a stranger's body is read.
+                    most = request.service.body_limit
+                    request.form = await http.form(max_files=1, max_fields=_MOST_FIELDS, max_part_size=most)
+                response = await run_in_threadpool(_answer, request, role, view)
             except (ElokitError, HTTPException) as error:
-                response = await run_in_threadpool(_problem, visit, error)
+                response = await run_in_threadpool(_problem, request, error)
             finally:
-                await visit.form.close()
+                await request.form.close()
             response.headers.update(HEADERS)
             return response
 
@@ -65,8 +65,8 @@ class Pages:
         return view
 
 
-def _admit(visit: Visit, role: str | None) -> None:
-    headers = visit.request.headers
+def _admit(request: PageRequest, role: str | None) -> None:
+    headers = request.http.headers
     site, origin = headers.get("sec-fetch-site"), headers.get("origin")
     is_own = (
         site in ("same-origin", "none") if site else not origin or origin.partition("://")[2] == headers.get("host")
@@ -74,34 +74,36 @@ def _admit(visit: Visit, role: str | None) -> None:
     if not is_own:
         raise HTTPException(403, "this form was sent from another site. Open the league's own page, and send it there.")
     if role is not None and role != ANYONE:
-        visit.service.allow_write(visit.token, role)
+        request.service.allow_write(request.token, role)
 
 
-def _answer(visit: Visit, role: str | None, view: View) -> Response:
+def _answer(request: PageRequest, role: str | None, view: View) -> Response:
     if role is None:
-        visit.service.allow_read(visit.token)
-    elif role != ANYONE and visit.request.method == "GET":
-        visit.service.require(visit.token, role)
-    elif role != ANYONE and not hmac.compare_digest(visit.text("csrf").encode(errors="replace"), visit.csrf.encode()):
+        request.service.allow_read(request.token)
+    elif role != ANYONE and request.http.method == "GET":
+        request.service.require(request.token, role)
+    elif role != ANYONE and not hmac.compare_digest(
+        request.text("csrf").encode(errors="replace"), request.csrf.encode()
+    ):
         raise HTTPException(403, "this form is out of date. Go back, load the page afresh and send it again.")
-    return view(visit)
+    return view(request)
 
 
-def _problem(visit: Visit, error: ElokitError | HTTPException) -> Response:
+def _problem(request: PageRequest, error: ElokitError | HTTPException) -> Response:
     if isinstance(error, HTTPException):
         status, message, headers = error.status_code, error.detail, error.headers or {}
     else:
         status, message, headers = faults.status_of(error), faults.message_of(error), {}
     try:
         if status == 401:
-            url = visit.request.url
-            here = f"{url.path}?{url.query}".rstrip("?") if visit.request.method == "GET" else ""
-            response = visit.show("sign_in.html", status=status, next=here, fault="")
+            url = request.http.url
+            here = f"{url.path}?{url.query}".rstrip("?") if request.http.method == "GET" else ""
+            response = request.show("sign_in.html", status=status, next=here, fault="")
         else:
-            response = visit.show("problem.html", status=status, code=status, fault=message)
+            response = request.show("problem.html", status=status, code=status, fault=message)
     except StorageError:
-        visit.holder = None
-        response = visit.show("problem.html", visit.bare_frame(), status=status, code=status, fault=message)
+        request.holder = None
+        response = request.show("problem.html", request.bare_frame(), status=status, code=status, fault=message)
     response.headers.update(headers)
     return response
 
@@ -130,6 +132,6 @@ async def _not_found(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
     if "text/html" not in request.headers.get("accept", "") or "/api/" in request.url.path:
         return await http_exception_handler(request, error)
-    response = await run_in_threadpool(_problem, Visit(request), HTTPException(404, "there is no such page."))
+    response = await run_in_threadpool(_problem, PageRequest(request), HTTPException(404, "there is no such page."))
     response.headers.update(HEADERS)
     return response

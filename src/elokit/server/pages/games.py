@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from fastapi import Response
 
-from elokit.league.handle import reading
-from elokit.league.queries import history
-from elokit.league.store import codec
+from elokit.league import calls
 from elokit.model.errors import counted, listing
 from elokit.model.names import fold
 from elokit.report.results import GameResult
 from elokit.server.pages.frame import Pages
-from elokit.server.pages.stored import latest_results, results_of
-from elokit.server.pages.visit import Visit
-from elokit.systems.base import FittingRules, SteppingRules
+from elokit.server.pages.request import PageRequest
+from elokit.systems.base import RatingRules
 
 pages = Pages()
 GAMES_ON_A_PAGE = 24
@@ -21,49 +18,45 @@ _EXPLAINED = 16  # Each explanation runs the game again, so a larger game explai
 
 
 @pages.get("/games")
-def games(visit: Visit) -> Response:
-    results = latest_results(visit, None, GAMES_ON_A_PAGE + 1, (visit.page - 1) * GAMES_ON_A_PAGE)
-    found = [results.game(game) for game in reversed(range(len(results.games)))]
-    return visit.show(
+def games(request: PageRequest) -> Response:
+    results = calls.latest_results(request.league, None, GAMES_ON_A_PAGE + 1, (request.page - 1) * GAMES_ON_A_PAGE)
+    return request.show(
         "games.html",
-        lead=f"{counted(visit.summary.games, 'game')}, the latest first.",
-        games=found[:GAMES_ON_A_PAGE],
-        pager=visit.pager("/games", len(found) > GAMES_ON_A_PAGE),
+        lead=f"{counted(request.summary.games, 'game')}, the latest first.",
+        games=results.latest_games(GAMES_ON_A_PAGE),
+        pager=request.pager("/games", len(results.games) > GAMES_ON_A_PAGE),
     )
 
 
 @pages.get("/games/{id}")
-def game(visit: Visit) -> Response:
-    pool = visit.pool if "pool" in visit.fields else None
-    with reading(visit.league) as book:
-        row = codec.row_of(book, visit.request.path_params["id"])
-        results = results_of(book, [row], pool)
-        result, asked = results.game(0), fold(visit.text("player"))
-        names = [seat.player for side in result.sides for seat in side.seats]
-        wanted = [] if row.void else [name for at, name in enumerate(names) if at < _EXPLAINED or fold(name) == asked]
-        explanations = {name: history.explain(book, name, row.id, pool) for name in wanted}
+def game(request: PageRequest) -> Response:
+    id, pool = request.http.path_params["id"], request.pool if "pool" in request.fields else None
+    found = calls.explained_game(request.league, id, pool, most=_EXPLAINED, also=request.text("player"))
+    played, result = found.results.games, found.results.game(0)
     if pool is None:
-        pool = next((name for name in visit.summary.pools if fold(name) == fold(results.games.label("pool", 0))), None)
-    if row.void:
-        remark = "This game was voided, and counts for nobody."
-    elif isinstance(visit.rules, FittingRules):
-        remark = "These ratings are fitted to all the games at once, so no game has a change of its own."
-    elif not any(explanations.values()):
-        remark = "This game was not rated."
-    elif isinstance(visit.rules, SteppingRules) and visit.rules.periods(results.games) is not None:
-        remark = "These rules rate a period's games together, so each change is that of the whole period."
-    else:
-        remark = ""
-    return visit.show(
+        pool = next((name for name in request.summary.pools if fold(name) == fold(played.label("pool", 0))), None)
+    return request.show(
         "game.html",
-        visit.frame(pool),
+        request.frame(pool),
         game=result,
         heading=headline(result),
         pool=pool,
-        explanations=explanations,
-        remark=remark,
-        rematch=["\n".join(results.games.team(side)) for side in results.games.sides(0)],
+        explanations=found.explanations,
+        remark=_remark(found, request.rules),
+        rematch=["\n".join(played.team(side)) for side in played.sides(0)],
     )
+
+
+def _remark(game: calls.ExplainedGame, rules: RatingRules) -> str:
+    if game.is_void:
+        return "This game was voided, and counts for nobody."
+    if not rules.changes_by_game:
+        return "These ratings are fitted to all the games at once, so no game has a change of its own."
+    if not any(game.explanations.values()):
+        return "This game was not rated."
+    if rules.periods(game.results.games) is not None:
+        return "These rules rate a period's games together, so each change is that of the whole period."
+    return ""
 
 
 def headline(game: GameResult) -> str:

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from fastapi import Response
 
-from elokit.league.handle import reading
-from elokit.league.queries import standings
-from elokit.league.store import people
+from elokit.league import calls
 from elokit.model.errors import counted
 from elokit.model.table import Columns
 from elokit.report.chart import Drawing
@@ -15,8 +13,7 @@ from elokit.report.profile import profile
 from elokit.report.results import Highlights
 from elokit.server.pages.boards import races
 from elokit.server.pages.frame import Pages
-from elokit.server.pages.stored import latest_results
-from elokit.server.pages.visit import Visit
+from elokit.server.pages.request import PageRequest
 
 pages = Pages()
 ROWS_ON_A_PAGE = 100
@@ -25,60 +22,57 @@ RECENT_GAMES = 1_000  # What charts, highlights and records are drawn from, howe
 
 
 @pages.get("/")
-def front_page(visit: Visit) -> Response:
-    pool, first = visit.pool, (visit.page - 1) * ROWS_ON_A_PAGE
+def front_page(request: PageRequest) -> Response:
+    pool, first = request.pool, (request.page - 1) * ROWS_ON_A_PAGE
     table: Columns = {"rank": [], "player": [], "rating": []}
     total = 0
-    if pool in visit.summary.pools:
-        with reading(visit.league) as book:
-            table, total = standings.page(book, pool, ROWS_ON_A_PAGE, first)
-    highlights, form, has_rooms = visit.cached(("highlights", pool), lambda: _recent_play(visit, pool))
-    frame = visit.frame(pool, visit.pool_tabs("/"))
-    games = f" and {counted(visit.summary.games, 'game')}" if len(visit.summary.pools) < 2 else ""
-    return visit.show(
+    if pool in request.summary.pools:
+        table, total = calls.standings_page(request.league, pool, ROWS_ON_A_PAGE, first)
+    highlights, form, has_rooms = request.cached(("highlights", pool), lambda: _recent_play(request, pool))
+    frame = request.frame(pool, request.pool_tabs("/"))
+    games = f" and {counted(request.summary.games, 'game')}" if len(request.summary.pools) < 2 else ""
+    return request.show(
         "front.html",
         frame,
         heading=pool or "Standings",
         lead=f"{counted(total, 'player')}{games}.",
         grid=standings_grid(table, frame.formats, frame.player, form, has_rooms=has_rooms),
-        pager=visit.pager("/", first + ROWS_ON_A_PAGE < total, "Previous", "Next", pool=visit.in_pool(pool)),
-        highlights=highlights if visit.page == 1 else None,
-        races=races(visit) if visit.page == 1 else [],
+        pager=request.pager("/", first + ROWS_ON_A_PAGE < total, "Previous", "Next", pool=request.in_pool(pool)),
+        highlights=highlights if request.page == 1 else None,
+        races=races(request) if request.page == 1 else [],
     )
 
 
-def _recent_play(visit: Visit, pool: str) -> tuple[Highlights, dict[str, Drawing | None], bool]:
-    results = latest_results(visit, pool, RECENT_GAMES)
+def _recent_play(request: PageRequest, pool: str) -> tuple[Highlights, dict[str, Drawing | None], bool]:
+    results = calls.latest_results(request.league, pool, RECENT_GAMES)
     form = {name: results.form(code) for code, name in enumerate(results.games.names)}
     return results.highlights(), form, results.has_rooms
 
 
 @pages.get("/player")
-def player(visit: Visit) -> Response:
-    with reading(visit.league) as book:
-        name = book.player_names[people.id_of(book, visit.text("name"))]
-        rows = {row["pool"]: row for row in standings.rows_of(book, name, None)}
-    if rows and visit.pool not in rows:
-        visit.pool = next(iter(rows))
-    pool = visit.pool
+def player(request: PageRequest) -> Response:
+    found = calls.player_profile(request.league, request.text("name"))
+    name, rows = found.player, {row["pool"]: row for row in found.ratings}
+    if rows and request.pool not in rows:
+        request.pool = next(iter(rows))
+    pool = request.pool
     row = rows.get(pool, {"player": name, "rating": None, "games": 0})
-    frame = visit.frame(pool, visit.pool_tabs("/player", list(rows), name=name))
-    recent = latest_results(visit, pool, RECENT_GAMES if visit.page == 1 else GAMES_ON_A_PAGE, player=name)
-    shown = latest_results(visit, pool, GAMES_ON_A_PAGE + 1, (visit.page - 1) * GAMES_ON_A_PAGE, name)
-    seats = shown.seats_of(shown.games.names.index(name))[::-1].tolist() if len(shown.games) else []
-    return visit.show(
+    frame = request.frame(pool, request.pool_tabs("/player", list(rows), name=name))
+    recent = calls.latest_results(
+        request.league, pool, RECENT_GAMES if request.page == 1 else GAMES_ON_A_PAGE, player=name
+    )
+    shown = calls.latest_results(request.league, pool, GAMES_ON_A_PAGE + 1, (request.page - 1) * GAMES_ON_A_PAGE, name)
+    return request.show(
         "live_player.html",
         frame,
         profile=profile(frame, row, recent, recent.games.names.index(name) if len(recent.games) else None),
-        is_first=visit.page == 1,
+        is_first=request.page == 1,
         only_latest=RECENT_GAMES if len(recent.games) == RECENT_GAMES else None,
-        appearances=[
-            shown.appearance(seat) for seat in seats if shown.game_of[seat] >= len(shown.games) - GAMES_ON_A_PAGE
-        ],
-        pager=visit.pager("/player", len(shown.games) > GAMES_ON_A_PAGE, name=name, pool=visit.in_pool(pool)),
+        appearances=shown.latest_appearances(name, GAMES_ON_A_PAGE),
+        pager=request.pager("/player", len(shown.games) > GAMES_ON_A_PAGE, name=name, pool=request.in_pool(pool)),
     )
 
 
 @pages.get("/rules")
-def rules(visit: Visit) -> Response:
-    return visit.show("rules.html", rules=visit.rules)
+def rules(request: PageRequest) -> Response:
+    return request.show("rules.html", rules=request.rules)

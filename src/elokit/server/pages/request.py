@@ -16,24 +16,25 @@ from starlette.datastructures import FormData, ImmutableMultiDict
 from elokit.league.queries.view import Summary
 from elokit.league.writes.tokens import Holder
 from elokit.model.errors import UnknownError, UsageError, listing
-from elokit.model.names import fold
+from elokit.model.names import Naming, fold
 from elokit.report.cells import number_formats, rating_formats
-from elokit.report.html import Frame, Link, Pager, templates
+from elokit.report.html import Frame, Link, Pager, pool_title, templates
 from elokit.server.access import service_of
+from elokit.server.remedies import for_page
 from elokit.systems.base import RatingRules
 
 T = TypeVar("T")
 _LAST_PAGE = 1_000_000
 
 
-class Visit:
-    def __init__(self, request: Request) -> None:
-        self.request, self.service = request, service_of(request)
+class PageRequest:
+    def __init__(self, http: Request) -> None:
+        self.http, self.service = http, service_of(http)
         self.league = self.service.league
         self.form = FormData()
         # Browsers share cookies between ports, and one machine may serve several leagues.
-        self.cookie_name = f"elokit-{request.url.port}" if request.url.port else "elokit"
-        self.token = request.cookies.get(self.cookie_name)
+        self.cookie_name = f"elokit-{http.url.port}" if http.url.port else "elokit"
+        self.token = http.cookies.get(self.cookie_name)
 
     @cached_property
     def holder(self) -> Holder | None:
@@ -59,16 +60,20 @@ class Visit:
     def rules(self) -> RatingRules:
         return self.league.rules
 
+    @property
+    def naming(self) -> Naming:
+        return Naming(self.rules.read.exact_names)
+
     def cached(self, key: Hashable, make: Callable[[], T], also: Hashable = None) -> T:
         """`make()`, until the league or `also` changes."""
-        value: T = self.request.app.state.page_cache.get(key, (self.summary.entries, also), make)
+        value: T = self.http.app.state.page_cache.get(key, (self.summary.entries, also), make)
         return value
 
     # What was sent: the form of a POST, or else the query.
 
     @property
     def fields(self) -> ImmutableMultiDict[str, Any]:
-        return self.form if self.request.method == "POST" else self.request.query_params
+        return self.form if self.http.method == "POST" else self.http.query_params
 
     def texts(self, name: str) -> list[str]:
         values = [value.strip() for value in self.fields.getlist(name) if isinstance(value, str)]
@@ -105,16 +110,15 @@ class Visit:
 
     def url(self, path: str, **query: Any) -> str:
         given = urlencode({name: value for name, value in query.items() if value is not None}, doseq=True)
-        return f"{self.request.scope.get('root_path', '')}{quote(path)}{'?' if given else ''}{given}"
+        return f"{self.http.scope.get('root_path', '')}{quote(path)}{'?' if given else ''}{given}"
 
     def in_pool(self, pool: str) -> str | None:
         """A link need not name the only pool."""
         return pool if len(self.summary.pools) > 1 else None
 
     def pool_tabs(self, path: str, names: Sequence[str] | None = None, **query: Any) -> list[Link]:
-        unnamed = "No pool" if self.rules.pool_share() is None else "Overall"
         names = list(self.summary.pools) if names is None else names
-        links = [Link(name or unnamed, self.url(path, **query, pool=name), name == self.pool) for name in names]
+        links = [Link(pool_title(n, self.rules), self.url(path, **query, pool=n), n == self.pool) for n in names]
         return links if len(links) > 1 else []
 
     def pager(self, path: str, has_more: bool, back: str = "Newer", on: str = "Older", **query: Any) -> Pager | None:
@@ -137,7 +141,7 @@ class Visit:
             assets=self.url("/static/"),
             player=lambda name: self.url("/player", name=name, pool=None if pool is None else self.in_pool(pool)),
             game=lambda id: self.url(f"/games/{id}"),
-            menu=[Link(text, self.url(path), self.url(path) == self.request.url.path) for path, text in menu.items()],
+            menu=[Link(text, self.url(path), self.url(path) == self.http.url.path) for path, text in menu.items()],
             tabs=tabs,
             formats=rating_formats(self.rules),
         )
@@ -149,7 +153,8 @@ class Visit:
 
     def show(self, template: str, frame: Frame | None = None, *, status: int = 200, **values: Any) -> HTMLResponse:
         page = templates(__package__).get_template(template)
-        text = page.render(values, frame=frame or self.frame(), visit=self, layout="live.html")
+        values["fault"] = for_page(values.get("fault", ""))
+        text = page.render(values, frame=frame or self.frame(), request=self, layout="live.html")
         return HTMLResponse(text.encode(errors="replace"), status)
 
     def redirect(self, path: str, **query: Any) -> RedirectResponse:
