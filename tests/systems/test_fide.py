@@ -230,7 +230,7 @@ def test_undated_games_take_the_newest_edition_and_say_so():
 
 
 def test_games_without_any_rating_ask_for_some():
-    with pytest.warns(ElokitWarning, match="--start"):
+    with pytest.warns(ElokitWarning, match="start="):
         ann([duel("Ann", "Bob", 1, "2026-01-10")])
 
 

@@ -21,7 +21,8 @@ from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.start import Start
 from elokit.systems.base import RatingRules, SteppingRules
-from elokit.systems.chess_events import event_names, events_of, minutes_for_60_moves, texts
+from elokit.systems.chess_events import minutes_for_60_moves
+from elokit.systems.events import event_names, events_of, texts
 from elokit.systems.fide.editions import NEWEST, Edition
 from elokit.systems.fide.rules import Fide
 from elokit.systems.kernel import PEAK, RATING

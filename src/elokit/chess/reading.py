@@ -23,7 +23,8 @@ from elokit.model.names import fold
 from elokit.model.reading import ReadOptions
 from elokit.model.start import Start
 from elokit.model.times import DAY, day_of
-from elokit.systems.chess_events import event_names, events_of, game_days, minutes_for_60_moves, texts
+from elokit.systems.chess_events import minutes_for_60_moves
+from elokit.systems.events import event_names, events_of, game_days, texts
 from elokit.systems.fide.lists import LONGEST_EVENT
 from elokit.systems.fide.regulation import speed_of
 from elokit.systems.fide.rules import PRESETS

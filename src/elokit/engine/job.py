@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +14,7 @@ from elokit.model.arrays import Labels
 from elokit.model.errors import DataError, RulesError, UsageError, counted, listing, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
+from elokit.model.remedies import option
 from elokit.model.start import NUMBERS, Start
 from elokit.model.times import When, end_of, from_seconds
 from elokit.systems.base import RatingRules
@@ -37,64 +38,100 @@ class Job:
     earlier: Snapshot | None = None
     as_of: When | None = None
 
+    @property
+    def _rules_name(self) -> str:
+        return self.rules.name or self.rules.system
+
     def check(self) -> None:
         """Refuse what the rules cannot rate, and warn of input that they will not use."""
         self.rules.check(self.games)
         self.rules.check_history(self.games)
         if len(self.games):
             self.rules.warn_of_idle_settings(self.games)
-        system = self.rules.name or self.rules.system
+        self._check_starts()
+        if self.earlier:
+            self._check_saved_state(self.earlier)
+        if self.as_of is not None and len(self.games) and math.isnan(self.games.latest):
+            raise UsageError(
+                f"the games have no dates, so they cannot be cut off at one. Leave out {option(as_of=...)}."
+            )
+
+    def _check_starts(self) -> None:
         given = [name for name in NUMBERS if any(getattr(start, name) is not None for start in self.starts)]
         if unused := [name for name in given if name not in self.rules.start_columns]:
-            warn(f"{system} does not use the {listing(unused, 8)} given with the starting ratings.")
+            warn(f"{self._rules_name} does not use the {listing(unused, 8)} given with the starting ratings.")
         has_ratings = self.starts or self.earlier or self.games.entrants or self.games.listed is not None
         if self.rules.needs_ratings() and len(self.games) and not has_ratings:
-            warn(f"Nobody has a rating, and {system} rates only games against rated players. Give --start FILE.")
-        if self.earlier and self.earlier.rules.system != self.rules.system:
+            remedy = option(start="FILE")
+            warn(f"Nobody has a rating, and {self._rules_name} rates only games against rated players. Give {remedy}.")
+
+    def _check_saved_state(self, earlier: Snapshot) -> None:
+        if earlier.rules.system != self.rules.system:
             raise RulesError(
-                f"the saved state is that of {self.earlier.rules.system}, so {system} cannot go on from it. "
+                f"the saved state is that of {earlier.rules.system}, so {self._rules_name} cannot go on from it. "
                 "Use the same system, or start from a file of player,rating."
             )
-        if self.earlier and self.earlier.rules != self.rules:
+        if earlier.rules != self.rules:
             warn("The saved state was made with other settings. The new ones apply from here on.")
-        if self.as_of is not None and len(self.games) and math.isnan(self.games.latest):
-            raise UsageError("the games have no dates, so they cannot be cut off at one. Leave out --as-of.")
+        if len(self.games) and earlier.naming.exact and not self.games.naming.exact:
+            raise UsageError(
+                f"the saved state has exact names, and these games do not. Give {option(exact_names=True)}."
+            )
+        if self.games.naming.exact and not earlier.naming.exact:
+            warn("The saved state was made without exact names. Its players are now known only as it spells them.")
 
     def warn_of_unused_ratings(self) -> None:
         """For a leaderboard, where a master who starts afresh is a surprise."""
         can_use = self.rules.uses_entrants or "listed" in self.rules.settings()
         if self.games.listed is not None and not (can_use or self.starts or self.earlier):
             warn(
-                f"{self.rules.name or self.rules.system} starts everyone afresh, not from the ratings printed with "
-                "the games. To use them, give --rules fide or --rules us-chess; or give --start FILE."
+                f"{self._rules_name} starts everyone afresh, not from the ratings printed with "
+                f"the games. To use them, give {option(rules='fide')} or {option(rules='us-chess')}; "
+                f"or give {option(start='FILE')}."
             )
 
     def pools(self) -> dict[str, Pool]:
         """Each pool by name, ready to solve. The name of the only pool, or of the overall one, is empty."""
-        games = self.games.in_order()
-        saved = {fold(name): (name, pool) for name, pool in self.earlier.pools.items()} if self.earlier else {}
-        times = [time for _, pool in saved.values() for time in (pool.closed_at, pool.open_games.latest)]
-        now = float(np.fmax.reduce([games.latest, *times]))
-        if self.as_of is not None:
-            now = end_of(self.as_of)
-            if any(time > now for time in times):
-                raise UsageError(f"the saved state holds games after {self.as_of}. Rate the games afresh instead.")
-            games = games.until(now).compacted()
-        parts = self._divided(games)
-        for key, (name, _) in saved.items():
-            parts[key] = (name, parts[key][1] if key in parts else Games.of([]))
-        for start in self.starts:
-            if start.pool:
-                parts.setdefault(fold(start.pool), (start.pool, Games.of([])))
+        games, now = self._games_until_now()
+        saved = {fold(name): pool for name, pool in self._saved_pools.items()}
         pools = {}
-        for key, (name, part) in (parts or {"": ("", games)}).items():
-            opening = PoolState.empty(self.rules, self._starts_in(key, self.earlier.starts if self.earlier else ()))
+        for key, (name, part) in self._every_pool(games).items():
             if key in saved:
-                opening, part = saved[key][1].state, _resumed(saved[key][1], part)
+                opening, part = saved[key].state, _resumed(saved[key], part)
+            else:
+                waiting = _starts_in(key, self.earlier.starts if self.earlier else ())
+                opening = PoolState.empty(self.rules, waiting, games.naming)
             entrants = games.entrants if self.rules.uses_entrants else ()
-            starts = [*opening.starts, *self._starts_in(key, [*entrants, *self.starts])]
+            starts = [*opening.starts, *_starts_in(key, [*entrants, *self.starts])]
             pools[name] = Pool(self.rules, part, replace(opening, starts=starts), name, now)
         return dict(sorted(pools.items()))
+
+    @property
+    def _saved_pools(self) -> Mapping[str, SavedPool]:
+        return self.earlier.pools if self.earlier else {}
+
+    def _games_until_now(self) -> tuple[Games, float]:
+        """The games in order, and the time at which the ratings are read: `as_of`, or else the latest game's."""
+        games = self.games.in_order()
+        if self.earlier and self.earlier.naming.exact:
+            games = replace(games, naming=self.earlier.naming)
+        times = [time for pool in self._saved_pools.values() for time in (pool.closed_at, pool.open_games.latest)]
+        if self.as_of is None:
+            return games, float(np.fmax.reduce([games.latest, *times]))
+        now = end_of(self.as_of)
+        if any(time > now for time in times):
+            raise UsageError(f"the saved state holds games after {self.as_of}. Rate the games afresh instead.")
+        return games.until(now).compacted(), now
+
+    def _every_pool(self, games: Games) -> dict[str, tuple[str, Games]]:
+        """Each pool's name and games, by folded name. Saved state and starting ratings may name idle pools."""
+        parts, exact = self._divided(games), games.naming.exact
+        for name in self._saved_pools:
+            parts[fold(name)] = (name, parts[fold(name)][1] if fold(name) in parts else Games.of([], exact_names=exact))
+        for start in self.starts:
+            if start.pool and fold(start.pool) not in parts:
+                parts[fold(start.pool)] = (start.pool, Games.of([], exact_names=exact))
+        return parts or {"": ("", games)}
 
     def _divided(self, games: Games) -> dict[str, tuple[str, Games]]:
         column = self.rules.pools(games)
@@ -107,9 +144,9 @@ class Job:
             parts[keys.values[code]] = (column[int(chosen.argmax())], games.take(chosen).compacted())
         return parts | ({"": ("", games)} if self.rules.pool_share() is not None else {})
 
-    @staticmethod
-    def _starts_in(key: str, starts: Sequence[Start]) -> list[Start]:
-        return [start for start in starts if not start.pool or fold(start.pool) == key]
+
+def _starts_in(pool_key: str, starts: Sequence[Start]) -> list[Start]:
+    return [start for start in starts if not start.pool or fold(start.pool) == pool_key]
 
 
 def _resumed(saved: SavedPool, games: Games) -> Games:

@@ -19,6 +19,7 @@ from elokit.model.atomic import replacing
 from elokit.model.documents import game_document, game_from, start_document
 from elokit.model.errors import DataError
 from elokit.model.games import Games
+from elokit.model.names import Naming
 from elokit.model.start import Start
 from elokit.systems.base import RatingRules, Rewind
 from elokit.systems.loader import from_document
@@ -42,6 +43,10 @@ class Snapshot:
     pools: Mapping[str, SavedPool]
     starts: Sequence[Start]  # For pools that have yet to appear.
 
+    @property
+    def naming(self) -> Naming:
+        return Naming(exact=any(pool.state.naming.exact for pool in self.pools.values()))
+
     def save(self, path: str | os.PathLike[str]) -> None:
         document = {
             _MARK: STATE_FORMAT,
@@ -50,6 +55,8 @@ class Snapshot:
             "starts": [start_document(start) for start in self.starts],
             "pools": {name: _pool_document(self.rules, pool) for name, pool in self.pools.items()},
         }
+        if self.naming.exact:
+            document["exact_names"] = True
         with replacing(path) as draft:
             draft.write_text(json.dumps(document, ensure_ascii=False, default=os.fspath) + "\n", encoding="utf-8")
 
@@ -62,7 +69,8 @@ class Snapshot:
             rules = from_document(document["rules"], document["name"])
             if not isinstance(rules, RatingRules):
                 raise DataError("its rules are not those of a rating system")
-            pools = {name: _pool_from(rules, pool) for name, pool in document["pools"].items()}
+            naming = Naming(exact=document.get("exact_names") is True)
+            pools = {name: _pool_from(rules, naming, pool) for name, pool in document["pools"].items()}
             return cls(rules, pools, [Start(**start) for start in document["starts"]])
         except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise DataError(
@@ -85,7 +93,7 @@ def saved(pool: Pool, closed_before: float) -> SavedPool:
     games, state = pool.rated, pool.state
     if pool.rules.rewind is Rewind.REFIT:
         kept = replace(pool.rules.compacted(games), entrants=(), notes=())
-        return SavedPool(PoolState.empty(pool.rules), kept, math.nan)
+        return SavedPool(PoolState.empty(pool.rules, naming=games.naming), kept, math.nan)
     first_open = len(games)
     if len(pool.replay.bounds):
         cursor = Cursor(pool.replay)
@@ -110,7 +118,7 @@ def _pool_document(rules: RatingRules, pool: SavedPool) -> dict[str, Any]:
     }
 
 
-def _pool_from(rules: RatingRules, document: Mapping[str, Any]) -> SavedPool:
+def _pool_from(rules: RatingRules, naming: Naming, document: Mapping[str, Any]) -> SavedPool:
     # Fields go by name, so one that a later version adds starts from a newcomer's value.
     names = [str(name) for name in document["players"]]
     rows, pool = np.tile(rules.newcomer(), (len(names), 1)), rules.new_pool()
@@ -118,7 +126,7 @@ def _pool_from(rules: RatingRules, document: Mapping[str, Any]) -> SavedPool:
         rows[:, rules.field_names().index(name)] = np.array([float(v) for v in values]).reshape(len(names))
     for name, value in document["pool"].items():
         pool[rules.pool_field_names().index(name)] = float(value)
-    state = PoolState(names, rows, pool, [Start(**start) for start in document["starts"]])
+    state = PoolState(names, rows, pool, [Start(**start) for start in document["starts"]], naming)
     return SavedPool(state, Games.of(map(game_from, document["open_games"])), float(document["closed_at"]))
 
 

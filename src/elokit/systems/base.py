@@ -20,6 +20,7 @@ from elokit.model.remedies import option
 from elokit.model.start import Start
 from elokit.model.times import DAY
 from elokit.systems.compaction import Keeps, compacted
+from elokit.systems.facts import NumericFact
 from elokit.systems.kernel import (
     COMMON_FIELDS,
     COMMON_POOL_FIELDS,
@@ -126,6 +127,8 @@ class RatingRules(Rules):
         """
         if self.duels_only:
             self.refuse_crowds(games)
+        for fact in self.numeric_facts():
+            fact.of(games if games.forfeit is None else games.take(~games.forfeit))
         if not self.takes_counts and games.count is not None and (games.count != 1).any():
             raise DataError(
                 games.problem(
@@ -164,9 +167,14 @@ class RatingRules(Rules):
         unrated[owners(games.first_seats)[np.isin(games.player, codes)]] = True
         return unrated
 
+    def numeric_facts(self) -> Sequence[NumericFact]:
+        """The numbers that each game must bring. They are checked with the games, and survive compaction."""
+        return ()
+
     def facts(self, games: Games) -> Floats | None:
-        """Numbers for the kernel or the fit that come from labels or dates: [game, column]."""
-        return None
+        """Numbers for the kernel or the fit, [game, column]: `numeric_facts`, unless the rules work out others."""
+        columns = [fact.of(games) for fact in self.numeric_facts()]
+        return np.column_stack(columns) if columns else None
 
     def arranged(self, games: Games) -> Games:
         """Games in date order, rearranged if need be so that each period's games are neighbours."""
@@ -299,7 +307,8 @@ class FittingRules(RatingRules):
         return rows[duels.player, RATING], rows[duels.player, DEVIATION]
 
     def compacted(self, games: Games) -> Games:
-        return compacted(games, self.keeps)
+        labels = (*self.keeps.labels, *(fact.label for fact in self.numeric_facts()))
+        return compacted(games, Keeps(self.keeps.columns, labels))
 
 
 def label_keys(games: Games, label: str) -> Floats:

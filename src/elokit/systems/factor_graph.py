@@ -16,6 +16,7 @@ import numpy as np
 from elokit.model.arrays import owners
 from elokit.model.errors import DataError
 from elokit.model.games import Games
+from elokit.model.remedies import rule_setting
 from elokit.systems.gaussian import after_draw, after_win
 from elokit.systems.kernel import Flat, Kernel, State, jitable, nothing_on_entry, team_size
 from elokit.systems.settings import setting
@@ -195,8 +196,10 @@ class FactorGraph(TeamRules):
             tied = game[np.bincount(slots)[slots] > 1]
             unrated = self.unrated_games(games)
             if len(tied := tied if unrated is None else tied[~unrated[tied]]):
-                remedy = "this game has a tie, but draw_probability is 0. Raise it: --set draw_probability=0.1."
-                raise DataError(games.problem(int(tied[0]), remedy))
+                fault = "this game has a tie, but draw_probability is 0"
+                raise DataError(
+                    games.problem(int(tied[0]), f"{fault}. Raise it: {rule_setting(draw_probability=0.1)}.")
+                )
 
     def in_words(self) -> list[str]:
         return [*super().in_words(), f"Equal sides are taken to draw {self.draw_probability:.0%} of their games."]

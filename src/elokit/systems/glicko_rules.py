@@ -11,6 +11,7 @@ import numpy as np
 from elokit.model.arrays import Floats
 from elokit.model.errors import warn
 from elokit.model.games import Games
+from elokit.model.remedies import rule_setting
 from elokit.model.start import Start
 from elokit.model.times import to_seconds
 from elokit.systems.base import Rewind
@@ -99,14 +100,14 @@ class PeriodRules(AgeingRules):
         if undated:
             warn(
                 f"{'The' if undated == len(games) else 'Some'} games have no dates, so each of those is a rating "
-                "period of its own. Give dates, or --set period=game."
+                f"period of its own. Give dates, or {rule_setting(period='game')}."
             )
         elif games.time is not None:
             first, last = self.clock(np.array([games.time.min(), games.latest]))
             if (load := len(games.player) / len(games.names) / (last - first + 1)) > _CROWDED_PERIOD:
                 warn(
                     f"Players average {load:,.0f} games a {self.period}, all rated in one step, which can overshoot. "
-                    "Choose a shorter period, such as --set period=game."
+                    f"Choose a shorter period, such as {rule_setting(period='game')}."
                 )
 
     def in_words(self) -> list[str]:

@@ -14,6 +14,7 @@ from elokit.model.arrays import Flags, Floats, Labels
 from elokit.model.errors import DataError, RulesError, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
+from elokit.model.remedies import rule_setting
 from elokit.model.times import DAY, to_seconds
 from elokit.systems.glicko2 import VolatileRules
 from elokit.systems.glicko_kernel import (
@@ -213,7 +214,8 @@ class Lichess(VolatileRules):
         return pools if any(pools.values) else None
 
     def constants(self, games: Games) -> Constants:
-        bots = {*map(fold, self.bots), *(fold(e.player) for e in games.entrants if fold(e.title or "") == "bot")}
+        titled = [entrant.player for entrant in games.entrants if fold(entrant.title or "") == "bot"]
+        bots = set(map(games.naming.key, [*self.bots, *titled]))
         return Constants(
             tau=self.tau,
             start=self.start,
@@ -221,7 +223,7 @@ class Lichess(VolatileRules):
             max_deviation=self.deviation,
             max_volatility=self.max_volatility,
             bot_start=self.bot_start,
-            bots=np.array([fold(name) in bots for name in games.names] if bots else [], float),
+            bots=np.array([key in bots for key in games.player_keys] if bots else [], float),
             listed=self.listed,
         )
 
@@ -249,7 +251,7 @@ class Lichess(VolatileRules):
             if played.max() == len(games):
                 warn(
                     f"Every game is one of {games.names[int(played.argmax())]}'s, so the opponents count as newcomers. "
-                    "To use the ratings in the file, --set listed=true."
+                    f"To use the ratings in the file, {rule_setting(listed=True)}."
                 )
         if len(games) > 1 and math.isnan(games.latest):
             warn("The games have no dates, so no deviation widens between them.")

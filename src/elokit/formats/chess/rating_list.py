@@ -18,7 +18,8 @@ from elokit.model.games import Games
 from elokit.model.names import fold, tidy
 from elokit.model.start import Start
 from elokit.model.times import day_of
-from elokit.systems.chess_events import ListEntry, game_days
+from elokit.systems.chess_events import ListEntry
+from elokit.systems.events import game_days
 from elokit.systems.fide.lists import Calendar, month_of
 
 # A text list's headings, under the names that the XML uses.

@@ -14,6 +14,7 @@ from elokit.model.arrays import Flags, Floats, Labels
 from elokit.model.errors import RulesError, listing, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
+from elokit.model.remedies import option
 from elokit.model.start import Start
 from elokit.systems.base import SteppingRules, label_keys
 from elokit.systems.elo.kernel import (
@@ -27,7 +28,7 @@ from elokit.systems.elo.kernel import (
     VISIBLE,
     Constants,
 )
-from elokit.systems.elo.words import PHRASES, elo_in_words
+from elokit.systems.elo.words import MARGIN_SENTENCES, PHRASES
 from elokit.systems.kernel import ESTABLISHED, GAMES, RATING
 from elokit.systems.settings import Settings, setting
 
@@ -165,19 +166,12 @@ class Elo(SteppingRules):
 
     def warn_of_idle_settings(self, games: Games) -> None:
         super().warn_of_idle_settings(games)
-        for is_idle, message in (
-            (
-                self.home and (games.home is None or not games.home.any()),
-                "home does nothing: no side is at home.",
-            ),
-            (self.margin != "none" and games.score is None, "margin does nothing: the games have no scores."),
-            (
-                self.reversion and "season" not in games.labels,
-                "reversion does nothing: there is no season column.",
-            ),
-        ):
-            if is_idle:
-                warn(f"The setting {message}")
+        if self.home and (games.home is None or not games.home.any()):
+            warn("The setting home does nothing: no side is at home.")
+        if self.margin != "none" and games.score is None:
+            warn("The setting margin does nothing: the games have no scores.")
+        if self.reversion and "season" not in games.labels:
+            warn("The setting reversion does nothing: there is no season column.")
 
     def check(self, games: Games) -> None:
         super().check(games)
@@ -185,7 +179,8 @@ class Elo(SteppingRules):
             return
         named = tuple(kind for match in self.matches for kind in match.kinds)
         if named and "kind" not in games.labels:
-            warn(f"The games do not say what kind of match they are (--column kind=...), so K is {self.k:g}.")
+            remedy = option(column={"kind": ...})
+            warn(f"The games do not say what kind of match they are ({remedy}), so K is {self.k:g}.")
         elif named:
             kinds = games.labels["kind"]
             is_named = _among(kinds, named)
@@ -213,7 +208,55 @@ class Elo(SteppingRules):
         return marked
 
     def in_words(self) -> list[str]:
-        return elo_in_words(self) + super().in_words()
+        sentences: list[tuple[object, str]] = [
+            (True, f"Everyone starts at {self.start:g}."),
+            (True, f"A lead of {self.scale:g} points makes a player a ten-to-one favourite."),
+            (
+                True,
+                "After a game a rating moves by K times the difference between the result (1, ½ or 0) and what was "
+                "expected: an upset moves it far, an expected win hardly at all.",
+            ),
+            (True, self._k_in_words()),
+            (True, "With three or more sides, each is compared with every other. A team plays at its mean rating."),
+            (self.home, f"The home side is treated as {self.home:g} points stronger."),
+            (self.margin != "none", MARGIN_SENTENCES.get(self.margin, "")),
+            (self.cap, f"A gap of more than {self.cap or 0:g} points counts as that much."),
+            (
+                (self.shootout_win, self.shootout_loss) != (0.5, 0.5),
+                f"A shoot-out scores {self.shootout_win:g} for its winner and {self.shootout_loss:g} for its loser.",
+            ),
+            (any(match.protected for match in self.matches), "Knock-out matches of final tournaments cost no points."),
+            (
+                self.reversion,
+                f"Each new season takes a rating {self.reversion:.0%} of the way back to {self.target():g}.",
+            ),
+            (self.performance_games, f"For the first {self.performance_games} games, the rating is the performance."),
+            (self.rounded, "Each change is rounded to a whole number."),
+            (self.floor is not None, f"No rating falls below {self.floor or 0:g}."),
+            (
+                self.earned_floor is not None,
+                f"No rating falls below its peak less {self.earned_floor or 0:g}, cut down to a whole hundred.",
+            ),
+            (
+                self.pool_weight is not None,
+                f"Each surface has its own rating too, which makes up {self.pool_weight or 0:.0%} of a prediction.",
+            ),
+            (
+                self.visible,
+                "The number shown follows a hidden rating, but never falls on an outright win, and leaves a tier "
+                f"only when the rating is {self.visible_margin:g} points below it.",
+            ),
+        ]
+        return [sentence for applies, sentence in sentences if applies] + super().in_words()
+
+    def _k_in_words(self) -> str:
+        weights = sorted({match.k for match in self.matches if match.k is not None})
+        steps = [f"{weights[0]:g} to {weights[-1]:g} by the kind of match"] if weights else []
+        steps += [f"{k:g} until {games} games are played" for games, k in sorted(self.k_under_games.items())]
+        steps += [f"{k:g} from a rating of {at}" for at, k in sorted(self.k_from_rating.items(), reverse=True)]
+        steps.append(f"otherwise {self.k:g}" if steps else f"{self.k:g}")
+        decay = f", divided by (games played + {self.k_offset:g})^{self.k_decay:g}" if self.k_decay else ""
+        return f"K is {', '.join(steps)}{decay}."
 
 
 def _among(column: Labels, wanted: tuple[str, ...]) -> Flags:

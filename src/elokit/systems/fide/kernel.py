@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 import zlib
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
 from elokit.model.arrays import Floats
+from elokit.systems.by_event import Scorecard, event_step, row_of, seat_of
 from elokit.systems.fide import regulation
 from elokit.systems.fide.editions import LIFT_OF_2024, Edition
 from elokit.systems.fide.lists import Calendar, Timing, first_day, month_of
@@ -61,51 +62,45 @@ class Pairing(NamedTuple):
     unrated: str | None = None  # Why the game does not count.
 
 
-@dataclass
-class Period:
-    """One player's period, as it is added up."""
-
-    record: Record
-    player: int
-    month: int
-    terms: Terms | None
-    rated: list[tuple[int, Pairing]] = field(default_factory=list)  # With its seat.
-
-    def note(self, kind: str, points: float | None = None, **values: object) -> None:
-        if self.terms is not None:
-            self.terms.add(self.player, kind, points, **values)
+Card = Scorecard[Record]
 
 
 def enter(c: Constants, g: Flat, s: State, game: int, player: int, terms: Terms | None) -> None:
     """Take in the rating that the event's file prints, unless one was given for the same list."""
-    timing, row = c.timings[game], _row(s, player)
-    printed = _printed(c, g, 2 * game + (g.player[2 * game] != player))
-    listings = listings_in(row)
-    listing, was = in_force(listings, timing.rated_from), row[RATING]
-    is_news = False
-    if printed:  # A long event's file repeats its first ratings, which the lists have since left behind.
-        paper = _key(f"{timing.event} {printed}")
-        is_news = paper != row[LAST_PRINTED] and not (_is_printed(listing, timing) or _overrules(listing, timing))
-        row[LAST_PRINTED] = paper
+    timing, row = c.timings[game], row_of(s, player)
+    printed, listings = _printed(c, g, seat_of(g, game, player)), listings_in(row)
     is_newcomer = not listings and not printed and c.start is not None
-    if is_news or is_newcomer:
-        record, rating = Record.of(row), printed or round_half_away(c.start or 0)
-        earlier = in_force(listings, timing.rated_from - 1)
-        peak = float(np.fmax(earlier.peak, rating))
-        record.enter(listing._replace(since=timing.rated_from, rating=rating, source=PRINTED, peak=peak))
-        if is_newcomer:
-            record.knows_peak = record.knows_games = True
-        elif math.isnan(listing.rating) and listing.since != EVER:  # Rated since, in games that we have not seen.
-            record.knows_peak = record.knows_games = False
-        record.save(row)
-        listings = record.listings
-        row[PEAK] = np.fmax(row[PEAK], rating)
+    if is_newcomer or (printed and _note_printed(row, listings, timing, printed)):
+        was, rating = row[RATING], printed or round_half_away(c.start or 0)
+        listings = _take_rating(row, timing, rating, is_newcomer=is_newcomer)
         if terms is not None and not math.isnan(was) and row[RATING] != was:
             terms.add(player, "printed", row[RATING] - was, rating=rating, was=was)
     if timing.rated_on > LIFT_MONTH and misses_lift(c.calendar, listings):
-        period = Period(Record.of(row), player, LIFT_MONTH, terms)
-        period.record.enter(_lifted(period, period.record.latest))
-        period.record.save(row)
+        card = Card(player, Record.of(row), terms)
+        card.record.enter(_lifted(card, card.record.latest))
+        card.record.save(row)
+
+
+def _note_printed(row: Floats, listings: list[Listing], timing: Timing, printed: float) -> bool:
+    """Remember it, and say whether it is news: a long event's file repeats ratings that the lists have left behind."""
+    paper, listing = _key(f"{timing.event} {printed}"), in_force(listings, timing.rated_from)
+    is_repeat, row[LAST_PRINTED] = paper == row[LAST_PRINTED], paper
+    return not (is_repeat or _is_printed(listing, timing) or _overrules(listing, timing))
+
+
+def _take_rating(row: Floats, timing: Timing, rating: float, *, is_newcomer: bool) -> list[Listing]:
+    """Put a rating on the list in force, and give the player's lines."""
+    record = Record.of(row)
+    listing = in_force(record.listings, timing.rated_from)
+    peak = float(np.fmax(in_force(record.listings, timing.rated_from - 1).peak, rating))
+    record.enter(listing._replace(since=timing.rated_from, rating=rating, source=PRINTED, peak=peak))
+    if is_newcomer:
+        record.knows_peak = record.knows_games = True
+    elif math.isnan(listing.rating) and listing.since != EVER:  # Rated since, in games that we have not seen.
+        record.knows_peak = record.knows_games = False
+    record.save(row)
+    row[PEAK] = np.fmax(row[PEAK], rating)
+    return record.listings
 
 
 def expect(c: Constants, g: Flat, s: State, game: int, side: int, other: int) -> float:
@@ -115,24 +110,15 @@ def expect(c: Constants, g: Flat, s: State, game: int, side: int, other: int) ->
     return expected_hundredths(pairing.own - _counted_opponent(c, g, s, side, pairing)) / 100
 
 
-def step(c: Constants, g: Flat, s: State, first: int, end: int, terms: Terms | None) -> None:
-    month = int(max(c.timings[first].rated_on, s.pool[LAST_LIST] + 1))
-    seats_of = defaultdict(list)
-    for seat in range(2 * first, 2 * end):
-        seats_of[g.player[seat]].append(seat)
-    periods = []
-    for player, seats in seats_of.items():
-        period = Period(Record.of(_row(s, player)), player, month, terms)
-        for seat in seats:
-            s.counted[seat - 2 * first] = _take_game(c, g, period, seat, _pairing(c, g, s, seat))
-        if math.isnan(period.record.latest.rating):
-            _publish_first_rating(c, period, c.timings[seats[-1] // 2].edition)
-        elif period.rated:
-            _publish_change(c, period, _change(c, g, s, period))
-        periods.append(period)
-    for period in periods:  # Only now, for everybody was rated from the old list.
-        look_ahead(c.calendar, period.record, month)
-        period.record.save(_row(s, period.player))
+def rate_list(c: Constants, g: Flat, s: State, games: range, cards: list[Card]) -> None:
+    month = int(max(c.timings[games[0]].rated_on, s.pool[LAST_LIST] + 1))
+    for card in cards:
+        rated = _sort_games(c, g, s, card, month)
+        if math.isnan(card.record.latest.rating):
+            _publish_first_rating(c, card, month, c.timings[card.seats[-1] // 2].edition)
+        elif rated:
+            _publish_change(c, card, month, list(rated), _change(c, g, s, card, rated))
+        look_ahead(c.calendar, card.record, month)
     s.pool[LAST_LIST] = month
 
 
@@ -141,11 +127,6 @@ def look_ahead(calendar: Calendar, record: Record, month: int) -> None:
     k = record.k(calendar.edition(first_day(month)), record.latest, month // 12)
     is_rated = not math.isnan(record.latest.rating)
     record.next_k, record.k_guessed = (k.value, k.is_guess) if is_rated else (math.nan, False)
-
-
-def _row(s: State, player: int) -> Floats:
-    row: Floats = s.players.obj[player]
-    return row
 
 
 def _printed(c: Constants, g: Flat, seat: int) -> float | None:
@@ -175,7 +156,7 @@ def _list_for(c: Constants, s: State, game: int) -> float:
 
 
 def _rating(c: Constants, g: Flat, s: State, seat: int) -> int | None:
-    listing = in_force(listings_in(_row(s, g.player[seat])), _list_for(c, s, seat // 2))
+    listing = in_force(listings_in(row_of(s, g.player[seat])), _list_for(c, s, seat // 2))
     printed = _printed(c, g, seat) if _is_printed(listing, c.timings[seat // 2]) else None
     rating = printed or listing.rating
     return None if math.isnan(rating) else int(rating)
@@ -213,108 +194,112 @@ def _counted_opponent(c: Constants, g: Flat, s: State, seat: int, pairing: Pairi
     return counted[list(opponents).index(seat)]
 
 
-def _take_game(c: Constants, g: Flat, period: Period, seat: int, pairing: Pairing) -> bool:
-    """Put a game towards the change or towards a first rating, and say whether it counts."""
-    score = outcome(g, seat, seat ^ 1)
-    if pairing.unrated or pairing.opponent is None:
-        period.note("unrated", side=seat ^ 1, score=score, why=pairing.unrated, own=pairing.own)
-        return False
-    if not math.isnan(period.record.latest.rating):
-        period.rated.append((seat, pairing))
-        return True
-    period.note("pooled", side=seat ^ 1, score=score, rating=pairing.opponent)
-    record, tally = period.record, Tally(1, int(2 * score), pairing.opponent)
-    event = _key(c.timings[seat // 2].event)
+def _sort_games(c: Constants, g: Flat, s: State, card: Card, month: int) -> dict[int, Pairing]:
+    """The games that go towards a change, by seat. The others go towards a first rating, or are left out."""
+    rated = {}
+    for seat in card.seats:
+        pairing = _pairing(c, g, s, seat)
+        if pairing.unrated or pairing.opponent is None:
+            card.leave_out(g, seat, pairing.unrated, own=pairing.own)
+        elif math.isnan(card.record.latest.rating):
+            score = outcome(g, seat, seat ^ 1)
+            card.note("pooled", side=seat ^ 1, score=score, rating=pairing.opponent)
+            _pool_game(card.record, month, _key(c.timings[seat // 2].event), Tally(1, int(2 * score), pairing.opponent))
+        else:
+            rated[seat] = pairing
+    return rated
+
+
+def _pool_game(record: Record, month: int, event: int, tally: Tally) -> None:
     if not record.debut or (event == record.debut and record.debut_tally.games):
         record.debut, record.debut_tally = event, record.debut_tally.plus(tally)
         if not record.debut_tally.half_points:  # 8.2.1: a first event without a point is dropped.
-            return True
+            return
         tally, record.debut_tally = record.debut_tally, Tally()
-    record.pool[period.month] = record.pool.get(period.month, Tally()).plus(tally)
-    return True
+    record.pool[month] = record.pool.get(month, Tally()).plus(tally)
 
 
-def _change(c: Constants, g: Flat, s: State, period: Period) -> Fraction:
+def _change(c: Constants, g: Flat, s: State, card: Card, rated: dict[int, Pairing]) -> Fraction:
     """8.3.1 to 8.3.3: K times the sum of score less expectation."""
-    record, hundredths = period.record, defaultdict[float, int](int)
+    record, hundredths = card.record, defaultdict[float, int](int)
     ks: dict[K, float] = {}
-    for seat, pairing in period.rated:
+    for seat, pairing in rated.items():
         assert pairing.own is not None and pairing.opponent is not None
         timing = c.timings[seat // 2]
         listing = in_force(record.listings, _list_for(c, s, seat // 2))
         listing = record.latest if math.isnan(listing.rating) else listing
         own_k = record.k(timing.edition, listing, timing.rated_from // 12)
-        k = ks[own_k] = regulation.k_for_period(timing.edition, own_k.value, len(period.rated))
+        k = ks[own_k] = regulation.k_for_period(timing.edition, own_k.value, len(rated))
         counted = _counted_opponent(c, g, s, seat, pairing)
         expected, score = expected_hundredths(pairing.own - counted), outcome(g, seat, seat ^ 1)
         delta = int(100 * score) - expected
         hundredths[k] += delta
-        if period.terms is not None:
+        if card.terms is not None:
             gap, ratings = abs(pairing.own - pairing.opponent), {"own": pairing.own, "rating": pairing.opponent}
             kind = "capped" if counted != pairing.opponent else "uncapped" if gap > timing.edition.cap else "game"
             values = {"side": seat ^ 1, "score": score, "expected": expected / 100, "cap": timing.edition.cap}
-            period.note(kind, k * delta / 100, **values, **ratings)
+            card.note(kind, k * delta / 100, **values, **ratings)
     for own_k, k in ks.items():
         mark = " (guessed)" if own_k.is_guess else ""
-        period.note(f"k_{own_k.reason}", k=own_k.value, mark=mark, guessed=own_k.is_guess)
+        card.note(f"k_{own_k.reason}", k=own_k.value, mark=mark, guessed=own_k.is_guess)
         if k != own_k.value:
-            period.note("k_cut", k=k, was=own_k.value, games=len(period.rated))
+            card.note("k_cut", k=k, was=own_k.value, games=len(rated))
     return sum((Fraction(str(k)) * total / 100 for k, total in hundredths.items()), Fraction())
 
 
-def _publish_change(c: Constants, period: Period, change: Fraction) -> None:
-    record, timing = period.record, c.timings[period.rated[-1][0] // 2]
-    whole = regulation.whole_change(change, halves_away=c.calendar.rounds_halves_away(period.month))
+def _publish_change(c: Constants, card: Card, month: int, seats: list[int], change: Fraction) -> None:
+    record, timing = card.record, c.timings[seats[-1] // 2]
+    whole = regulation.whole_change(change, halves_away=c.calendar.rounds_halves_away(month))
     record.unrounded = float(change)
-    period.note(
+    card.note(
         "rounding",
         float(whole - change),
         exact=float(change),
         rounded=whole,
         edition=timing.edition.name,
-        list=f"the list of {first_day(period.month):%B %Y}" if timing.is_dated else "the next list",
+        list=f"the list of {first_day(month):%B %Y}" if timing.is_dated else "the next list",
     )
     old = record.latest
     if not math.isnan(old.k):
         old = record.learn_from_k(timing.edition, timing.rated_from // 12)
-    new = old._replace(rating=old.rating + whole, games=old.games + len(period.rated))
-    _publish(c, period, new._replace(k=math.nan) if old.peak < TOP_RATING <= new.rating else new)
+    new = old._replace(rating=old.rating + whole, games=old.games + len(seats))
+    _publish(c, card, month, new._replace(k=math.nan) if old.peak < TOP_RATING <= new.rating else new)
 
 
-def _publish_first_rating(c: Constants, period: Period, edition: Edition) -> None:
-    record, tally = period.record, Tally()
-    record.pool = {month: each for month, each in record.pool.items() if period.month - month < POOL_MONTHS}
+def _publish_first_rating(c: Constants, card: Card, month: int, edition: Edition) -> None:
+    record, tally = card.record, Tally()
+    record.pool = {then: each for then, each in record.pool.items() if month - then < POOL_MONTHS}
     for each in record.pool.values():
         tally = tally.plus(each)
     if record.debut_tally.games:
-        period.note("scoreless", games=record.debut_tally.games)
+        card.note("scoreless", games=record.debut_tally.games)
     rating = regulation.first_rating(edition, tally)
     if rating is None:
-        period.note("too_few", games=tally.games, needed=edition.first_games)
+        card.note("too_few", games=tally.games, needed=edition.first_games)
         return
     figures = {"games": tally.games, "total": tally.half_points / 2, "average": tally.ratings / tally.games}
-    period.note("first" if edition.per_half_point is None else "first_of_old", rating=rating, **figures)
+    card.note("first" if edition.per_half_point is None else "first_of_old", rating=rating, **figures)
     if rating < edition.floor:
-        period.note("first_too_low", floor=edition.floor)
+        card.note("first_too_low", floor=edition.floor)
         return
     if not record.listings:
         record.enter(record.latest)
     record.knows_peak = record.knows_games = True
     record.pool, record.debut_tally = {}, Tally()
-    _publish(c, period, record.latest._replace(rating=rating, games=tally.games, k=math.nan))
+    _publish(c, card, month, record.latest._replace(rating=rating, games=tally.games, k=math.nan))
 
 
-def _publish(c: Constants, period: Period, listing: Listing) -> None:
-    listing = listing._replace(since=period.month, source=WORKED_OUT)
-    if period.month == LIFT_MONTH and not c.calendar.pinned:
-        listing = _lifted(period, listing)
+def _publish(c: Constants, card: Card, month: int, listing: Listing) -> None:
+    listing = listing._replace(since=month, source=WORKED_OUT)
+    if month == LIFT_MONTH and not c.calendar.pinned:
+        listing = _lifted(card, listing)
     listing = listing._replace(peak=float(np.fmax(listing.peak, listing.rating)))
-    floor = c.calendar.edition(first_day(period.month)).floor
+    floor = c.calendar.edition(first_day(month)).floor
     if listing.rating < floor:  # 7.2.1: the player starts again.
-        period.note("below_floor", rating=listing.rating, floor=floor)
-        listing, period.record.debut = listing._replace(rating=math.nan), 0
-    period.record.listings = [each for each in period.record.listings if each.since < listing.since]
-    period.record.enter(listing)
+        card.note("below_floor", rating=listing.rating, floor=floor)
+        listing, card.record.debut = listing._replace(rating=math.nan), 0
+    card.record.listings = [each for each in card.record.listings if each.since < listing.since]
+    card.record.enter(listing)
 
 
 def misses_lift(calendar: Calendar, listings: list[Listing]) -> bool:
@@ -322,11 +307,11 @@ def misses_lift(calendar: Calendar, listings: list[Listing]) -> bool:
     return is_older and listings[0].rating < 2000 and not calendar.pinned
 
 
-def _lifted(period: Period, listing: Listing) -> Listing:
+def _lifted(card: Card, listing: Listing) -> Listing:
     rating = regulation.lifted_in_2024(int(listing.rating))
     if rating != listing.rating:
-        period.note("lift", rating - listing.rating)
+        card.note("lift", rating - listing.rating)
     return listing._replace(since=LIFT_MONTH, rating=rating, source=WORKED_OUT)
 
 
-KERNEL = Kernel(enter, expect, step)
+KERNEL = Kernel(enter, expect, event_step(Record, rate_list))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from elokit.model.errors import DataError
 from elokit.model.games import Games
 from elokit.model.times import DAY, day_of, to_seconds
-from elokit.systems.chess_events import Event, events_of, game_days, texts
+from elokit.systems.events import Event, events_of, game_days, texts
 from elokit.systems.fide.editions import HALVES_AWAY_FROM, NEWEST, Edition, edition_on, last_day_of
 
 LONGEST_EVENT = 30 * DAY  # A longer one is rated month by month.

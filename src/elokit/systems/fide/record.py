@@ -12,6 +12,7 @@ from elokit.systems.fide import regulation
 from elokit.systems.fide.editions import Edition
 from elokit.systems.fide.regulation import JUNIOR_RATING, NEW_FOR_GAMES, POOL_MONTHS, TOP_RATING, Tally
 from elokit.systems.kernel import OWN, RATING
+from elokit.systems.records import Packing, PlayerRecord
 
 WORKED_OUT, PRINTED, GIVEN = range(3)  # By us, in the event's file, or as a starting rating.
 EVER = -1  # The month of a starting rating that has no date.
@@ -35,30 +36,44 @@ class K(NamedTuple):
     is_guess: bool
 
 
-_FACTS = (
-    "birth_year",
-    "title_rating",
-    "knows_peak",
-    "knows_games",
-    "debut",
-    "last_printed",
-    "next_k",
-    "k_guessed",
-    "unrounded",
-)
-FIELDS = (
-    *_FACTS,
-    *(f"list_{age}_{name}" for age in range(_LISTS_KEPT) for name in Listing._fields),
-    "debut_tally",
-    "pool_month",
-    *(f"pool_{age}" for age in range(POOL_MONTHS)),
-)
-LAST_PRINTED, NEXT_K, K_GUESSED, UNROUNDED = range(OWN + _FACTS.index("last_printed"), OWN + len(_FACTS))
-_LISTS, _DEBUT_TALLY, _POOL_MONTH = (OWN + FIELDS.index(n) for n in ("list_0_since", "debut_tally", "pool_month"))
+def _unpack_listings(values: list[float]) -> list[Listing]:
+    return [Listing._make(values[at : at + _WIDTH]) for at in _LIST_STARTS if not math.isnan(values[at])]
+
+
+def _pack_listings(listings: list[Listing]) -> list[float]:
+    return [value for listing in [*listings, *_NO_LISTINGS][:_LISTS_KEPT] for value in listing]
+
+
+def _unpack_tally(number: float) -> Tally:
+    games, rest = divmod(int(number), 10**11)
+    return Tally(games, *divmod(rest, 10**7))
+
+
+def _pack_tally(tally: Tally) -> float:
+    """One number, written gggghhhhrrrrrrr: games, half points, and the sum of the ratings."""
+    return float(tally.games * 10**11 + min(tally.half_points, 9999) * 10**7 + min(tally.ratings, 10**7 - 1))
+
+
+def _unpack_pool(values: list[float]) -> dict[int, Tally]:
+    return {int(values[0]) - age: _unpack_tally(number) for age, number in enumerate(values[1:]) if number}
+
+
+def _pack_pool(pool: dict[int, Tally]) -> list[float]:
+    """The latest month, then the tallies from that month backwards."""
+    latest = max(pool, default=0)
+    return [latest, *[_pack_tally(pool[m]) if m in pool else 0.0 for m in range(latest, latest - POOL_MONTHS, -1)]]
+
+
+_WIDTH, _NO_LISTINGS = len(Listing._fields), [Listing(math.nan)] * _LISTS_KEPT
+_LIST_STARTS = range(0, _LISTS_KEPT * _WIDTH, _WIDTH)
+_LIST_COLUMNS = tuple(f"list_{age}_{name}" for age in range(_LISTS_KEPT) for name in Listing._fields)
+_LISTINGS = Packing(_LIST_COLUMNS, _unpack_listings, _pack_listings)
+_DEBUT_TALLY = Packing(("debut_tally",), lambda values: _unpack_tally(*values), lambda tally: [_pack_tally(tally)])
+_POOL = Packing(("pool_month", *(f"pool_{age}" for age in range(POOL_MONTHS))), _unpack_pool, _pack_pool)
 
 
 @dataclass
-class Record:
+class Record(PlayerRecord):
     birth_year: float = math.nan
     title_rating: float = 0  # The rating that the player's title calls for.
     knows_peak: float = False
@@ -68,35 +83,13 @@ class Record:
     next_k: float = math.nan
     k_guessed: float = False
     unrounded: float = math.nan  # The last period's change.
-    listings: list[Listing] = field(default_factory=list)  # Newest first.
-    debut_tally: Tally = field(default_factory=Tally)  # Held back while that event is scoreless.
-    pool: dict[int, Tally] = field(default_factory=dict)  # By list.
-
-    @classmethod
-    def of(cls, row: Floats) -> Record:
-        values = row.tolist()
-        latest, packed = int(values[_POOL_MONTH]), values[_POOL_MONTH + 1 :]
-        return cls(
-            **dict(zip(_FACTS, values[OWN:_LISTS], strict=True)),
-            listings=listings_in(row),
-            debut_tally=_unpacked(values[_DEBUT_TALLY]),
-            pool={latest - age: _unpacked(number) for age, number in enumerate(packed) if number},
-        )
+    listings: list[Listing] = field(default_factory=list, metadata={"packing": _LISTINGS})  # Newest first.
+    debut_tally: Tally = field(default_factory=Tally, metadata={"packing": _DEBUT_TALLY})  # While scoreless.
+    pool: dict[int, Tally] = field(default_factory=dict, metadata={"packing": _POOL})  # By list.
 
     def save(self, row: Floats) -> None:
-        listings = [*self.listings, *[Listing(math.nan)] * _LISTS_KEPT][:_LISTS_KEPT]
-        latest = max(self.pool, default=0)
+        super().save(row)
         row[RATING] = self.latest.rating
-        row[OWN:_POOL_MONTH] = [
-            *(getattr(self, name) for name in _FACTS),
-            *(value for listing in listings for value in listing),
-            _packed(self.debut_tally),
-        ]
-        row[_POOL_MONTH:] = 0
-        row[_POOL_MONTH] = latest
-        for month, tally in self.pool.items():
-            if latest - month < POOL_MONTHS:
-                row[_POOL_MONTH + 1 + latest - month] = _packed(tally)
 
     @property
     def latest(self) -> Listing:
@@ -148,9 +141,15 @@ class Record:
         return listing._replace(k=math.nan)
 
 
+FIELDS = Record.own_columns()
+LAST_PRINTED, NEXT_K, K_GUESSED, UNROUNDED, _LISTS = (
+    OWN + FIELDS.index(name) for name in ("last_printed", "next_k", "k_guessed", "unrounded", _LIST_COLUMNS[0])
+)
+
+
 def listings_in(row: Floats) -> list[Listing]:
-    lines = row[_LISTS:_DEBUT_TALLY].reshape(_LISTS_KEPT, -1).tolist()
-    return [Listing._make(line) for line in lines if not math.isnan(line[0])]
+    """Quicker than reading the whole record."""
+    return _unpack_listings(row[_LISTS : _LISTS + len(_LIST_COLUMNS)].tolist())
 
 
 def in_force(listings: Sequence[Listing], month: float) -> Listing:
@@ -160,13 +159,3 @@ def in_force(listings: Sequence[Listing], month: float) -> Listing:
             return listing
     reaches_back = listings and (listings[-1].source == GIVEN or len(listings) >= _LISTS_KEPT)
     return listings[-1] if reaches_back else Listing(EVER)
-
-
-# A month's tally is one number, written gggghhhhrrrrrrr: games, half points, and the sum of the ratings.
-def _packed(tally: Tally) -> float:
-    return float(tally.games * 10**11 + min(tally.half_points, 9999) * 10**7 + min(tally.ratings, 10**7 - 1))
-
-
-def _unpacked(number: float) -> Tally:
-    games, rest = divmod(int(number), 10**11)
-    return Tally(games, *divmod(rest, 10**7))

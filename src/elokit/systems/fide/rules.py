@@ -12,13 +12,15 @@ from typing import Literal
 
 import numpy as np
 
-from elokit.model.arrays import Flags, Floats, Ints, Labels
+from elokit.model.arrays import Flags, Floats, Labels
 from elokit.model.errors import RulesError, counted, listing, warn
 from elokit.model.games import Games
+from elokit.model.remedies import option, rule_setting
 from elokit.model.start import Start
 from elokit.model.times import day_of, to_seconds
-from elokit.systems.base import Rewind, SteppingRules
-from elokit.systems.chess_events import BEGAN, ListEntry, events_of, has_unequal_clocks, minutes_for_60_moves, texts
+from elokit.systems.by_event import EventRules, Schedule
+from elokit.systems.chess_events import ListEntry, has_unequal_clocks, minutes_for_60_moves
+from elokit.systems.events import BEGAN, texts
 from elokit.systems.fide import words
 from elokit.systems.fide.editions import LIFT_OF_2024, NEWEST
 from elokit.systems.fide.kernel import KERNEL, LIFT_MONTH, Conditions, Constants, look_ahead, misses_lift
@@ -35,15 +37,13 @@ _RATING_FOR_TITLE = {"GM": 2500, "IM": 2400, "FM": 2300, "WGM": 2300}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Fide(SteppingRules):
+class Fide(EventRules):
     system = "fide"
     kernel = KERNEL
-    rewind = Rewind.EVENT
     fields = FIELDS
     pool_fields = ("last_list",)
     phrases = words.PHRASES
     start_columns = ("rating", "games", "peak", "k", "birth_year")
-    duels_only = True
     uses_entrants = True
 
     start: float | None = setting(  # type: ignore[assignment]
@@ -82,16 +82,16 @@ class Fide(SteppingRules):
 
     def arranged(self, games: Games) -> Games:
         """List by list. A long event is marked, so that its last month, resumed, is not taken for a short one."""
-        if not len(games):
-            return games
-        events = events_of(games)
+        events = self.events(games)
         began = {each: str(day_of(each.start)) for each in set(events) if each.end - each.start > LONGEST_EVENT}
         if began:
             games = replace(games, labels={**games.labels, BEGAN: Labels.of(map(began.get, events))})
-        return games.take(np.argsort(self.periods(games), kind="stable"))
+        return super().arranged(games)
 
-    def periods(self, games: Games) -> Ints:
-        return np.array([timing.rated_on for timing in self.calendar().timings(games)], np.int64)
+    def schedule(self, games: Games) -> Schedule:
+        """A period is a rating list, which holds many events."""
+        lists = np.array([timing.rated_on for timing in self.calendar().timings(games)], np.int64)
+        return Schedule(closes=lists, period=lists)
 
     def constants(self, games: Games) -> Constants:
         timings, tournaments = self.calendar().timings(games), defaultdict(list)
@@ -172,15 +172,11 @@ class Fide(SteppingRules):
         if self.edition == "auto" and not any(timing.is_dated for timing in self.calendar().timings(games)):
             warn(
                 f"The games have no dates, so they are one period under the newest edition ({NEWEST.name}). "
-                "For another, give --set edition=..."
+                f"For another, give {rule_setting(edition=...)}"
             )
         conditions = self._conditions(games)
         for why, count in Counter(each.unfit for each in conditions if each.unfit).items():
-            remedy = next(
-                (f"Use --rules {name}, or" for speed, name in PRESETS.items() if f"is {speed}" in why), "To rate them,"
-            )
-            advice = "" if why.startswith("the game is") else f" {remedy} give --set time_check=false."
-            warn(f"{counted(count, 'game')} not rated on the {self.speed} list, as {why}.{advice}")
+            warn(f"{counted(count, 'game')} not rated on the {self.speed} list, as {why}.{_advice(why)}")
         if self.speed == "standard":
             self._warn_of_short_games(games, conditions)
         if self.edition == "auto":
@@ -202,7 +198,7 @@ class Fide(SteppingRules):
             warn(
                 f"The time control gives {min(short):g} minutes for 60 moves. Since March 2024 a game is not rated "
                 "under 90 if either player has 1800, or under 120 with 2400. If FIDE approved the event, give "
-                "--set time_check=false."
+                f"{rule_setting(time_check=False)}."
             )
 
     def measures(self, rows: Floats, now: float) -> dict[str, Floats]:
@@ -226,3 +222,11 @@ class Fide(SteppingRules):
         which = "The edition goes by each event's date; the newest follows." if self.edition == "auto" else ""
         head = f"An estimate of FIDE's {self.speed} ratings. {which or f'The edition is {edition.name}.'}"
         return [head, *words.edition_in_words(edition), *super().in_words()]
+
+
+def _advice(why_unfit: str) -> str:
+    if why_unfit.startswith("the game is"):  # A variant belongs on no list.
+        return ""
+    presets = [name for speed, name in PRESETS.items() if f"is {speed}" in why_unfit]
+    opening = f"Use {option(rules=presets[0])}, or" if presets else "To rate them,"
+    return f" {opening} give {rule_setting(time_check=False)}."

@@ -1,35 +1,40 @@
-"""One section, in five steps. Every game is a duel: game n has seats 2n and 2n + 1, and seat ^ 1 is the other."""
+"""One section, in five steps."""
 
 from __future__ import annotations
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from elokit.systems.kernel import (
-    DRAWS,
-    ESTABLISHED,
-    GAMES,
-    LOSSES,
-    OWN,
-    PEAK,
-    RATING,
-    WINS,
-    Flat,
-    Kernel,
-    State,
-    outcome,
-    round_half_away,
-)
+from elokit.systems.by_event import Scorecard, event_step, row_of, seat_of
+from elokit.systems.kernel import RATING, Flat, Kernel, State, outcome, round_half_away
+from elokit.systems.records import PlayerRecord
 from elokit.systems.terms import Terms
 from elokit.systems.us_chess import formulas
 from elokit.systems.us_chess.formulas import LOWEST, PROVISIONAL_UP_TO, History
 
-FIELDS = ("floor", "waived_floor", "birth_year", "established_peak", "long_events", "master_games", "is_given")
-FLOOR, WAIVED_FLOOR, BIRTH_YEAR, ESTABLISHED_PEAK, LONG_EVENTS, MASTER_GAMES, IS_GIVEN = range(OWN, OWN + len(FIELDS))
+
+@dataclass
+class Record(PlayerRecord):
+    rating: float
+    games: float
+    wins: float
+    draws: float
+    losses: float
+    peak: float
+    established: float
+    floor: float  # As given.
+    waived_floor: float  # The earned floor that a given one replaces; NaN until the rating is known.
+    birth_year: float
+    established_peak: float
+    long_events: float  # Of three games or more.
+    master_games: float
+    is_given: float  # Whether the rating was given or printed for the coming section.
+
+
+Card = Scorecard[Record]
 
 
 class Conditions(NamedTuple):
@@ -48,6 +53,7 @@ class Constants:
 
 
 class Player(NamedTuple):
+    card: Card
     rating: float  # R0
     games: float  # N, which is infinite for an established player whose count is not known.
     history: History
@@ -66,68 +72,71 @@ class Player(NamedTuple):
 
 def enter(c: Constants, g: Flat, s: State, game: int, player: int, terms: Terms | None) -> None:
     """Take in the rating that the event's file prints, unless one was given; failing both, step 1."""
-    seat, was = 2 * game + (g.player[2 * game] != player), s.players[player, RATING]
-    is_printed = len(g.listed) and g.listed[seat] > 0
-    if c.conditions[game].unfit:  # What it prints is of another speed, so it only fills a gap.
-        s.players[player, RATING] = g.listed[seat] if is_printed and math.isnan(was) else was
-    elif is_printed:
-        _take_printed(s, player, g.listed[seat], c.printed_games[seat], terms)
-    elif math.isnan(was):
-        day, born = c.conditions[game].last_day, s.players[player, BIRTH_YEAR]
+    seat, row, conditions = seat_of(g, game, player), row_of(s, player), c.conditions[game]
+    printed = g.listed[seat] if len(g.listed) and g.listed[seat] > 0 else None
+    if printed is None and not math.isnan(s.players[player, RATING]):
+        return
+    card = Card(player, record := Record.of(row), terms)
+    if conditions.unfit:  # What it prints is of another speed, so it only fills a gap.
+        record.rating = printed if printed and math.isnan(record.rating) else record.rating
+    elif printed:
+        _take_printed(card, printed, c.printed_games[seat])
+    else:
+        day, born = conditions.last_day, record.birth_year
         age = (day - date(int(born), 7, 1)).days / 365.25 if day and 1 <= born <= day.year else None
-        s.players[player, RATING] = formulas.from_age(age, c.start)
-        if terms is not None:
-            terms.add(player, "unknown" if age is None else "age", rating=s.players[player, RATING], age=age)
+        record.rating = float(formulas.from_age(age, c.start))
+        card.note("unknown" if age is None else "age", rating=record.rating, age=age)
+    record.save(row)
 
 
-def _take_printed(s: State, player: int, rating: float, games: float | None, terms: Terms | None) -> None:
+def _take_printed(card: Card, rating: float, games: float | None) -> None:
     """A printed rating is established unless it has a count of games. One that matches ours keeps our decimals."""
-    was, is_given, has_count = s.players[player, RATING], s.players[player, IS_GIVEN], s.players[player, GAMES]
-    if games is not None and not (is_given and has_count):
-        s.players[player, GAMES], s.players[player, ESTABLISHED] = games, 0.0
-    if not is_given and round_half_away(was) != rating:
-        if games is None and not (math.isnan(was) and has_count):
-            s.players[player, ESTABLISHED] = 1.0
-        s.players[player, RATING] = rating
-        s.players[player, PEAK] = max(rating, s.players[player, PEAK])  # In this order NaN loses.
-        if terms is not None and not math.isnan(was):
-            terms.add(player, "printed", rating - was, rating=rating, was=was)
-    s.players[player, IS_GIVEN] = 1.0  # For the rest of this section.
+    record, was, had_count = card.record, card.record.rating, card.record.games > 0
+    if games is not None and not (record.is_given and had_count):
+        record.games, record.established = games, False
+    if not record.is_given and round_half_away(was) != rating:
+        if games is None and not (math.isnan(was) and had_count):
+            record.established = True
+        record.rating, record.peak = rating, max(rating, record.peak)  # In this order NaN loses.
+        if not math.isnan(was):
+            card.note("printed", rating - was, rating=rating, was=was)
+    record.is_given = True  # For the rest of this section.
 
 
 def expect(c: Constants, g: Flat, s: State, game: int, side: int, other: int) -> float:
     return formulas.winning_expectancy(s.players[g.player[side], RATING], s.players[g.player[other], RATING])
 
 
-def step(c: Constants, g: Flat, s: State, first: int, end: int, terms: Terms | None) -> None:
-    seats_of, conditions = defaultdict(list), c.conditions[end - 1]
-    for seat in range(2 * first, 2 * end):
-        s.players[g.player[seat], IS_GIVEN] = 0.0
-        if unfit := c.conditions[seat // 2].unfit:
-            s.counted[seat - 2 * first] = False
-            if terms is not None:
-                terms.add(g.player[seat], "unrated", side=seat ^ 1, score=outcome(g, seat, seat ^ 1), why=unfit)
-        else:
-            seats_of[g.player[seat]].append(seat)
-            conditions = c.conditions[seat // 2]
-    players = {code: _player(g, s, code, seats) for code, seats in seats_of.items()}
+def rate_section(c: Constants, g: Flat, s: State, games: range, cards: list[Card]) -> None:
+    fit = [c.conditions[game] for game in games if not c.conditions[game].unfit]
+    players = {}
+    for card in cards:
+        card.record.is_given = False
+        if (player := _player(c, g, card)).seats:
+            players[card.player] = player
     before = {code: player.rating for code, player in players.items()}
     third = before | {code: _first_estimate(player, before) for code, player in players.items() if not player.games}
-    fourth = {code: _rated(player, third, conditions) for code, player in players.items()}
-    for code, player in players.items():
-        fifth = _rated(player, fourth, conditions)
-        if terms is not None:
-            _record(terms, code, player, fourth, conditions)
-        _settle(c, s, code, player, fifth, terms)
+    fourth = {code: _rated(player, third, fit[-1]) for code, player in players.items()}
+    for player in players.values():
+        if player.card.terms is not None:
+            _explain(player, fourth, fit[-1])
+        _settle(c, player, _rated(player, fourth, fit[-1]))
 
 
-def _player(g: Flat, s: State, code: int, seats: list[int]) -> Player:
-    games = math.inf if s.players[code, ESTABLISHED] else s.players[code, GAMES]
+def _player(c: Constants, g: Flat, card: Card) -> Player:
+    """The player as the formulas see them, without the games of other speeds."""
+    record, seats = card.record, []
+    for seat in card.seats:
+        if unfit := c.conditions[seat // 2].unfit:
+            card.leave_out(g, seat, unfit)
+        else:
+            seats.append(seat)
+    games = math.inf if record.established else record.games
     history: History = "mixed"
-    if games and games in (s.players[code, WINS], s.players[code, LOSSES]):
-        history = "all_wins" if games == s.players[code, WINS] else "all_losses"
+    if games and games in (record.wins, record.losses):
+        history = "all_wins" if games == record.wins else "all_losses"
     opponents, scores = [g.player[seat ^ 1] for seat in seats], [outcome(g, seat, seat ^ 1) for seat in seats]
-    return Player(s.players[code, RATING], games, history, seats, opponents, scores)
+    return Player(card, record.rating, games, history, seats, opponents, scores)
 
 
 def _first_estimate(player: Player, ratings: Mapping[int, float]) -> float:
@@ -154,31 +163,31 @@ def _standard(player: Player, ratings: Mapping[int, float], conditions: Conditio
     )
 
 
-def _settle(c: Constants, s: State, code: int, player: Player, rating: float, terms: Terms | None) -> None:
+def _settle(c: Constants, player: Player, rating: float) -> None:
     """Apply the highest floor, and bring up to date what the floors rest on."""
-    played = len(player.seats)
-    s.players[code, LONG_EVENTS] += played >= 3
+    record, played = player.card.record, len(player.seats)
+    record.long_events += played >= 3
     if player.games > PROVISIONAL_UP_TO:
-        s.players[code, ESTABLISHED_PEAK] = max(s.players[code, ESTABLISHED_PEAK], player.rating)
-        s.players[code, MASTER_GAMES] += played * (round_half_away(player.rating) >= formulas.MASTER)
-    earned = formulas.earned_floor(s.players[code, ESTABLISHED_PEAK]) or 0.0
-    if math.isnan(s.players[code, WAIVED_FLOOR]):  # US Chess can lower a floor: a given one replaces this.
-        s.players[code, WAIVED_FLOOR] = earned
-    floors = {"given_floor": s.players[code, FLOOR], "earned_floor": earned * (earned > s.players[code, WAIVED_FLOOR])}
-    if s.players[code, MASTER_GAMES] >= formulas.LIFE_MASTER_GAMES:
+        record.established_peak = max(record.established_peak, player.rating)
+        record.master_games += played * (round_half_away(player.rating) >= formulas.MASTER)
+    earned = formulas.earned_floor(record.established_peak) or 0.0
+    if math.isnan(record.waived_floor):  # US Chess can lower a floor: a given one replaces this.
+        record.waived_floor = earned
+    floors = {"given_floor": record.floor, "earned_floor": earned * (earned > record.waived_floor)}
+    if record.master_games >= formulas.LIFE_MASTER_GAMES:
         floors["master_floor"] = formulas.MASTER
     if not c.online:
-        wins, draws = s.players[code, WINS] + player.scores.count(1), s.players[code, DRAWS] + player.scores.count(0.5)
-        floors["absolute_floor"] = formulas.absolute_floor(wins, draws, s.players[code, LONG_EVENTS])
+        wins, draws = record.wins + player.scores.count(1), record.draws + player.scores.count(0.5)
+        floors["absolute_floor"] = formulas.absolute_floor(wins, draws, record.long_events)
     kind = max(floors, key=floors.__getitem__)
-    if terms is not None and floors[kind] > rating:
-        terms.add(code, kind, floors[kind] - rating, floor=floors[kind])
-    s.players[code, RATING] = rating = float(max(rating, floors[kind]))
+    if floors[kind] > rating:
+        player.card.note(kind, floors[kind] - rating, floor=floors[kind])
+    record.rating = rating = float(max(rating, floors[kind]))
     if player.games + played > PROVISIONAL_UP_TO:
-        s.players[code, ESTABLISHED_PEAK] = max(s.players[code, ESTABLISHED_PEAK], rating)
+        record.established_peak = max(record.established_peak, rating)
 
 
-def _record(terms: Terms, code: int, player: Player, ratings: Mapping[int, float], conditions: Conditions) -> None:
+def _explain(player: Player, ratings: Mapping[int, float], conditions: Conditions) -> None:
     games = [
         {"side": seat ^ 1, "score": score, "own": player.rating, "rating": ratings[opponent]}
         for seat, opponent, score in zip(player.seats, player.opponents, player.scores, strict=True)
@@ -186,19 +195,19 @@ def _record(terms: Terms, code: int, player: Player, ratings: Mapping[int, float
     if player.is_special:
         rating = _special(player, ratings)
         for game in games:
-            terms.add(code, "special_game", **game)
+            player.card.note("special_game", **game)
         kind: str = "special" if player.history == "mixed" else player.history
-        terms.add(code, kind, rating - player.rating, games=player.games, effective=player.effective)
+        player.card.note(kind, rating - player.rating, games=player.games, effective=player.effective)
     else:
         rating, k, expectations, bonus = _standard(player, ratings, conditions)
         for game, expected in zip(games, expectations, strict=True):
-            terms.add(code, "game", k * (game["score"] - expected), expected=expected, **game)
+            player.card.note("game", k * (game["score"] - expected), expected=expected, **game)
         kind = "k_dual" if conditions.dual and player.rating > formulas.MASTER else "k"
-        terms.add(code, kind, k=k, effective=player.effective, played=len(games))
+        player.card.note(kind, k=k, effective=player.effective, played=len(games))
         if bonus:
-            terms.add(code, "bonus", bonus, threshold=conditions.threshold, root=max(len(games), 4))
+            player.card.note("bonus", bonus, threshold=conditions.threshold, root=max(len(games), 4))
     if rating < LOWEST:
-        terms.add(code, "floor", LOWEST - rating, floor=LOWEST)
+        player.card.note("floor", LOWEST - rating, floor=LOWEST)
 
 
-KERNEL = Kernel(enter, expect, step)
+KERNEL = Kernel(enter, expect, event_step(Record, rate_section))

@@ -10,26 +10,19 @@ from typing import Literal
 
 import numpy as np
 
-from elokit.model.arrays import Floats, Ints, Labels
+from elokit.model.arrays import Floats
 from elokit.model.errors import counted, warn
 from elokit.model.games import Games
+from elokit.model.remedies import rule_setting
 from elokit.model.start import Start
 from elokit.model.times import day_of, to_seconds
-from elokit.systems.base import Rewind, SteppingRules
-from elokit.systems.chess_events import Event, ListEntry, events_of, minutes_for_60_moves, texts
-from elokit.systems.kernel import EARLIER_RATING, ESTABLISHED, PEAK, RATING
+from elokit.systems.by_event import EventRules
+from elokit.systems.chess_events import ListEntry, minutes_for_60_moves
+from elokit.systems.events import Event, texts
+from elokit.systems.kernel import EARLIER_RATING, PEAK, RATING
 from elokit.systems.settings import setting
 from elokit.systems.us_chess import formulas
-from elokit.systems.us_chess.kernel import (
-    BIRTH_YEAR,
-    ESTABLISHED_PEAK,
-    FIELDS,
-    IS_GIVEN,
-    KERNEL,
-    WAIVED_FLOOR,
-    Conditions,
-    Constants,
-)
+from elokit.systems.us_chess.kernel import KERNEL, Conditions, Constants, Record
 
 _SPECIAL = "The special formula, as %s, weighs these games against {effective:.1f} earlier ones (step 5)"
 PHRASES = {
@@ -55,14 +48,13 @@ PHRASES = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class UsChess(SteppingRules):
+class UsChess(EventRules):
     system = "us-chess"
     kernel = KERNEL
-    rewind = Rewind.EVENT
-    fields = FIELDS
+    fields = Record.own_columns()
     phrases = PHRASES
     start_columns = ("rating", "games", "peak", "floor", "birth_year")
-    duels_only = True
+    pause_days = 21  # A round a week is one section; the same name a month later is the next.
     uses_entrants = True
 
     start: float = setting(
@@ -75,17 +67,6 @@ class UsChess(SteppingRules):
     dual: bool | None = setting(None, "Whether events are dual rated; none goes by their time control.")
     time_check: bool = setting(True, "Leave out games whose time control does not fit this rating.")
 
-    def arranged(self, games: Games) -> Games:
-        """Section by section, in the order in which they ended."""
-        if not len(games):
-            return games
-        ends = np.nan_to_num([event.end for event in _sections(games)])
-        return games.take(np.lexsort((self.periods(games), ends)))
-
-    def periods(self, games: Games) -> Ints:
-        """Games that name no event make a section for each day."""
-        return Labels.of(event.key or str(event.end) for event in _sections(games)).codes
-
     def constants(self, games: Games) -> Constants:
         counts = zip(texts(games, "first_games"), texts(games, "second_games"), strict=True)
         printed = [float(text) if text.isdecimal() else None for pair in counts for text in pair]
@@ -93,7 +74,7 @@ class UsChess(SteppingRules):
 
     def _conditions(self, games: Games) -> list[Conditions]:
         return list(
-            map(cache(self._conditions_of), _sections(games), texts(games, "time_control"), texts(games, "variant"))
+            map(cache(self._conditions_of), self.events(games), texts(games, "time_control"), texts(games, "variant"))
         )
 
     def _conditions_of(self, event: Event, time_control: str, variant: str) -> Conditions:
@@ -109,7 +90,7 @@ class UsChess(SteppingRules):
 
     def newcomer(self) -> Floats:
         row = super().newcomer()
-        row[[RATING, PEAK, EARLIER_RATING, BIRTH_YEAR]] = math.nan
+        row[[RATING, PEAK, EARLIER_RATING, self.field_names().index("birth_year")]] = math.nan
         return row
 
     def own_start(self, start: Start) -> Start:
@@ -123,12 +104,14 @@ class UsChess(SteppingRules):
 
     def seed(self, row: Floats, start: Start) -> None:
         super().seed(row, start)
-        row[IS_GIVEN] = row[IS_GIVEN] or start.rating is not None
-        row[ESTABLISHED] = row[ESTABLISHED] and start.games is None
+        record = Record.of(row)
+        record.is_given = record.is_given or start.rating is not None
+        record.established = record.established and start.games is None
         if start.peak is not None:
-            row[ESTABLISHED_PEAK] = start.peak
+            record.established_peak = start.peak
         elif start.floor is not None:
-            row[WAIVED_FLOOR] = math.nan  # Known once the rating is.
+            record.waived_floor = math.nan
+        record.save(row)
 
     def check(self, games: Games) -> None:
         super().check(games)
@@ -136,10 +119,11 @@ class UsChess(SteppingRules):
         if self.bonus is None and any(each.last_day is None for each in conditions):
             warn(
                 f"The games have no dates, so the newest bonus threshold ({formulas.bonus_threshold(None)}) is used. "
-                "For another, give --set bonus=..."
+                f"For another, give {rule_setting(bonus=...)}"
             )
         for why, count in Counter(each.unfit for each in conditions if each.unfit).items():
-            advice = " Give --set speed=..., or --set time_check=false." if "time control" in why else ""
+            remedy = f" Give {rule_setting(speed=...)}, or {rule_setting(time_check=False)}."
+            advice = remedy if "time control" in why else ""
             warn(f"{counted(count, 'game')} not rated as {self.speed}, as {why}.{advice}")
 
     def ranked_by(self, rows: Floats) -> Floats:
@@ -157,8 +141,3 @@ class UsChess(SteppingRules):
             "No rating falls below 100, nor far below an established peak: 200 less, cut down to a whole hundred.",
             *super().in_words(),
         ]
-
-
-def _sections(games: Games) -> list[Event]:
-    """A round a week is one section; the same name a month later is the next."""
-    return events_of(games, pause_days=21)
