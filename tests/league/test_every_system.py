@@ -1,5 +1,6 @@
 """Seeded runs of small corrections under each set of rules, so that every one meets the short rewinds."""
 
+import json
 import random
 from datetime import date, timedelta
 
@@ -8,10 +9,9 @@ import pytest
 import elokit
 from elokit import Game, Start
 from elokit.league.league import League
-from elokit.league.writes import rewind
 from elokit.systems.base import RatingRules
 from elokit.systems.loader import preset_names
-from tests.league.support import assert_same_rows
+from tests.league.support import assert_same_rows, execute
 
 PRESETS = [name for name in preset_names() if isinstance(elokit.rules(name), RatingRules)]
 NAMES = ["Ann", "Bob", "Cy", "Di", "Ed", "Flo", "Gus"]
@@ -78,20 +78,27 @@ def test_stored_answers_are_those_of_a_fresh_replay(preset, tmp_path):
                 assert set(stored.rows()) == set(history.drop_nulls("expected").select(columns).rows())
 
 
-@pytest.mark.parametrize(
-    ("preset", "replayed"), [("elo", [1, 4, 2]), (elokit.rules("glicko2", period="month"), [4, 7, 3])]
-)
-def test_only_the_periods_touched_are_replayed(preset, replayed, tmp_path, monkeypatch):
-    """Three games a month. A rating period is rewound whole, with the one before in case the change joins it."""
-    with League.open(tmp_path / "club.db", rules=preset) as league:
-        months = [Game.win("Ann", "Bob", date=date(2026, month, d)) for month in range(1, 13) for d in (5, 10, 15)]
-        league.record(months)
-        sizes, solved = [], rewind.derived.solved
-        monkeypatch.setattr(rewind.derived, "solved", lambda *a: sizes.append(len(a[1].games)) or solved(*a))
-        league.record(Game.win("Cy", "Ann", date="2026-12-20"))
-        league.amend("game-34", Game.win("Bob", "Ann"))
-        league.void("game-35")
-        assert sizes == replayed
+@pytest.mark.parametrize("rules", ["elo", elokit.rules("glicko2", period="month")])
+def test_only_the_periods_touched_are_replayed(rules, tmp_path):
+    """With every game before November made unreadable, December can still be changed, and comes out right."""
+    address = tmp_path / "club.db"
+    year = [date(2026, month, number) for month in range(1, 13) for number in (5, 10, 15)]
+    games = {f"g{when}": Game.win(*random.Random(str(when)).sample(NAMES, 2), date=when) for when in year}
+    with League.open(address, rules=rules) as league:
+        for id, game in games.items():
+            league.record(game, id=id)
+        execute(address, "UPDATE games SET body = 'unreadable' WHERE id < 'g2026-11'")
+
+        games["new"] = Game.win("Hal", "Ann", date="2026-12-20")
+        league.record(games["new"])
+        games["g2026-12-05"] = Game.draw("Bob", "Hal", date="2026-12-05")
+        league.amend("g2026-12-05", games["g2026-12-05"])
+        del games["g2026-12-10"]
+        league.void("g2026-12-10")
+        assert_same_rows(league.standings().to_dicts(), elokit.rate(list(games.values()), rules).standings().to_dicts())
+
+        with pytest.raises(json.JSONDecodeError):  # A change that does reach back meets the damage.
+            league.record(Game.win("Hal", "Ann", date="2026-10-01"))
 
 
 def test_a_pools_first_dated_game_puts_a_future_start_back_in_the_future(tmp_path):

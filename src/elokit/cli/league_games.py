@@ -65,7 +65,7 @@ def record(
     from elokit.league.queries.view import teams_named
 
     with opened(address) as league:
-        receipt = league.record(facts.game(teams_named(league, sides), league.rules), id=id, by=user())
+        receipt = league.record(facts.game(league, teams_named(league, sides)), id=id, by=user())
         output.remark(f"Recorded {receipt.id}." if receipt.added else f"{receipt.id} was already recorded.")
         show_rows(league, receipt.changes, output, hidden=["game", "date", "side"])
 
@@ -86,7 +86,7 @@ def amend(
     with opened(address) as league:
         was, entries = league.game(id, void=True), league.summary().entries
         refuse_emptying(was, pool=facts.pool, date=facts.date)
-        game = facts.game(teams_named(league, sides or ()), league.rules, was)
+        game = facts.game(league, teams_named(league, sides or ()), was)
         receipt = league.amend(id, game, preview=preview, by=user())
         done = f"Amended {id}" if league.summary().entries > entries else f"{id} was already so"
         show_moves(league, receipt, output, done, preview=preview)

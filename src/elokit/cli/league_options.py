@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import getpass
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from elokit.league.league import League
     from elokit.league.receipt import Receipt
     from elokit.model.game import Game, Side
-    from elokit.systems.base import RatingRules
 
 Address = Annotated[str, typer.Argument(metavar="LEAGUE", help="A league's file, or a postgresql:// URL.")]
 Player = Annotated[str, typer.Argument(metavar="PLAYER")]
@@ -59,17 +58,17 @@ class GameFacts:
     event: Annotated[str | None, _option("--event", "TEXT", "The tournament or the evening.")] = None
     forfeit: Annotated[bool | None, _option("--forfeit/--played", None, "A forfeit is never rated.")] = None
 
-    def game(self, teams: Sequence[Sequence[str]], rules: RatingRules, was: Game | None = None) -> Game:
+    def game(self, league: League, teams: Sequence[Sequence[str]], was: Game | None = None) -> Game:
         """A new game; or `was`, with whatever is given put in its place."""
+        from elokit.league.handle import naming_of
         from elokit.league.writes import places
         from elokit.model.game import Game
-        from elokit.model.names import fold
 
-        old = was.sides if was else ()
-        sides = self._with_result(_seated(teams, old) if teams else list(old), old, is_ranking=bool(teams))
-        sides = places.by_low_score(sides, lower_wins=bool(rules.read.lower_wins))
+        old, key = was.sides if was else (), naming_of(league).key
+        sides = self._with_result(_seated(teams, old, key) if teams else list(old), old, is_ranking=bool(teams))
+        sides = places.by_low_score(sides, lower_wins=bool(league.rules.read.lower_wins))
         if self.home is not None:
-            sides = [replace(side, home=fold(self.home) in map(fold, side.players)) for side in sides]
+            sides = [replace(side, home=key(self.home) in map(key, side.players)) for side in sides]
             if not any(side.home for side in sides):
                 raise UsageError(f"--home is {self.home!r}, who is not in the game. Name a player on that side.")
         facts = {name: value for name in (*_LABELS, "forfeit") if (value := getattr(self, name)) is not None}
@@ -100,13 +99,12 @@ class GameFacts:
         return numbers or [None] * sides
 
 
-def _seated(teams: Sequence[Sequence[str]], old: Sequence[Side]) -> list[Side]:
+def _seated(teams: Sequence[Sequence[str]], old: Sequence[Side], key: Callable[[str], str]) -> list[Side]:
     """A team keeps its old side. A new one takes over the score, place and ground of a side that has gone."""
     from elokit.model.game import Side
-    from elokit.model.names import fold
 
-    known = {frozenset(map(fold, side.players)): side for side in sorted(old, key=lambda side: side.place or 0)}
-    kept = [known.pop(frozenset(map(fold, team)), None) for team in teams]
+    known = {frozenset(map(key, side.players)): side for side in sorted(old, key=lambda side: side.place or 0)}
+    kept = [known.pop(frozenset(map(key, team)), None) for team in teams]
     gone = list(known.values()) if len(teams) == len(old) else []
     return [
         side or (replace(gone.pop(0), players=tuple(team), listed=()) if gone else Side(team))

@@ -14,6 +14,7 @@ from elokit.league.store.transaction import Transaction
 from elokit.league.writes import rewind, settings
 from elokit.model.errors import DataError
 from elokit.model.game import team_names
+from elokit.model.names import Naming
 from elokit.systems.loader import RulesSource
 
 
@@ -103,3 +104,7 @@ def writing(league: Handle, by: str = "", *, preview: bool = False) -> Iterator[
             tx.save()
         except UnicodeEncodeError as error:
             raise DataError("a label or a setting holds a character that is not text. Retype it.") from error
+
+
+def naming_of(league: Handle) -> Naming:
+    return league._database.ask(Transaction).naming

@@ -42,7 +42,7 @@ class GameMethods(Handle):
         with writing(self, by, preview=preview) as tx:
             for each in games:
                 places.check(each.sides, lower_wins=tx.rules.read.lower_wins)
-            return results.record(tx, Games.of(games))
+            return results.record(tx, Games.of(games, exact_names=tx.naming.exact))
 
     def import_games(
         self,
@@ -73,7 +73,8 @@ class GameMethods(Handle):
             with writing(self, by, preview=preview) as tx:
                 return archive.restore(tx, source)
         address, rules = league_address(source), self._database.ask(Transaction).rules
-        with nullcontext(source) if address is None else self.open(address, create=False) as ready:
+        opened: Any = nullcontext(source) if address is None else self.open(address, create=False)
+        with opened as ready:
             job = job_from(ready, rules, start=start, reading=options)
         if job.earlier is not None:
             raise UsageError("a league starts from ratings, not from saved state. Give a file of player,rating.")

@@ -29,7 +29,7 @@ class Prepared:
 
     def __init__(self, query: sa.Select[Any], row: Any = None) -> None:
         self._query = query
-        self._row: Any = row or namedtuple("Row", query.selected_columns.keys(), rename=True)  # type: ignore[misc]
+        self._row: Any = row or namedtuple("Row", query.selected_columns.keys(), rename=True)
         self._compiled: dict[tuple[str, int], Any] = {}
 
     def rows(self, connection: sa.Connection, values: Mapping[str, Any]) -> list[Any]:

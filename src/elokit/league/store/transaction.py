@@ -12,11 +12,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
-import elokit
 from elokit.engine.job import rating_rules
 from elokit.league.store import schema
 from elokit.league.store.statements import Prepared, insert
 from elokit.model.names import FOLDED, Naming
+from elokit.model.version import __version__
 from elokit.systems.base import RatingRules
 from elokit.systems.loader import from_document
 from elokit.systems.rules import Rules
@@ -80,7 +80,7 @@ class Transaction:
     @property
     def engine(self) -> str:
         """What the derived tables depend on, other than the facts."""
-        return " ".join([elokit.__version__, *self.rules.field_names(), *self.rules.pool_field_names()])
+        return " ".join([__version__, *self.rules.field_names(), *self.rules.pool_field_names()])
 
     def run(self, statement: sa.Executable, **values: Any) -> Any:
         return self.connection.execute(statement, values)

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ from elokit.league.store.transaction import Transaction
 from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.start import Start
-from elokit.systems.base import Rewind
+from elokit.systems.base import RatingRules, Rewind
 
 Point = tuple[float, int]  # A place in the order of play: `at`, then `number`.
 _BEGINNING: Point = (-1e308, 0)
@@ -33,13 +34,9 @@ _place = sa.tuple_(results.c.at, results.c.game)
 _point = sa.tuple_(sa.bindparam("from_at", type_=sa.Double), sa.bindparam("from_game", type_=sa.Integer))
 _in_pool = results.c.pool == sa.bindparam("key")
 _joined = results.join(games, games.c.number == results.c.game)
-_FROM_POINT = Prepared(
-    sa.select(*STORED, results.c.pool_row, results.c.seat_rows)
-    .select_from(_joined)
-    .where(_in_pool, _place >= _point)
-    .order_by(results.c.at, results.c.game)
-)
-_IN_ORDER = Prepared(sa.select(*STORED).select_from(_joined).where(_in_pool).order_by(*_place.clauses), Stored)
+_in_order = sa.select(*STORED).select_from(_joined).where(_in_pool).order_by(results.c.at, results.c.game)
+_IN_ORDER = Prepared(_in_order, Stored)
+_FROM_POINT = Prepared(_in_order.add_columns(results.c.pool_row, results.c.seat_rows).where(_place >= _point))
 _LAST_RATED_BEFORE = Prepared(
     sa.select(games.c.time, results.c.period)
     .select_from(_joined)
@@ -65,12 +62,12 @@ def rebuild(tx: Transaction) -> list[Move]:
     at = {row.number: row.at for row in rows}
     before = {key: (pool.name, derived.stored_rows(tx, key)) for key, pool in derived.stored_pools(tx).items()}
     derived.clear(tx)
-    moved = []
     for name, pool in derived.pools_of(tx, played, own_starts).items():
         state, outcomes = derived.solved(tx, pool, at)
         tx.insert(results, outcomes)
         derived.store(tx, name, state, {})
         before.setdefault(fold(name), (name, {}))
+    moved = []
     for key, (name, was) in before.items():
         now = derived.stored_rows(tx, key)
         moved += derived.moves(tx, name, list(now | was), was, now)
@@ -91,8 +88,8 @@ def catch_up(tx: Transaction, old: Sequence[Stored], new: Sequence[Stored], was_
     pools, gone_from, come_to = derived.stored_pools(tx), _by_pool(tx, gone), _by_pool(tx, come)
     moved: list[Move] = []
     for key in gone_from | come_to:
-        change = _Change(tx, key, pools.get(key), old, new, gone_from.get(key), come_to.get(key))
-        found = change.refit() if change.rules.rewind is Rewind.REFIT else change.replay()
+        change = _Change(tx, key, pools.get(key), _among(old, gone_from.get(key)), _among(new, come_to.get(key)))
+        found = change.refit() if change.rules.rewind is Rewind.REFIT else change.replay(gone_from.get(key))
         if found is None:  # The pool is left empty, and only the engine can say which pools there now are.
             return net([*moved, *rebuild(tx)])
         moved += found
@@ -129,25 +126,24 @@ def _has_start_between(tx: Transaction, one: float, other: float) -> bool:
     return bool(tx.rows(_START_BETWEEN, low=low, high=high))
 
 
+@dataclass
 class _Change:
     """What one write does to one pool."""
 
-    def __init__(
-        self,
-        tx: Transaction,
-        key: str,
-        stored: Any,
-        old: Sequence[Stored] = (),
-        new: Sequence[Stored] = (),
-        gone: Pool | None = None,
-        come: Pool | None = None,
-    ) -> None:
-        self.tx, self.key, self.stored, self.rules = tx, key, stored, tx.rules_of(key)
-        self.old, self.new = _among(old, gone), _among(new, come)
-        self.loses_unrated_game = gone is not None and gone.unrated is not None
+    tx: Transaction
+    key: str
+    stored: Any  # Its `StoredPool`, or None if the pool is new.
+    old: Sequence[Stored] = ()
+    new: Sequence[Stored] = ()
 
-    def replay(self) -> list[Move] | None:
-        moved = self._replay_from(point) if (point := self._latest_exact_point()) else None
+    @cached_property
+    def rules(self) -> RatingRules:
+        return self.tx.rules_of(self.key)
+
+    def replay(self, gone: Pool | None) -> list[Move] | None:
+        """`gone` holds the games that the pool loses. None comes back if it is left empty."""
+        point = self._latest_exact_point() if gone is None or gone.unrated is None else None
+        moved = self._replay_from(point) if point else None
         return self._replay_from(_BEGINNING) if moved is None else moved
 
     def seed(self, newcomers: set[int]) -> list[Move]:
@@ -166,8 +162,9 @@ class _Change:
         return derived.store(self.tx, pool.name, pool.solve(), derived.stored_rows(self.tx, self.key))
 
     def _latest_exact_point(self) -> Point | None:
+        """The latest place from which a replay gives what a whole one would, if there is one."""
         tx, point = self.tx, min((row.at, row.number) for row in (*self.old, *self.new))
-        if self.stored is None or self.rules.rewind is Rewind.EVENT or self.loses_unrated_game:
+        if self.stored is None or self.rules.rewind is Rewind.EVENT:
             return None
         if self.rules.rewind.has_periods:  # The change may join the period before it.
             for last in tx.rows(_LAST_RATED_BEFORE, **self._from(point)):
@@ -178,6 +175,7 @@ class _Change:
         return None
 
     def _replay_from(self, point: Point) -> list[Move] | None:
+        """None if the pool is left empty, or if it turns out that the replay must begin earlier."""
         tx, is_whole = self.tx, point == _BEGINNING
         rewound = tx.rows(_FROM_POINT, **self._from(point))
         removed = {row.number for row in self.old}
