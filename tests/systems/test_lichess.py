@@ -102,7 +102,7 @@ def test_pools_are_rated_apart_each_with_its_gain():
 
 def test_a_real_export_follows_the_site_once_its_ratings_are_used():
     export = shared("data/chess/lichess_first14.pgn")
-    with pytest.warns(ElokitWarning, match="listed=true"):
+    with pytest.warns(ElokitWarning, match="listed=True"):
         assert elokit.rate(export, "lichess").pools == ("blitz",)
     changes = elokit.rate(export, elokit.rules("lichess", listed=True)).history("player")["change"]
     assert changes.head(3).to_list() == approx([202, 113, 132], abs=1)  # The file's own rating differences.
