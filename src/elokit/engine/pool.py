@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -136,17 +137,14 @@ class Pool:
     def account(self, player: int) -> list[Term]:
         """Why a fit puts the player where it does. Empty where each game has its own explanation."""
         fit = self._fitting_rules
-        return fit.account(self.rated, self.final_rows, player, self.state.pool) if fit else []
+        return fit.account(self.rated, self.final_rows, self.state.pool, player) if fit else []
 
     def state_at(self, cursor: Cursor) -> PoolState:
         return self._state_of(cursor.rows.copy(), cursor.pool.copy(), cursor.starts_left())
 
     def _state_of(self, rows: Floats, pool: Floats, starts_left: list[Start]) -> PoolState:
         names = self.games.names
-        left = [
-            *starts_left,
-            *(start for start in self.opening.starts if self.key(start.player) not in self.codes),
-        ]
+        left = starts_left + [start for start in self.opening.starts if self.key(start.player) not in self.codes]
         has_rating = rows[:, GAMES] > 0
         if has_rating.all():
             return PoolState(names, rows, pool, left, self.entered.naming)
@@ -154,9 +152,8 @@ class Pool:
         waiting = {id(start) for start in left}
         known = [*self.opening.names, *(s.player for s in self.opening.starts if id(s) not in waiting)]
         has_rating[self._codes_of(known)] = True
-        return PoolState(
-            [names[i] for i in np.flatnonzero(has_rating).tolist()], rows[has_rating], pool, left, self.entered.naming
-        )
+        rated_names = list(compress(names, has_rating.tolist()))
+        return PoolState(rated_names, rows[has_rating], pool, left, self.entered.naming)
 
     @cached_property
     def final_rows(self) -> Floats:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,12 @@ from elokit.systems.terms import Terms
 _COMPILED_PERIODS_BETWEEN_REPORTS = 1_000_000
 _SEATS_FOR_OWN_LOOP = 400_000
 _FLAT_TYPES = (np.int32, np.int32, np.int32, np.int16, float, bool, bool, float, float)
+
+
+class ScheduledStart(NamedTuple):
+    period: int
+    player: int
+    start: Start
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,12 +79,12 @@ class Replay:
         return self.rules.constants(self.games)
 
     @cached_property
-    def schedule(self) -> list[tuple[int, int, Start]]:
-        """(period, player, start): each start goes before the period of that player's next game on or after it."""
+    def schedule(self) -> list[ScheduledStart]:
+        """Each start goes before the period of that player's next game on or after it."""
         games = self.games
         dates = [to_seconds(start.date) for _, start in self.starts]
         if math.isnan(games.latest) or games.time is None or all(math.isnan(date) for date in dates):
-            return [(0, player, start) for player, start in self.starts]
+            return [ScheduledStart(0, player, start) for player, start in self.starts]
         seats = np.argsort(games.player, kind="stable")
         first = offsets(np.bincount(games.player, minlength=len(games.names)))
         game_of = owners(games.first_seats)
@@ -87,8 +93,8 @@ class Replay:
             own = game_of[seats[first[player] : first[player + 1]]]
             later = own[games.time[own] >= date]
             period = 0 if math.isnan(date) else self.period_of(int(later[0])) if len(later) else self.period_count
-            timed.append((period, player, start))
-        return sorted(timed, key=lambda entry: entry[0])
+            timed.append(ScheduledStart(period, player, start))
+        return sorted(timed, key=lambda entry: entry.period)
 
     @cached_property
     def most_seats(self) -> int:
@@ -103,16 +109,9 @@ class Replay:
         sides = np.diff(self.games.side_start) if pairs else np.empty(0, np.int32)
         pair_start = offsets(sides * (sides - 1) // 2)
         before, expected, after, deviation = np.empty((4, seats * history))
-        return Trail(
-            before,
-            expected,
-            after,
-            deviation,
-            pair_start,
-            np.empty(pair_start[-1]),
-            np.empty((seats * rows, self.rows.shape[1])),
-            np.empty((len(self.games) * rows, len(self.pool))),
-        )
+        by_pair, by_seat = np.empty(pair_start[-1]), np.empty((seats * rows, self.rows.shape[1]))
+        by_game = np.empty((len(self.games) * rows, len(self.pool)))
+        return Trail(before, expected, after, deviation, pair_start, pairs=by_pair, rows=by_seat, pools=by_game)
 
     def trail(self, *, compiled: bool | None = None, **wanted: bool) -> Trail:
         """Replay from the start, keeping what `new_trail` is asked for."""
@@ -156,11 +155,8 @@ class Cursor:
 
     def advance(self, end: int, *, compiled: bool | None = None, terms: Terms | None = None) -> None:
         """Rate the periods before `end`."""
-        replay, kernel = self.replay, self.replay.rules.kernel
-        if terms is not None or kernel.microseconds is None or end <= self.position:
-            compiled = False
-        elif compiled is None:
-            compiled = worth_compiling(kernel, len(replay.games.player) * (end - self.position) // replay.period_count)
+        kernel = self.replay.rules.kernel
+        compiled = terms is None and self._will_compile(end, compiled)
         loop = compiled_loop(kernel) if compiled else loop_for(kernel)
         c, g, s, bounds, trail = self._for_compiled() if compiled else self.views
         if compiled and not getattr(loop, "signatures", None):
@@ -172,6 +168,13 @@ class Cursor:
             self.position = stop
             if terms is None:
                 progress.report("Rating", stop, end)
+
+    def _will_compile(self, end: int, wanted: bool | None) -> bool:
+        replay, kernel = self.replay, self.replay.rules.kernel
+        if kernel.microseconds is None or end <= self.position:
+            return False
+        seats = len(replay.games.player) * (end - self.position) // replay.period_count
+        return worth_compiling(kernel, seats) if wanted is None else wanted
 
     def apply_starts(self, terms: Terms | None = None, until: float = math.inf) -> int:
         """Apply the starts that are due, and give the period at which the next one is."""
@@ -188,7 +191,7 @@ class Cursor:
         return self.replay.period_count
 
     def starts_left(self) -> list[Start]:
-        return [start for _, _, start in self.replay.schedule[self.starts_applied :]]
+        return [entry.start for entry in self.replay.schedule[self.starts_applied :]]
 
 
 def _viewed(value: Any) -> Any:

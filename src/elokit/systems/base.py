@@ -293,7 +293,7 @@ class FittingRules(RatingRules):
         """The expected score of a player who is `lead` points ahead."""
         raise NotImplementedError
 
-    def account(self, games: Games, rows: Floats, player: int, pool: Floats | None = None) -> list[Term]:
+    def account(self, games: Games, rows: Floats, pool: Floats, player: int) -> list[Term]:
         """Why the fit puts this player where it does."""
         raise NotImplementedError
 

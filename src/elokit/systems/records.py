@@ -33,6 +33,10 @@ class PlayerRecord:
         return _layout(cls).own_columns
 
     @classmethod
+    def column(cls, name: str) -> int:
+        return (COMMON_FIELDS + cls.own_columns()).index(name)
+
+    @classmethod
     def of(cls, row: Floats) -> Self:
         layout = _layout(cls)
         values = row[layout.columns].tolist()

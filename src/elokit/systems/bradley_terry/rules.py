@@ -166,7 +166,7 @@ class BradleyTerry(FittingRules):
         marks = {"prior": PRIOR, "island": ISLAND, "approximate interval": APPROXIMATE}
         return {word: rows[:, column] > 0 for word, column in marks.items()}
 
-    def account(self, games: Games, rows: Floats, player: int, pool: Floats | None = None) -> list[Term]:
+    def account(self, games: Games, rows: Floats, pool: Floats, player: int) -> list[Term]:
         seats = np.flatnonzero(games.player == player)
         result = 1 + games.place[seats] - games.place[seats ^ 1]
         counts = None if games.count is None else games.count[seats // 2]

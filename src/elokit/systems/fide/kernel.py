@@ -76,7 +76,7 @@ def enter(c: Constants, g: Flat, s: State, game: int, player: int, terms: Terms 
         if terms is not None and not math.isnan(was) and row[RATING] != was:
             terms.add(player, "printed", row[RATING] - was, rating=rating, was=was)
     if timing.rated_on > LIFT_MONTH and misses_lift(c.calendar, listings):
-        card = Card(player, Record.of(row), terms)
+        card = Scorecard(player, Record.of(row), terms)
         card.record.enter(_lifted(card, card.record.latest))
         card.record.save(row)
 

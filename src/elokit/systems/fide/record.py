@@ -11,7 +11,7 @@ from elokit.model.arrays import Floats
 from elokit.systems.fide import regulation
 from elokit.systems.fide.editions import Edition
 from elokit.systems.fide.regulation import JUNIOR_RATING, NEW_FOR_GAMES, POOL_MONTHS, TOP_RATING, Tally
-from elokit.systems.kernel import OWN, RATING
+from elokit.systems.kernel import RATING
 from elokit.systems.records import Packing, PlayerRecord
 
 WORKED_OUT, PRINTED, GIVEN = range(3)  # By us, in the event's file, or as a starting rating.
@@ -142,9 +142,8 @@ class Record(PlayerRecord):
 
 
 FIELDS = Record.own_columns()
-LAST_PRINTED, NEXT_K, K_GUESSED, UNROUNDED, _LISTS = (
-    OWN + FIELDS.index(name) for name in ("last_printed", "next_k", "k_guessed", "unrounded", _LIST_COLUMNS[0])
-)
+LAST_PRINTED, NEXT_K, K_GUESSED, UNROUNDED = map(Record.column, ("last_printed", "next_k", "k_guessed", "unrounded"))
+_LISTS = Record.column(_LIST_COLUMNS[0])
 
 
 def listings_in(row: Floats) -> list[Listing]:

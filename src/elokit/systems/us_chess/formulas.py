@@ -77,10 +77,10 @@ def special(
     knots = sorted({x + reach for x in (anchor, *opponents) for reach in (-400, 400)})
     m, downhill = anchor, f(anchor) > 0
     for z in [z for z in reversed(knots) if z < m] if downhill else [z for z in knots if z > m]:
-        if abs(f(m)) <= _EPSILON:
+        if abs(f_m := f(m)) <= _EPSILON:
             break
-        if f(m) * f(z) < 0:
-            m -= f(m) * (m - z) / (f(m) - f(z))
+        if f_m * (f_z := f(z)) < 0:
+            m -= f_m * (m - z) / (f_m - f_z)
             break
         m = z
     if all(abs(m - x) > 400 + _EPSILON for x in (anchor, *opponents)):  # Flat: stay as near R0 as it allows.

@@ -35,6 +35,7 @@ class Record(PlayerRecord):
 
 
 Card = Scorecard[Record]
+BIRTH_YEAR, IS_GIVEN = Record.column("birth_year"), Record.column("is_given")
 
 
 class Conditions(NamedTuple):
@@ -56,14 +57,11 @@ class Player(NamedTuple):
     card: Card
     rating: float  # R0
     games: float  # N, which is infinite for an established player whose count is not known.
+    effective: float  # N'
     history: History
     seats: list[int]
     opponents: list[int]
     scores: list[float]
-
-    @property
-    def effective(self) -> float:
-        return formulas.effective_games(self.rating, self.games)
 
     @property
     def is_special(self) -> bool:
@@ -72,11 +70,13 @@ class Player(NamedTuple):
 
 def enter(c: Constants, g: Flat, s: State, game: int, player: int, terms: Terms | None) -> None:
     """Take in the rating that the event's file prints, unless one was given; failing both, step 1."""
-    seat, row, conditions = seat_of(g, game, player), row_of(s, player), c.conditions[game]
+    seat, conditions = seat_of(g, game, player), c.conditions[game]
     printed = g.listed[seat] if len(g.listed) and g.listed[seat] > 0 else None
-    if printed is None and not math.isnan(s.players[player, RATING]):
+    is_taken_in = s.players[player, IS_GIVEN] and c.printed_games[seat] is None
+    if (printed is None or is_taken_in) and not math.isnan(s.players[player, RATING]):
         return
-    card = Card(player, record := Record.of(row), terms)
+    record = Record.of(row_of(s, player))
+    card = Scorecard(player, record, terms)
     if conditions.unfit:  # What it prints is of another speed, so it only fills a gap.
         record.rating = printed if printed and math.isnan(record.rating) else record.rating
     elif printed:
@@ -86,7 +86,7 @@ def enter(c: Constants, g: Flat, s: State, game: int, player: int, terms: Terms 
         age = (day - date(int(born), 7, 1)).days / 365.25 if day and 1 <= born <= day.year else None
         record.rating = float(formulas.from_age(age, c.start))
         card.note("unknown" if age is None else "age", rating=record.rating, age=age)
-    record.save(row)
+    record.save(row_of(s, player))
 
 
 def _take_printed(card: Card, rating: float, games: float | None) -> None:
@@ -136,7 +136,8 @@ def _player(c: Constants, g: Flat, card: Card) -> Player:
     if games and games in (record.wins, record.losses):
         history = "all_wins" if games == record.wins else "all_losses"
     opponents, scores = [g.player[seat ^ 1] for seat in seats], [outcome(g, seat, seat ^ 1) for seat in seats]
-    return Player(card, record.rating, games, history, seats, opponents, scores)
+    effective = formulas.effective_games(record.rating, games)
+    return Player(card, record.rating, games, effective, history, seats, opponents, scores)
 
 
 def _first_estimate(player: Player, ratings: Mapping[int, float]) -> float:

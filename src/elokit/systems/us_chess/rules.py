@@ -22,7 +22,7 @@ from elokit.systems.events import Event, texts
 from elokit.systems.kernel import EARLIER_RATING, PEAK, RATING
 from elokit.systems.settings import setting
 from elokit.systems.us_chess import formulas
-from elokit.systems.us_chess.kernel import KERNEL, Conditions, Constants, Record
+from elokit.systems.us_chess.kernel import BIRTH_YEAR, KERNEL, Conditions, Constants, Record
 
 _SPECIAL = "The special formula, as %s, weighs these games against {effective:.1f} earlier ones (step 5)"
 PHRASES = {
@@ -73,9 +73,8 @@ class UsChess(EventRules):
         return Constants(self._conditions(games), printed, self.start, self.online)
 
     def _conditions(self, games: Games) -> list[Conditions]:
-        return list(
-            map(cache(self._conditions_of), self.events(games), texts(games, "time_control"), texts(games, "variant"))
-        )
+        columns = self.events(games), texts(games, "time_control"), texts(games, "variant")
+        return list(map(cache(self._conditions_of), *columns))
 
     def _conditions_of(self, event: Event, time_control: str, variant: str) -> Conditions:
         last_day, minutes = day_of(event.end), minutes_for_60_moves(time_control)
@@ -84,13 +83,12 @@ class UsChess(EventRules):
         if self.time_check and self.speed not in speeds:
             unfit = f"the time control is {' and '.join(speeds) or 'too fast for any rating'}"
         dual = self.speed == "regular" and (len(speeds) > 1 if self.dual is None else self.dual)
-        return Conditions(
-            last_day, formulas.bonus_threshold(last_day) if self.bonus is None else self.bonus, dual, unfit
-        )
+        threshold = formulas.bonus_threshold(last_day) if self.bonus is None else self.bonus
+        return Conditions(last_day, threshold, dual, unfit)
 
     def newcomer(self) -> Floats:
         row = super().newcomer()
-        row[[RATING, PEAK, EARLIER_RATING, self.field_names().index("birth_year")]] = math.nan
+        row[[RATING, PEAK, EARLIER_RATING, BIRTH_YEAR]] = math.nan
         return row
 
     def own_start(self, start: Start) -> Start:
