@@ -85,7 +85,7 @@ class RatedPools:
     def now(self) -> float:
         return self.shown[0].now
 
-    @property
+    @cached_property
     def pool_names(self) -> Sequence[str]:
         return list(self.pools)
 
@@ -96,13 +96,11 @@ class RatedPools:
         return self.tables[pool]
 
     def standings_rows(self, player: str, pools: Sequence[str]) -> dict[str, dict[str, Any]]:
-        key = self.naming.key(player)
-        rows = {pool.name: self._row_numbers[pool.name].get(key) for pool in self.pools_with(player)}
-        return {
-            pool: {column: values[row] for column, values in self.tables[pool].items()}
-            for pool, row in rows.items()
-            if row is not None and pool in pools
-        }
+        key, numbers = self.naming.key(player), self._row_numbers
+        rows = {pool: numbers[pool][key] for pool in pools if key in numbers[pool]}
+        if not rows:
+            self.pools_with(player)
+        return {pool: {name: cells[row] for name, cells in self.tables[pool].items()} for pool, row in rows.items()}
 
     def playing_pool(self, sides: Sequence[Team]) -> str:
         return self.pool_of(*(side for side in sides if isinstance(side, str) and self.is_listed(side))).name

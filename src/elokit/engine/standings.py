@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -56,7 +56,7 @@ class Rating:
 
 def rating_from(row: Mapping[str, Any]) -> Rating:
     extra: dict[str, Any] = dict(row, rating=math.nan if row["rating"] is None else row["rating"])
-    common = {each.name: extra.pop(each.name) for each in fields(Rating) if each.name in extra}
+    common = {name: extra.pop(name) for name in Rating.__annotations__ if name in extra}
     return Rating(**common, extra=extra)
 
 

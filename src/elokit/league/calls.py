@@ -86,7 +86,7 @@ def game_version(league: Handle, id: str) -> GameVersion:
 def explained_game(league: Handle, id: str, pool: str | None, *, most: int, also: str) -> ExplainedGame:
     """A game, with explanations for the `most` players who were placed best, and for the player `also`."""
     with reading(league) as tx:
-        row, key = codec.row_of(tx, id), StoredPools(tx).naming.key
+        row, key = codec.row_of(tx, id), tx.naming.key
         results = history.results_of(tx, [row], pool)
         names = [] if row.void else [seat.player for side in results.game(0).sides for seat in side.seats]
         wanted = [name for at, name in enumerate(names) if at < most or key(name) == key(also)]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from elokit.model import progress
 from elokit.model.errors import counted
+from elokit.model.names import Naming
 from elokit.model.table import Columns, as_columns, as_rows, row_count
 from elokit.report.addresses import file_stem
 from elokit.report.cells import cell_text
@@ -29,7 +30,8 @@ def add_board_pages(draft: Draft, board: Board, title: str) -> None:
     windows = WINDOW_NAMES if board.last_day else [board.window]
     folders = {window: "" if window == board.window else f"{window}/" for window in windows}
     tabs = [(WINDOW_NAMES[window], folder) for window, folder in folders.items()] if len(folders) > 1 else []
-    root = Section(draft=draft, title=title, folder="", players=(), tabs=tabs)
+    naming = Naming(board.rules.read.exact_names)
+    root = Section(draft=draft, title=title, folder="", players=(), tabs=tabs, naming=naming)
     for window, folder in folders.items():
         _add_window(replace(root, folder=folder), board.over(window) if folder else board)
     root.add("rules.html", "rules.html", rules=board.rules)
@@ -45,7 +47,7 @@ def _add_window(section: Section, board: Board) -> None:
     for done, row in enumerate(as_rows(table)):
         progress.report("Writing pages", done, row_count(table))
         own = as_columns(by_name.get((row[key],), lines.clear()))
-        for file, rows, pager in pages_of(own, file_stem(row[key])):
+        for file, rows, pager in pages_of(own, file_stem(row[key], section.naming)):
             section.add(f"players/{file}", "total.html", pager=pager, **total_view(board, row, rows))
 
 

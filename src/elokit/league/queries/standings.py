@@ -44,13 +44,13 @@ class StoredPools:
 
     without_pools = "This league has no pools."
 
-    @property
+    @cached_property
     def rules(self) -> RatingRules:
         return self.tx.rules
 
     @property
     def naming(self) -> Naming:
-        return Naming(self.rules.read.exact_names)
+        return self.tx.naming
 
     @property
     def now(self) -> float:

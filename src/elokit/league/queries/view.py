@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
+    """A league at a glance, as `League.summary` gives it."""
+
     title: str
     private: bool
     pool: str  # Where a game goes that names none, such as this season.
@@ -48,6 +50,7 @@ class LeagueView(Handle):
 
     @property
     def rules(self) -> RatingRules:
+        """The rules by which the whole history is rated."""
         with reading(self) as tx:
             return tx.rules
 
@@ -57,7 +60,7 @@ class LeagueView(Handle):
             return codec.all_games(tx)
 
     def game(self, id: str, *, void: bool = False) -> Game:
-        """One game. A voided one is an error, unless `void`."""
+        """The game with this `id`. A voided one is an error, unless `void`."""
         with reading(self) as tx:
             row = codec.row_of(tx, id)
             if row.void and not void:
@@ -65,11 +68,12 @@ class LeagueView(Handle):
             return codec.decoded(tx, [row])[0]
 
     def latest(self, *, player: str | None = None, pool: str | None = None, limit: int = 20, offset: int = 0) -> Games:
-        """A page of games, the latest first."""
+        """Up to `limit` games after `offset`, the latest first; only those of a `player` or a `pool`, if given."""
         with reading(self) as tx:
             return codec.decoded(tx, history.latest_rows(tx, player, pool, *_paging(limit, offset)))
 
     def starts(self) -> list[Start]:
+        """The starting ratings given to `set_starts` or with an import."""
         with reading(self) as tx:
             return codec.stored_starts(tx)[1]
 
@@ -84,6 +88,7 @@ class LeagueView(Handle):
             return frame(journal.entries(tx, id, *_paging(limit, offset)), journal.COLUMNS)
 
     def summary(self) -> Summary:
+        """The league's settings, and how many games, log entries and players it has."""
         with reading(self) as tx:
             pools = {pool.name: pool.players for pool in derived.stored_pools(tx).values()}
             return Summary(**tx.settings, games=tx.head.games, entries=tx.head.entries, pools=pools)
@@ -99,22 +104,25 @@ class LeagueView(Handle):
             return activities.frame_of(tx)
 
     def tokens(self) -> pl.DataFrame:
+        """A row for each token, with its name and role. The secrets themselves are not kept."""
         with reading(self) as tx:
             return frame(tokens.listed(tx), tokens.COLUMNS)
 
     # The ratings. Only the first replays the league; the rest read stored rows.
 
     def ratings(self) -> Ratings:
-        """A fresh replay of the whole league."""
+        """The `Ratings` of a fresh replay of the whole league."""
         with reading(self) as tx:
             job = job_in(tx)
         return solve(job)
 
     def standings(self, *, pool: str | None = None, limit: int | None = None, offset: int = 0) -> pl.DataFrame:
+        """The leaderboard of one `pool` or of all, as `Ratings.standings` has it: `limit` rows, after `offset`."""
         with reading(self) as tx:
             return as_frame(queries.standings(StoredPools(tx, pool), *_paging(limit, offset)).table)
 
     def rating(self, player: str, *, pool: str | None = None) -> Rating:
+        """The player's row of the standings. If they are in several pools, it is that of `pool`, or of this season."""
         with reading(self) as tx:
             return queries.rating(StoredPools(tx, pool), player)
 
@@ -127,14 +135,18 @@ class LeagueView(Handle):
         limit: int | None = None,
         offset: int = 0,
     ) -> pl.DataFrame:
-        """A row for each player in each game, the latest game first. `limit` and `offset` count games."""
+        """A row for each player in each game, the latest game first. `limit` and `offset` count games.
+
+        `player`, `game` and `pool` each keep only their own rows. The columns are pool, game, date, side, player,
+        place, score, before, expected, after, deviation and change.
+        """
         with reading(self) as tx:
             paging = _paging(limit, offset)
             rows = history.latest_rows(tx, player, pool, *paging) if game is None else [codec.row_of(tx, game)]
             return frame(history.seats_of(tx, rows, player=player, pool=pool), SEAT_COLUMNS)
 
     def explain(self, player: str, *, game: str | None = None, pool: str | None = None) -> Explanation:
-        """Why the player's rating moved in that game, or in their last."""
+        """An `Explanation` of why the player's rating moved in the `game` of that id, or in their last."""
         with reading(self) as tx:
             if explanation := history.explain(tx, player, game, pool):
                 return explanation
@@ -151,9 +163,9 @@ class LeagueView(Handle):
         season: str | None = None,
         newcomers: bool = False,
     ) -> pl.DataFrame:
-        """Chances and stakes. An unknown name is an error, unless `newcomers` are allowed.
+        """Chances and stakes, with the arguments and the rows of `Ratings.predict`.
 
-        Name the `season` if it is a new one, so that ratings revert first.
+        The game is in `pool`, or where a new game would go. An unknown name is an error, unless `newcomers` is set.
         """
         with reading(self) as tx:
             holder = StoredPools(tx, pool)
@@ -161,7 +173,7 @@ class LeagueView(Handle):
         return as_frame(table)
 
     def match(self, *players: str, pool: str | None = None, **options: Any) -> pl.DataFrame:
-        """Who should play whom. The options are those of `elokit.match`."""
+        """Who should play whom among these `players`, or everyone. The options and rows are `elokit.match`'s."""
         from elokit.matchmaking.match import arranged
 
         with reading(self) as tx:

@@ -12,7 +12,7 @@ from elokit.league.store.schema import players
 from elokit.league.store.statements import SEVERAL, Prepared
 from elokit.league.store.transaction import Transaction
 from elokit.model.errors import UnknownError, did_you_mean
-from elokit.model.game import Team, team_names
+from elokit.model.game import team_names
 from elokit.model.names import name_fault
 
 _person = players.alias("person")
@@ -43,13 +43,6 @@ def id_of(tx: Transaction, name: str) -> int:
         return id
     hint = did_you_mean(name, (row.name for row in tx.rows(_EVERYONE.limit(5_000))))
     raise UnknownError(f"nobody in the league is called {name!r}.{hint}")
-
-
-def teams_in(tx: Transaction, sides: Sequence[Team]) -> list[tuple[str, ...]]:
-    """'Ann+Bob' is a team, unless that is somebody's name."""
-    whole = find(tx, [side for side in sides if isinstance(side, str)])
-    parts = [side.split("+") if isinstance(side, str) and tx.naming.key(side) not in whole else side for side in sides]
-    return list(map(team_names, parts))
 
 
 def enrol(tx: Transaction, names: Sequence[str]) -> list[int]:

@@ -13,6 +13,7 @@ from elokit.league import calls
 from elokit.league.errors import ConflictError
 from elokit.model.errors import DataError, ElokitError, did_you_mean
 from elokit.model.game import Game
+from elokit.model.names import FOLDED
 from elokit.model.table import as_rows
 from elokit.model.times import parse_when
 from elokit.server.limits import PLAYERS_IN_A_QUESTION
@@ -41,7 +42,7 @@ def regulars(request: PageRequest) -> list[str]:
 
     def find() -> list[str]:
         names = dict.fromkeys([*request.league.latest(limit=300).names, *everyone(request)])
-        return sorted(list(names)[:_REGULARS], key=request.naming.key)
+        return sorted(list(names)[:_REGULARS], key=FOLDED.key)  # Alphabetical, even for exact ids.
 
     return request.cached("regulars", find)
 

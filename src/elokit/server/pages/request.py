@@ -16,7 +16,7 @@ from starlette.datastructures import FormData, ImmutableMultiDict
 from elokit.league.queries.view import Summary
 from elokit.league.writes.tokens import Holder
 from elokit.model.errors import UnknownError, UsageError, listing
-from elokit.model.names import Naming, fold
+from elokit.model.names import fold
 from elokit.report.cells import number_formats, rating_formats
 from elokit.report.html import Frame, Link, Pager, pool_title, templates
 from elokit.server.access import service_of
@@ -59,10 +59,6 @@ class PageRequest:
     @cached_property
     def rules(self) -> RatingRules:
         return self.league.rules
-
-    @property
-    def naming(self) -> Naming:
-        return Naming(self.rules.read.exact_names)
 
     def cached(self, key: Hashable, make: Callable[[], T], also: Hashable = None) -> T:
         """`make()`, until the league or `also` changes."""
