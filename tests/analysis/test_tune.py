@@ -101,9 +101,9 @@ def test_listing_the_winner_first_teaches_no_home_advantage(name):
     [
         ({"vary": ["hom"]}, RulesError, "Did you mean 'home'"),
         ({"vary": ["margin"]}, RulesError, "no number 'margin'"),
-        ({"vary": ["cap"]}, RulesError, "--set cap="),
+        ({"vary": ["cap"]}, RulesError, "cap=..."),
         ({"vary": ["provisional_games"]}, UsageError, "no prediction"),
-        ({"rules": "bradley-terry"}, UsageError, "--vary"),
+        ({"rules": "bradley-terry"}, UsageError, "vary=..."),
         ({"until": 10}, DataError, "needs 20"),
         ({"seed": -1}, UsageError, "seed"),
     ],

@@ -55,7 +55,7 @@ def test_a_bad_row_is_named_by_its_line_and_can_be_skipped(file, rules, text, sa
 
 
 def test_a_file_for_another_board_says_which_column_is_missing(file):
-    with pytest.raises(elokit.DataError, match="--column correct=HEADER, or choose other --rules"):
+    with pytest.raises(elokit.DataError, match=r"column={'correct': 'HEADER'}`, or choose other `rules="):
         elokit.board(file(ACTIONS))
 
 

@@ -37,7 +37,7 @@ def test_the_split_that_a_greedy_search_misses():
 
 @pytest.mark.parametrize("seed", range(40))
 def test_teams_are_as_fair_as_trying_every_split(seed, monkeypatch):
-    monkeypatch.setattr("elokit.matchmaking.wishes.Wishes.improved", lambda self, group, cost: group)
+    monkeypatch.setattr("elokit.matchmaking.constraints.Constraints.improved", lambda self, group, cost: group)
     monkeypatch.setattr("elokit.matchmaking.teams.attempts", lambda players: 1)  # Leaves it all to the exact search.
     monkeypatch.setattr("elokit.matchmaking.teams._STEPS_BEFORE_TIGHTENING", seed % 4)
     random = np.random.default_rng(seed)

@@ -12,7 +12,6 @@ from elokit.analysis.health.structure import separations, short_records
 from elokit.engine.pool import Pool
 from elokit.engine.ratings import Ratings, rated_pools
 from elokit.model.errors import warn
-from elokit.systems.base import SteppingRules
 
 if TYPE_CHECKING:
     import polars as pl
@@ -77,4 +76,4 @@ def _about_people(careers: Careers, limits: Sequence[float]) -> list[Finding]:
 
 
 def _has_changes(pool: Pool) -> bool:
-    return isinstance(pool.rules, SteppingRules) and len(pool.rated) > 0
+    return pool.rules.changes_by_game and len(pool.rated) > 0

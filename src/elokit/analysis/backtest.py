@@ -23,6 +23,7 @@ from elokit.engine.job import Job
 from elokit.model import progress
 from elokit.model.arrays import Floats, owners
 from elokit.model.errors import DataError, ElokitError, ElokitWarning, UsageError, counted, listing, warn
+from elokit.model.remedies import option
 from elokit.model.table import as_frame
 from elokit.systems.base import RatingRules
 
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Backtest:
-    """`notes` says what was read, scored and left out."""
+    """What `elokit.backtest` found: three tables, and `notes` on what was read, scored and left out."""
 
     notes: tuple[str, ...]
     _marks: list[Marked] = field(compare=False)
@@ -82,7 +83,9 @@ def compared(jobs: Sequence[Job], sift: bool, from_: Edge, until: Edge, executor
     notes = [*window.games.notes, *_left_out_in_words(left_out), *_coverage(marks[0])]
     informed = [each.name for each in marks if forecasters[each.name].job.rules.uses_entrants]
     if window.games.listed is not None and 0 < len(informed) < len(marks):
-        notes.append(f"The ratings printed in the file give {listing(informed)} a head start. --start evens that.")
+        notes.append(
+            f"The ratings printed in the file give {listing(informed)} a head start. {option(start=...)} evens that."
+        )
     return Backtest(tuple(notes), sorted(marks, key=lambda each: each.log_loss) if sift else marks)
 
 

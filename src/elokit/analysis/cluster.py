@@ -26,7 +26,7 @@ _HOW_TO_START = "Start one with `dask scheduler --host 127.0.0.1` and `dask work
 @contextmanager
 def connected(address: str, *, timeout: float = 10.0) -> Iterator[Executor]:
     """An executor on the Dask cluster whose scheduler is at `address`. It waits `timeout` seconds for an answer."""
-    distributed = require("distributed", extra="cluster", purpose="--cluster")
+    distributed = require("distributed", extra="cluster", purpose="A cluster")
     address = _checked(address)
     with _silenced(), ThreadPoolExecutor(_WAITING_THREADS) as waiting:
         try:

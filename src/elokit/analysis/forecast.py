@@ -6,10 +6,12 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from elokit.analysis.window import Window
+from elokit.engine.compiled.loops import worth_compiling
 from elokit.engine.job import Job
 from elokit.engine.pool import Pool
 from elokit.engine.prediction import blended
@@ -46,6 +48,11 @@ class Forecaster:
             return np.where(np.isnan(own), overall, own)
         return np.where(np.isnan(own), overall, blended(overall, own, share))
 
+    def is_worth_compiling(self, seats: int) -> bool:
+        """Whether replaying so many seats in all would repay compiling the rules."""
+        pool = next(iter(self.pools.values()))
+        return pool.rules.changes_by_game and worth_compiling(pool.replay.rules.kernel, seats)
+
     def _place(self, pool: Pool, pairs: Floats, into: Floats) -> None:
         positions = pool.rated.numbers() - 1
         if len(pairs) == len(into) and np.array_equal(positions, np.arange(len(self.window.games))):
@@ -58,13 +65,15 @@ class Forecaster:
 def _of_pool(pool: Pool, rules: RatingRules, first: int, compiled: bool | None) -> Floats:
     if isinstance(rules, FittingRules):
         return _walked_forward(pool, rules, first)
-    assert isinstance(rules, SteppingRules)
     replay = pool.replay
     if rules is not pool.rules and pool.opening.names:
         replay = replace(pool, rules=rules, solved={}).replay
     elif rules is not pool.rules:
         replay = replace(
-            replay, rules=rules, rows=np.tile(rules.newcomer(), (len(replay.rows), 1)), pool=rules.new_pool()
+            replay,
+            rules=cast(SteppingRules, rules),
+            rows=np.tile(rules.newcomer(), (len(replay.rows), 1)),
+            pool=rules.new_pool(),
         )
     pairs: Floats = replay.trail(pairs=True, compiled=compiled).pairs
     return pairs

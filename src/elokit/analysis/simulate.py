@@ -26,10 +26,18 @@ def simulate(
     turnover: float = 0.0,
     seed: int = 0,
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """A year of duels as `date, a, b, score`, and the truth as `player, strength`.
+    """Invent a year of duels among players whose true strengths are known.
 
-    Strengths are fixed, on Elo's scale, and average 1500 with a deviation of about `spread`. `draws` is how often
-    equals draw. `turnover` is the share of players who join late or leave early.
+    Args:
+        players: How many players there are.
+        games: How many games they play.
+        spread: The deviation of their strengths, which are fixed, on Elo's scale, and average 1500.
+        draws: How often equals draw.
+        turnover: The share of players who join late or leave early.
+        seed: The same seed gives the same league.
+
+    Returns:
+        The games as `date, a, b, score`, and the truth as `player, strength`.
     """
     import polars as pl
 

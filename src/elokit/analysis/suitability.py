@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from elokit.model.games import Games
-from elokit.systems.base import FittingRules, RatingRules
+from elokit.systems.base import RatingRules, Rewind
 from elokit.systems.elo.rules import Elo
 from elokit.systems.loader import preset_names, rules
 
@@ -23,9 +23,9 @@ def unsuited(preset: RatingRules, games: Games) -> str | None:
         return "for chess files"
     if preset.duels_only and not games.all_duels:
         return "for one against one"
-    if isinstance(preset, FittingRules):
+    if preset.rewind is Rewind.REFIT:
         return "slow to refit for so many players" if len(games.names) > _MOST_PLAYERS_TO_REFIT else None
-    if games.count is not None and (games.count != 1).any():
+    if not preset.takes_counts and games.count is not None and (games.count != 1).any():
         return "for games in order, not counted results"
     if not isinstance(preset, Elo):
         return None

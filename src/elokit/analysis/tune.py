@@ -13,15 +13,15 @@ import numpy as np
 from elokit.analysis import scoring, search
 from elokit.analysis.backtest import marked, quiet
 from elokit.analysis.cluster import Spread, sharing
-from elokit.analysis.dials import Dial, dials_of, turned
 from elokit.analysis.forecast import Forecaster
+from elokit.analysis.parameters import Parameter, parameters_of, with_values
 from elokit.analysis.window import Edge, Window
-from elokit.engine.compiled.loops import worth_compiling
 from elokit.engine.job import Job
 from elokit.model.arrays import Flags, Floats
 from elokit.model.errors import DataError, ElokitError, UsageError, listing
+from elokit.model.remedies import option
 from elokit.model.table import Columns, as_frame
-from elokit.systems.base import RatingRules, SteppingRules
+from elokit.systems.base import RatingRules
 
 if TYPE_CHECKING:
     import polars as pl
@@ -35,7 +35,14 @@ _REFUSED = 10.0  # The loss of settings that the rules do not allow.
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Tuning:
-    """The tuned `rules`; `settings` before and after; and `scores` on the window and on the later games."""
+    """What `elokit.tune` found.
+
+    Attributes:
+        rules: The tuned rules, ready for `rate` or `to_toml`.
+        settings: A row for each setting that was fitted, with its value `before` and `after`.
+        scores: The old and the tuned rules, scored on the window and on the later games.
+        notes: What was read, tuned and left alone.
+    """
 
     rules: RatingRules
     settings: pl.DataFrame
@@ -60,14 +67,14 @@ def tuned(job: Job, from_: Edge, until: Edge, vary: Sequence[str], seed: int, ex
         job = replace(job, rules=given.changed(homeless))
         notes.append("The side listed first nearly always wins, so it is taken for the winner: there is no home side.")
     job = replace(job, games=window.games)
-    dials, values, remarks = _fitted(Forecaster(job, window), dials_of(job.rules, vary), seed, executor)
+    parameters, values, remarks = _fitted(Forecaster(job, window), parameters_of(job.rules, vary), seed, executor)
     name = given.name or given.system
     description = f"{name}, tuned on {window.in_words()}."
-    best = replace(turned(job.rules, dials, values), name="tuned", description=description)
+    best = replace(with_values(job.rules, parameters, values), name="tuned", description=description)
     rivals = {name if name != "tuned" else "untuned": job, "tuned": replace(job, rules=best)}
     settings: Columns = {
-        "setting": [dial.name for dial in dials],
-        "before": [dial.value for dial in dials],
+        "setting": [parameter.name for parameter in parameters],
+        "before": [parameter.value for parameter in parameters],
         "after": values,
     }
     notes += [*remarks, f"Tuned on {window.in_words()}."]
@@ -91,7 +98,7 @@ class _Trial:
     """All that a worker needs to score one choice of values."""
 
     forecaster: Forecaster
-    dials: Sequence[Dial]
+    parameters: Sequence[Parameter]
     chosen: Flags
     compiled: bool
 
@@ -100,7 +107,7 @@ class _Trial:
         if getattr(rules, "rounded", False):  # Rounding makes steps of a smooth slope, and moves its foot very little.
             rules = rules.changed({"rounded": False})
         try:
-            expected = self.forecaster.expected(turned(rules, self.dials, values), compiled=self.compiled)
+            expected = self.forecaster.expected(with_values(rules, self.parameters, values), compiled=self.compiled)
         except ElokitError:
             return _REFUSED
         losses = scoring.log_losses(np.nan_to_num(expected[self.chosen], nan=0.5), window.results[self.chosen])
@@ -108,27 +115,32 @@ class _Trial:
 
 
 def _fitted(
-    forecaster: Forecaster, dials: list[Dial], seed: int, executor: Executor | None
-) -> tuple[list[Dial], list[float], list[str]]:
-    """The dials that these games feel, the best value of each, and remarks."""
+    forecaster: Forecaster, parameters: list[Parameter], seed: int, executor: Executor | None
+) -> tuple[list[Parameter], list[float], list[str]]:
+    """The parameters that matter on these games, the best value of each, and remarks."""
     rules = forecaster.job.rules
     name = rules.name or rules.system
-    if not dials:
-        raise UsageError(f"{name} has no setting that is tuned unasked. Name some with --vary.")
-    seats = len(forecaster.window.games.player) * search.most_values(len(dials))
-    compiled = isinstance(rules, SteppingRules) and worth_compiling(rules.kernel, seats)
+    if not parameters:
+        raise UsageError(f"{name} has no setting that is tuned unasked. Name some with {option(vary=...)}.")
+    seats = len(forecaster.window.games.player) * search.most_values(len(parameters))
+    compiled = forecaster.is_worth_compiling(seats)
     (untuned,) = marked({name: forecaster}, None)
-    with quiet(), sharing(_Trial(forecaster, dials, untuned.chosen, compiled), executor) as spread:
-        is_felt = _felt(spread, dials)
-        live = [dial for dial, felt in zip(dials, is_felt, strict=True) if felt]
-        idle = listing((dial.name for dial in dials if dial not in live), 12)
+    with quiet(), sharing(_Trial(forecaster, parameters, untuned.chosen, compiled), executor) as spread:
+        matters = _moves_loss(spread, parameters)
+        live = [parameter for parameter, moves in zip(parameters, matters, strict=True) if moves]
+        idle = listing((parameter.name for parameter in parameters if parameter not in live), 12)
         if not live:
-            raise UsageError(f"on these games {idle} can change no prediction. Name other settings with --vary.")
-        origin = np.array([dial.position_of(dial.value) for dial in live])
+            raise UsageError(
+                f"on these games {idle} can change no prediction. Name other settings with {option(vary=...)}."
+            )
+        origin = np.array([parameter.position_of(parameter.value) for parameter in live])
 
         def every_value(point: Floats) -> list[float]:
-            moved = {dial: dial.value_at(position) for dial, position in zip(live, point.tolist(), strict=True)}
-            return [moved.get(dial, dial.value) for dial in dials]
+            moved = {
+                parameter: parameter.value_at(position)
+                for parameter, position in zip(live, point.tolist(), strict=True)
+            }
+            return [moved.get(parameter, parameter.value) for parameter in parameters]
 
         def penalised(points: Floats) -> Floats:
             # The prior keeps a few games from driving a setting to an extreme. It is Cauchy's, whose long
@@ -137,36 +149,38 @@ def _fitted(
             losses: Floats = np.fromiter(spread(_Trial.loss, map(every_value, points)), float) + prior
             return losses
 
-        point = search.lowest(penalised, origin, np.array([_step(dial) for dial in live]), seed)
-    values = [_tidy(dial, dial.value_at(position)) for dial, position in zip(live, point.tolist(), strict=True)]
+        point = search.lowest(penalised, origin, np.array([_step(parameter) for parameter in live]), seed)
+    values = [
+        _tidy(parameter, parameter.value_at(position)) for parameter, position in zip(live, point.tolist(), strict=True)
+    ]
     remarks = [f"Left alone, as they change no prediction here: {idle}."] if idle else []
     if pinned := [d.name for d, value in zip(live, values, strict=True) if value in (d.low, d.high) and value]:
         remarks.append(f"At the end of the range that was searched: {listing(pinned)}.")
     return live, values, remarks
 
 
-def _felt(spread: Spread, dials: Sequence[Dial]) -> list[bool]:
-    """Whether each dial moves the loss. All are first turned off zero, as one may switch another on."""
-    base = [dial.value or dial.value_at(0.4) for dial in dials]
+def _moves_loss(spread: Spread, parameters: Sequence[Parameter]) -> list[bool]:
+    """Whether each parameter moves the loss. All are first moved off zero, as one may switch another on."""
+    base = [parameter.value or parameter.value_at(0.4) for parameter in parameters]
     probes = [
-        [*base[:index], dial.value_at(position), *base[index + 1 :]]
-        for index, dial in enumerate(dials)
+        [*base[:index], parameter.value_at(position), *base[index + 1 :]]
+        for index, parameter in enumerate(parameters)
         for position in (0.1, 0.9)
     ]
     at_base, *losses = spread(_Trial.loss, [base, *probes])
-    return [bool(felt) for felt in (np.abs(np.reshape(losses, (-1, 2)) - at_base) > 1e-11).any(axis=1)]
+    return [bool(moves) for moves in (np.abs(np.reshape(losses, (-1, 2)) - at_base) > 1e-11).any(axis=1)]
 
 
-def _step(dial: Dial) -> float:
-    if not dial.is_whole:
+def _step(parameter: Parameter) -> float:
+    if not parameter.is_whole:
         return _STEP
-    return min(max(0.03, dial.position_of(dial.low + 1)), 1.0)
+    return min(max(0.03, parameter.position_of(parameter.low + 1)), 1.0)
 
 
-def _tidy(dial: Dial, value: float) -> float:
+def _tidy(parameter: Parameter, value: float) -> float:
     """To four figures of its own, or six of its range: more would only be noise in the file."""
-    places = 5 - math.floor(math.log10(dial.high - dial.low))
-    return float(min(max(round(float(f"{value:.4g}"), places), dial.low), dial.high))
+    places = 5 - math.floor(math.log10(parameter.high - parameter.low))
+    return float(min(max(round(float(f"{value:.4g}"), places), parameter.low), parameter.high))
 
 
 def _scores(rivals: dict[str, Job], windows: dict[str, Window]) -> Columns:

@@ -13,6 +13,7 @@ import numpy as np
 from elokit.model.arrays import Flags, Floats, Ints, offsets, owners
 from elokit.model.errors import DataError, UsageError, counted
 from elokit.model.games import Games
+from elokit.model.remedies import option
 from elokit.model.times import When, day_of, end_of, to_seconds
 
 Edge: TypeAlias = When | int | None  # A date, or a game's place in order of play, from 1.
@@ -35,8 +36,8 @@ class Window:
             raise DataError("there are no games to score.")
         if games.count is not None and (games.count != 1).any() and math.isnan(games.latest):
             raise DataError("these are counted results in no order, so none comes before another. Give a row a game.")
-        first = 0 if from_ is None else _position(games, from_, "--from")
-        end = len(games) if until is None else _position(games, until, "--until")
+        first = 0 if from_ is None else _position(games, from_, is_start=True)
+        end = len(games) if until is None else _position(games, until, is_start=False)
         if first >= end:
             asked = " ".join(f"{word} {edge}" for word, edge in (("from", from_), ("until", until)) if edge is not None)
             raise UsageError(f"there are no games {asked}. The file has {cls(games, 0).in_words()}.")
@@ -104,19 +105,20 @@ class Window:
         return Window(replace(self.games, home=None), self.first)
 
 
-def _position(games: Games, edge: When | int, option: str) -> int:
-    """How many games come before the window (--from), or before its end (--until)."""
-    is_start = option == "--from"
+def _position(games: Games, edge: When | int, *, is_start: bool) -> int:
+    """How many games come before the window's start, or before its end."""
+    keyword = "from_" if is_start else "until"
+    given = option(**{keyword: edge if isinstance(edge, int) else str(edge)})
     if isinstance(edge, Integral | int):
         if int(edge) < 1:
-            raise UsageError(f"{option} is {edge}. Give a date, or a game's number from 1.")
+            raise UsageError(f"{option(**{keyword: ...})} is {edge}. Give a date, or a game's number from 1.")
         first, last = day_of(math.nan if games.time is None else np.fmin.reduce(games.time)), day_of(games.latest)
         if first and last and first.year <= int(edge) <= last.year:
             day = f"{edge}-01-01" if is_start else f"{edge}-12-31"
-            raise UsageError(f"{option} {edge} could be a year or a game's number. Give a whole date, such as {day}.")
+            raise UsageError(f"{given} could be a year or a game's number. Give a whole date, such as {day}.")
         return min(int(edge) - is_start, len(games))
     if games.time is None or math.isnan(games.latest):
-        raise UsageError(f"the games have no dates, so {option} {edge} means nothing. Give a game's number instead.")
+        raise UsageError(f"the games have no dates, so {given} means nothing. Give a game's number instead.")
     try:
         is_past = games.time >= to_seconds(edge) if is_start else games.time > end_of(edge)
     except DataError as error:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from elokit.api.board_choice import board_rules
 from elokit.api.inputs import AnySource, opened, read
@@ -14,12 +14,11 @@ from elokit.boards.counting.tally import Facts
 from elokit.boards.days import Calendar
 from elokit.formats.jobs import open_league_in
 from elokit.model.errors import UsageError, did_you_mean, warn
-from elokit.model.names import fold
 from elokit.model.options import ReadKeywords
 from elokit.model.reading import ReadOptions
 from elokit.model.times import When
 from elokit.systems.boards.league_table import LeagueTable
-from elokit.systems.boards.rules import ActivityRules, BoardRules
+from elokit.systems.boards.rules import BoardRules
 from elokit.systems.loader import RulesSource
 
 if TYPE_CHECKING:
@@ -65,32 +64,33 @@ def board_for_call(
         league = open_league_in(ready)
         chosen = board_rules(rules, league).changed(settings or {})
         until = None if as_of is None else Calendar(chosen).end_of(as_of)
-        facts = _facts(chosen, source, league, reading)
+        facts = _file_facts(chosen, source, reading) if league is None else _league_facts(chosen, league, reading)
     return counted_board(chosen, facts, window, until)
 
 
-def _facts(rules: BoardRules, source: AnySource, league: Any, reading: Mapping[str, Any]) -> Facts:
-    if league is None:
-        options = rules.read.updated(reading)
-        if isinstance(rules, LeagueTable):
-            return results_of(rules, read(source, **options.given()))
-        if unused := [name for name in ("lower_wins", "dnf", "team_separator") if name in options.given()]:
-            raise UsageError(f"{unused[0]} is an option for games, and this board counts activities. Leave it out.")
-        facts = read_facts(rules, source, options)
-        if isinstance(rules, ActivityRules) and rules.banned:
-            _warn_of_idle_bans(rules.banned, facts.labels["player"].to_list())
-        return facts
+def _file_facts(rules: BoardRules, source: AnySource, reading: Mapping[str, Any]) -> Facts:
+    options = rules.read.updated(reading)
+    if rules.counts_games:
+        return results_of(cast(LeagueTable, rules), read(source, **options.given()))
+    if unused := [name for name in ("lower_wins", "dnf", "team_separator") if name in options.given()]:
+        raise UsageError(f"{unused[0]} is an option for games, and this board counts activities. Leave it out.")
+    facts = read_facts(rules, source, options)
+    if banned := rules.banned_players():
+        _warn_of_idle_bans(banned, facts)
+    return facts
+
+
+def _league_facts(rules: BoardRules, league: Any, reading: Mapping[str, Any]) -> Facts:
     if given := ReadOptions().updated(reading).given():
         raise UsageError(f"{next(iter(given))} is an option for files, not for a league. Leave it out.")
-    return (
-        results_of(rules, league.games())
-        if isinstance(rules, LeagueTable)
-        else league_facts(rules, league.activities())
-    )
+    if rules.counts_games:
+        return results_of(cast(LeagueTable, rules), league.games())
+    return league_facts(rules, league.activities())
 
 
-def _warn_of_idle_bans(banned: Sequence[str], players: list[str]) -> None:
-    known = set(map(fold, players))
+def _warn_of_idle_bans(banned: Sequence[str], facts: Facts) -> None:
+    players = facts.labels["player"].to_list()
+    known = set(facts.naming.keys(players))
     for name in banned:
-        if fold(name) not in known:
+        if facts.naming.key(name) not in known:
             warn(f"{name!r} is banned, but nobody has that name.{did_you_mean(name, players)}")

@@ -19,6 +19,7 @@ from elokit.model.errors import warn
 from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.reading import ReadOptions
+from elokit.model.remedies import option
 from elokit.systems.loader import RulesSource
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ def chess_job(
         preset, why = preset_for(games.take(games_of_event(games, event)))
         chosen = rating_rules(preset).changed(settings or {})
         if why:
-            warn(f"{why}, so the rules are {preset}. --rules chooses others.")
+            warn(f"{why}, so the rules are {preset}. {option(rules=...)} chooses others.")
     starts = list(map(chosen.own_start, starts_for(games, byes, start, options)))
     return ChessJob(as_one_event(games), chosen, starts, byes=byes, event=event)
 

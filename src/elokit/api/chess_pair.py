@@ -15,6 +15,7 @@ from elokit.model.errors import DataError, UsageError
 from elokit.model.games import Games
 from elokit.model.options import ReadKeywords
 from elokit.model.reading import ReadOptions
+from elokit.model.remedies import option
 from elokit.model.start import Start
 from elokit.model.table import Columns, as_frame
 
@@ -61,7 +62,9 @@ def pairing_for(
     if show not in ("round", "seeds", "boards"):
         raise UsageError(f"show is {show!r}. Choose round, seeds or boards.")
     if (rounds is not None and show != "round") or (teams and show != "boards"):
-        raise UsageError("--rounds is for pairing a round, and --team goes with --show boards.")
+        raise UsageError(
+            f"{option(rounds=...)} is for pairing a round, and {option(teams=...)} goes with {option(show='boards')}."
+        )
     options = ReadOptions().updated(reading)
     games, starts = _event_or_players(source, options)
     games, byes = without_byes(games)

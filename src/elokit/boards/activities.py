@@ -4,63 +4,63 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
-from typing import Any
+from typing import Any, TypeGuard
 
 import polars as pl
 
-from elokit.boards.columns import VOCABULARIES
+from elokit.boards.checks import status_columns, without_totals
+from elokit.boards.columns import one_spelling, vocabulary_for
 from elokit.boards.counting.tally import Facts
 from elokit.boards.days import instant_of
-from elokit.boards.doubts import status_columns, without_totals
 from elokit.boards.rows import NEVER, Rows
 from elokit.formats.aliases import read_aliases
-from elokit.formats.cells.words import folded
 from elokit.formats.tables.reading import each_sheet, read_table
 from elokit.formats.tables.table import Column, TextTable
 from elokit.model import limits
 from elokit.model.arrays import Labels, offsets
 from elokit.model.errors import DataError, Problem, UsageError, listing
-from elokit.model.names import fold
+from elokit.model.names import FOLDED, Naming, fold
 from elokit.model.numbers import usable_number
 from elokit.model.reading import ReadOptions
 from elokit.model.times import parse_when
 from elokit.model.validation import report_or_skip
 from elokit.systems.boards.effort import Effort
+from elokit.systems.boards.points import Points
 from elokit.systems.boards.rules import BoardRules
+from elokit.systems.boards.scorecard import Scorecard
 from elokit.systems.rules import Rules
 
-FIELDS = {
-    "points": ("time", "player", "item", "correct", "seconds", "points"),
-    "effort": ("time", "player", "action", "item", "amount"),
-    "scorecard": ("area", "opened", "closed"),
-}
-_TELLING = {"points": ("correct", "points"), "effort": ("action",), "scorecard": ("area",)}  # Whose row it is.
-_OF_A_LEAGUE = {"id", "struck", "banned", *(name for names in FIELDS.values() for name in names)}
+_OF_A_LEAGUE = {"id", "struck", "banned", *Points.schema.fields, *Effort.schema.fields, *Scorecard.schema.fields}
 _TIMES = ("time", "opened", "closed")
 _NUMBERS = ("seconds", "points", "amount")
 
 
 def read_facts(rules: BoardRules, source: Any, options: ReadOptions) -> Facts:
     """One or several files or frames. The faults of all of them are reported together."""
-    if isinstance(source, pl.DataFrame) and set(source.columns) >= _OF_A_LEAGUE and not options.given():
-        return league_facts(rules, source)
+    naming = Naming(options.exact_names)
+    if (
+        isinstance(source, pl.DataFrame)
+        and set(source.columns) >= _OF_A_LEAGUE
+        and set(options.given()) <= {"exact_names"}
+    ):
+        return league_facts(rules, source, naming)
     sources = list(source) if isinstance(source, list | tuple) else [source]
     if not sources:
         raise UsageError("there is nothing to read. Give a file or a data frame.")
-    aliases, vocabulary = read_aliases(options), VOCABULARIES[rules.system]
+    aliases, vocabulary = read_aliases(options), vocabulary_for(rules.schema)
     tables = [_table(rules, *part) for one in sources for part in each_sheet(one, options)]
     parts = []
     for table in tables:
-        rows = Rows(rules, table, vocabulary.match(table, options.column), aliases, options.dates)
+        rows = Rows(rules, table, vocabulary.match(table, options.column), aliases, options.dates, naming)
         frame = _frame(rows).with_columns(line=table.line_numbers())
         frame = without_totals(table, frame if table.bad is None else frame.filter(table.sound()), rows.labels)
-        parts.append(Facts(frame, rows.labels, table.notes))
+        parts.append(Facts(frame, rows.labels, table.notes, naming))
     report_or_skip([problem for table in tables for problem in table.problems], skip_bad=options.skip_bad)
     return parts[0] if len(parts) == 1 else _joined(parts, [table.name for table in tables])
 
 
 def _table(rules: BoardRules, source: Any, options: ReadOptions) -> TextTable:
-    vocabulary = VOCABULARIES[rules.system]
+    vocabulary = vocabulary_for(rules.schema)
 
     def wanted(sample: TextTable) -> list[int]:
         return [*vocabulary.match(sample, options.column).values(), *status_columns(sample)]
@@ -68,37 +68,37 @@ def _table(rules: BoardRules, source: Any, options: ReadOptions) -> TextTable:
     return read_table(source, options, vocabulary=vocabulary, wanted=wanted)
 
 
-def league_facts(rules: BoardRules, activities: pl.DataFrame) -> Facts:
+def league_facts(rules: BoardRules, activities: pl.DataFrame, naming: Naming = FOLDED) -> Facts:
     """A league's rows of this board's kind. One recorded under other rules may be unfit for these."""
     mine = _own_rows(rules, activities)
-    header = [*FIELDS[rules.system], "struck"]
+    header = [*rules.schema.fields, "struck"]
     columns: list[Column] = [
         mine[name] if name in mine and mine[name].dtype != pl.Null else Labels.repeated("", mine.height)
         for name in header
     ]
     table = TextTable("the league", header, columns, range(1, mine.height + 1))
-    rows = Rows(rules, table, {name: column for column, name in enumerate(header)})
+    rows = Rows(rules, table, {name: column for column, name in enumerate(header)}, naming=naming)
     frame = _frame(rows).with_columns(mine.select(pl.selectors.by_name("id", "banned", require_all=False)))
     frame = frame.with_columns(unfit=~table.sound())
     unused = [
         name for name in ("item", "correct", *_NUMBERS) if name in frame and not (name in mine and mine[name].count())
     ]
-    return Facts(frame.drop(unused), rows.labels)
+    return Facts(frame.drop(unused), rows.labels, naming=naming)
 
 
 def checked_activity(rules: Rules, document: Mapping[str, Any]) -> dict[str, Any]:
     """One activity as plain JSON data, checked as a file's row would be. A field that is null counts as absent."""
-    if not isinstance(rules, BoardRules) or rules.system not in FIELDS:
+    if not _takes_activities(rules):
         raise DataError(f"{rules.name or rules.system} counts games, not activities. Record a game instead.")
-    header = list(FIELDS[rules.system])
+    header = list(rules.schema.fields)
     given = {name: value for name, value in document.items() if value is not None}
     for name in given:
         if name not in header:
             raise DataError(f"{name!r:.60} is not a field of this activity. Its fields are {listing(header, 9)}.")
-    if rules.system == "points" and not given.keys() & {"correct", "points"}:
+    if "correct" in header and not given.keys() & {"correct", "points"}:
         raise DataError("an answer needs 'correct' (true or false) or ready-made 'points'. Give one of them.")
-    if isinstance(rules, Effort) and len(rules.actions) == 1:
-        given.setdefault("action", next(iter(rules.actions)))
+    if len(actions := list(rules.action_pay())) == 1:
+        given.setdefault("action", actions[0])
     cells: list[Column] = [Labels.of([_cell(name, given[name]) if name in given else ""]) for name in header]
     table = TextTable("", header, cells, range(1))
     rows = Rows(rules, table, {name: column for column, name in enumerate(header)})
@@ -108,27 +108,29 @@ def checked_activity(rules: Rules, document: Mapping[str, Any]) -> dict[str, Any
     return {name: value for name, value in values.items() if value is not None}
 
 
-def board_for(boards: Iterable[Rules], document: Mapping[str, Any]) -> Rules:
+def board_for(boards: Iterable[Rules], document: Mapping[str, Any]) -> BoardRules:
     """The first of a league's boards that takes this kind of activity."""
     given = {name for name, value in document.items() if value is not None}
-    takers = [rules for rules in boards if rules.system in FIELDS]
-    fitting = [rules for rules in takers if given & set(_TELLING[rules.system])]
-    if not fitting and "amount" in given:
-        efforts = [rules for rules in takers if isinstance(rules, Effort) and len(rules.actions) == 1]
-        fitting = [rules for rules in efforts if any(action.per_amount for action in rules.actions.values())]
+    takers = list(filter(_takes_activities, boards))
+    fitting = [rules for rules in takers if given & set(rules.schema.telling)]
+    if not fitting and "amount" in given:  # A board's only action need not be named.
+        fitting = [rules for rules in takers if len(rules.action_pay()) == 1 and any(rules.action_pay().values())]
     if not fitting:
-        wanted = dict.fromkeys(name for rules in takers for name in _TELLING[rules.system])
+        wanted = dict.fromkeys(name for rules in takers for name in rules.schema.telling)
         remedy = f"Give it one of: {', '.join(wanted)}." if wanted else "Add a board that counts activities."
         raise DataError(f"no board of this league takes such an activity. {remedy}")
     action = fold(str(document.get("action")))
-    return next((r for r in fitting if isinstance(r, Effort) and action in map(fold, r.actions)), fitting[0])
+    return next((rules for rules in fitting if action in map(fold, rules.action_pay())), fitting[0])
+
+
+def _takes_activities(rules: Rules) -> TypeGuard[BoardRules]:
+    return isinstance(rules, BoardRules) and not rules.counts_games
 
 
 def _own_rows(rules: BoardRules, activities: pl.DataFrame) -> pl.DataFrame:
-    telling = [pl.col(name).is_not_null() for name in _TELLING[rules.system] if name in activities]
+    telling = [pl.col(name).is_not_null() for name in rules.schema.telling if name in activities]
     mine = activities.filter(pl.any_horizontal(telling)) if telling else activities.clear()
-    if isinstance(rules, Effort) and mine.height:
-        known = {fold(name) for name in rules.actions}
+    if mine.height and (known := set(map(fold, rules.action_pay()))):
         return mine.filter(pl.col("action").is_in([name for name in mine["action"].unique() if fold(name) in known]))
     return mine
 
@@ -143,17 +145,17 @@ def _frame(rows: Rows) -> pl.DataFrame:
 
 def _joined(parts: Sequence[Facts], files: Sequence[str]) -> Facts:
     frames = [part.rows.with_columns(file=pl.lit(number, pl.Int32)) for number, part in enumerate(parts)]
-    labels = {"file": pl.Series(files)}
+    labels, naming = {"file": pl.Series(files)}, parts[0].naming
     for name in {name for part in parts for name in part.labels}:
         own = [part.labels[name].to_list() if name in part.labels else [] for part in parts]
-        merged = folded(Labels.of(text for texts in own for text in texts))
+        merged = one_spelling(Labels.of(text for texts in own for text in texts), FOLDED if name == "item" else naming)
         labels[name] = pl.Series(merged.values, dtype=pl.String)
         firsts = offsets([len(texts) for texts in own])
         frames = [
             frame.with_columns(pl.Series(name, merged.codes[first:]).gather(frame[name])) if name in frame else frame
             for frame, first in zip(frames, firsts, strict=False)
         ]
-    return Facts(pl.concat(frames, how="diagonal"), labels, [note for part in parts for note in part.notes])
+    return Facts(pl.concat(frames, how="diagonal"), labels, [note for part in parts for note in part.notes], naming)
 
 
 def _cell(name: str, value: Any) -> str:

@@ -16,7 +16,7 @@ from elokit.boards.counting.results import Results
 from elokit.boards.counting.tally import Facts, Tally
 from elokit.boards.days import date_of
 from elokit.model.errors import DataError, UnknownError, UsageError, counted, did_you_mean
-from elokit.model.names import fold
+from elokit.model.remedies import option
 from elokit.systems.boards.rules import WINDOWS, BoardRules
 
 _TALLIES: dict[str, type[Tally[Any]]] = {
@@ -48,10 +48,12 @@ class Board:
 
     @property
     def first_day(self) -> date | None:
+        """The window's first day, or None for all time."""
         return None if self._start is None else date_of(self._start)
 
     @property
     def last_day(self) -> date | None:
+        """The day at which the board is counted, or None if nothing has a date."""
         return None if self._tally.today is None else date_of(self._tally.today)
 
     def standings(self) -> pl.DataFrame:
@@ -74,8 +76,8 @@ class Board:
         """The `lines` of one player, or of one area of a scorecard."""
         tally = self._tally
         names = tally.labels[tally.subject].to_list()
-        key = fold(str(player))
-        code = next((code for code, name in enumerate(names) if fold(name) == key), None)
+        key = tally.naming.key(str(player))
+        code = next((code for code, name in enumerate(names) if tally.naming.key(name) == key), None)
         if code is None:
             raise UnknownError(f"there is no {tally.subject} {player!r}.{did_you_mean(str(player), names)}")
         return tally.lines(tally.since(self._start).filter(pl.col(tally.subject) == code))
@@ -98,10 +100,10 @@ class Board:
 def counted_board(rules: BoardRules, facts: Facts, window: str, until: int | None) -> Board:
     """The board of these facts up to the instant `until`, or of them all."""
     result = Board(rules, window, tuple(facts.notes), _TALLIES[rules.system](rules, facts, until))
-    if rules.system == "scorecard" and result.first_day and result._tally.since(result._start).is_empty():
+    if result._tally.subject == "area" and result.first_day and result._tally.since(result._start).is_empty():
         note = (
             f"no case was opened in the {window} from {result.first_day}, and a case belongs to the {window} "
-            "in which it was opened. Choose another with --as-of DATE."
+            f"in which it was opened. Choose another with {option(as_of=...)}."
         )
         return replace(result, notes=(*result.notes, note))
     return result

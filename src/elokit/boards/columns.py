@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -16,50 +17,18 @@ from elokit.formats.tables.table import TextTable, quoted
 from elokit.formats.vocabulary import Vocabulary, phrases, tokens
 from elokit.model.arrays import Flags, Floats, Ints, Labels
 from elokit.model.errors import DataError
-from elokit.model.names import fold, name_fault
-
-_WHEN = {
-    "time": "time, timestamp, datetime, date time, when, at, answered at, submitted at, created at, created",
-    "date": "date, day",
-}
-_PLAYER = "player, user, username, name, player name, participant, member, citizen, person, who, player id, user id"
-_STRUCK = "struck, struck out"
-HEADERS = {
-    "points": {
-        **_WHEN,
-        "player": f"{_PLAYER}, student, team",
-        "item": "item, item id, question id, question, puzzle id, puzzle, problem, challenge, task, quiz",
-        "correct": "correct, is correct, right",
-        "seconds": "seconds, secs, time taken, duration, elapsed, response time, "
-        "ms, milliseconds, time ms, duration ms, elapsed ms, response ms",
-        "points": "points, pts",
-        "struck": _STRUCK,
-    },
-    "effort": {
-        **_WHEN,
-        "player": f"{_PLAYER}, volunteer, reader",
-        "action": "action, activity, type, kind, event",
-        "item": "item, item id, issue id, issue, report id, case id, case, ticket, task, book",
-        "amount": "amount, quantity, steps, pages, distance, km, miles, minutes, hours",
-        "struck": _STRUCK,
-    },
-    "scorecard": {
-        "area": "area, ward, district, borough, neighbourhood, neighborhood, region, place, group, team, department",
-        "opened": "opened, opened at, opened on, open date, date opened, reported at, reported, created at, "
-        "created date, created",
-        "closed": "closed, closed at, closed on, closed date, close date, date closed, resolved at, resolved date, "
-        "resolved, fixed",
-        "struck": _STRUCK,
-    },
-}
-VOCABULARIES = {
-    system: Vocabulary({role: phrases(headers) for role, headers in roles.items()}) for system, roles in HEADERS.items()
-}
+from elokit.model.names import FOLDED, Naming, fold, name_fault
+from elokit.systems.boards.schema import Schema
 
 _VERDICTS = dict.fromkeys(("correct", "right", "✓", "✔"), True) | dict.fromkeys(("incorrect", "wrong", "✗", "✘"), False)
 _IN_A_SECOND = {"ms": 1000, "millis": 1000, "milliseconds": 1000, "min": 1 / 60, "mins": 1 / 60, "minutes": 1 / 60}
 _PIECE = 2**17
 _HAS_CLOCK = re.compile(r"\d[:ht]\d|\d ?[ap]\.? ?m\b|\d{9}|\de", re.IGNORECASE)
+
+
+@cache
+def vocabulary_for(schema: Schema) -> Vocabulary:
+    return Vocabulary({role: phrases(headers) for role, headers in schema.headers.items()})
 
 
 def require(table: TextTable, column: int, missing: Flags, remedy: str = "Fill it in, or remove the row.") -> None:
@@ -69,9 +38,11 @@ def require(table: TextTable, column: int, missing: Flags, remedy: str = "Fill i
         table.complain(rows, lambda _: f"there is nothing under {table.title(column)}. {remedy}")
 
 
-def name_cells(table: TextTable, column: int, aliases: Mapping[str, str] | None = None) -> tuple[Ints, pl.Series]:
+def name_cells(
+    table: TextTable, column: int, aliases: Mapping[str, str] | None = None, naming: Naming = FOLDED
+) -> tuple[Ints, pl.Series]:
     """A code for each row, -1 if it is blank, and each code's name. Spellings of one name share a code."""
-    cells = words.folded(words.names(table, column, aliases))
+    cells = one_spelling(words.names(table, column, aliases), naming)
     codes = cells.codes.astype(np.int32)
     faults = {code: fault for code, name in enumerate(cells.values) if name and (fault := name_fault(name))}
     if faults:
@@ -80,6 +51,11 @@ def name_cells(table: TextTable, column: int, aliases: Mapping[str, str] | None 
         codes[codes == cells.values.index("")] = -1
     names = ["" if code in faults else name for code, name in enumerate(cells.values)] if faults else cells.values
     return codes, pl.Series(names, dtype=pl.String)
+
+
+def one_spelling(names: Labels, naming: Naming) -> Labels:
+    """One code for all spellings of a tidied name."""
+    return names if naming.exact else words.folded(names)
 
 
 def verdicts(table: TextTable, column: int) -> Flags:

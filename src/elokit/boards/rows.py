@@ -10,27 +10,22 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from elokit.boards.checks import note_contrary_status, note_times_in_utc
 from elokit.boards.columns import in_seconds, instants, name_cells, require, time_columns, verdicts
 from elokit.boards.days import Calendar
-from elokit.boards.doubts import note_contrary_status, note_times_in_utc
 from elokit.boards.items import many_items
 from elokit.formats.cells.numbers import numbers
 from elokit.formats.cells.words import flags
 from elokit.formats.tables.table import TextTable, quoted
 from elokit.model.arrays import Flags
 from elokit.model.errors import DataError, did_you_mean, listing
-from elokit.model.names import fold
+from elokit.model.names import FOLDED, Naming, fold
+from elokit.model.remedies import option
 from elokit.systems.boards.effort import Effort
 from elokit.systems.boards.points import Points
 from elokit.systems.boards.rules import BoardRules
 
 NEVER = np.iinfo(np.int64).min  # When an open case was closed.
-
-_SHAPES = {
-    "points": "time, player, item, correct and seconds, or time, player and points",
-    "effort": "time, player, action and item or amount",
-    "scorecard": "area, opened and closed",
-}
 
 
 class Rows:
@@ -43,8 +38,9 @@ class Rows:
         roles: Mapping[str, int],
         aliases: Mapping[str, str] | None = None,
         date_order: str | None = None,
+        naming: Naming = FOLDED,
     ) -> None:
-        self._rules, self._table, self._roles = rules, table, roles
+        self._rules, self._table, self._roles, self._naming = rules, table, roles, naming
         self._aliases, self._order, self._calendar = aliases, date_order, Calendar(rules)
         self.values: dict[str, NDArray[Any]] = {}
         self.labels: dict[str, pl.Series] = {}
@@ -75,7 +71,8 @@ class Rows:
             if not unscored.all():
                 table.note(f"rows with a number under {table.title(roles['points'])} earn just that, right or wrong.")
             elif rules.bonus and "seconds" not in roles:
-                table.note("no column holds seconds, so there is no speed bonus. --column seconds=HEADER names one.")
+                remedy = option(column={"seconds": "HEADER"})
+                table.note(f"no column holds seconds, so there is no speed bonus. {remedy} names one.")
         else:
             require(table, roles["points"], unscored)
         self._item(unscored & rules.once_per_item & ("correct" in roles), "Without it a replay cannot be told.")
@@ -143,7 +140,7 @@ class Rows:
 
     def _name(self, role: str) -> None:
         column = self._column(role)
-        self.values[role], self.labels[role] = name_cells(self._table, column, self._aliases)
+        self.values[role], self.labels[role] = name_cells(self._table, column, self._aliases, self._naming)
         require(self._table, column, self.values[role] < 0)
 
     def _item(self, needed: Flags, why: str) -> None:
@@ -174,6 +171,6 @@ class Rows:
         return self._table.error(
             f"no column holds {' or '.join(map(repr, roles))}; the columns are {headers}. "
             f"The {self._rules.name or self._rules.system} board "
-            f"reads {_SHAPES[self._rules.system]}. "
-            f"Name the column with --column {roles[0]}=HEADER, or choose other --rules."
+            f"reads {self._rules.schema.in_words}. "
+            f"Name the column with {option(column={roles[0]: 'HEADER'})}, or choose other {option(rules=...)}."
         )

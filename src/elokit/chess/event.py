@@ -19,8 +19,9 @@ from elokit.model.arrays import Flags
 from elokit.model.errors import DataError, RulesError, UnknownError, UsageError, did_you_mean
 from elokit.model.games import Games
 from elokit.model.names import fold
+from elokit.model.remedies import option
 from elokit.model.start import Start
-from elokit.systems.base import RatingRules, SteppingRules
+from elokit.systems.base import RatingRules
 from elokit.systems.chess_events import minutes_for_60_moves
 from elokit.systems.events import event_names, events_of, texts
 from elokit.systems.fide.editions import NEWEST, Edition
@@ -84,7 +85,7 @@ class Event:
 
 def rated_event(job: ChessJob) -> Event:
     """Rate all the games, and gather those of the named event, or all of them."""
-    if not isinstance(job.rules, SteppingRules):
+    if not job.rules.changes_by_game:
         raise RulesError(f"{job.rules.system} gives no change for an event. Use fide, us-chess or elo.")
     job.check()
     if not len(job.games):
@@ -93,7 +94,7 @@ def rated_event(job: ChessJob) -> Event:
         raise DataError("chess is one player against one, but some of these games have teams or more sides.")
     pool, *others = job.pools().values()
     if others:
-        raise UsageError(f"the games are in several pools. Choose one, as in --where pool={others[0].name}.")
+        raise UsageError(f"the games are in several pools. Choose one, as in {option(where=f'pool={others[0].name}')}.")
     games, chosen = pool.games, games_of_event(pool.games, job.event)
     sheet = sheet_of(job.games) if chosen.sum() == len(job.games) else None
     rows = {fold(row.name): row for row in sheet.rows} if sheet else {}

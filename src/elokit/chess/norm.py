@@ -17,6 +17,7 @@ from elokit.chess.performance import average, whole_rating
 from elokit.chess.titles import BY_RATING, GAMES_FOR_A_NORM, TITLES, Candidate, Opponent, Requirement, all_met
 from elokit.formats.chess.sheet import UNFINISHED
 from elokit.model.errors import UsageError, listing
+from elokit.model.remedies import option, rule_setting
 from elokit.systems.fide.rules import Fide
 
 EXEMPTIONS = ("national", "national-team", "zonal", "big-swiss")
@@ -44,11 +45,12 @@ class Checker:
     def obstacle(self) -> str | None:
         """Why these games can give no norm at all."""
         if not isinstance(self.event.rules, Fide) or self.event.rules.speed != "standard":
-            return "norms are made in standard chess, on FIDE's ratings. Use --rules fide."
+            return f"norms are made in standard chess, on FIDE's ratings. Use {option(rules='fide')}."
         if self.event.variant:
             return f"norms are made in standard chess, and this is {self.event.variant}."
         if len(self.event.names) > 1:
-            return f"a norm is made in one event. Choose with --event: {listing(map(repr, self.event.names))}."
+            names = listing(map(repr, self.event.names))
+            return f"a norm is made in one event. Choose with {option(event=...)}: {names}."
         return None
 
     def made(self, entry: Entry) -> dict[str, bool | None]:
@@ -208,7 +210,7 @@ class Checker:
         notes = [
             (exemption, f"The rules on federations are waived ({exemption}). One norm of a title must do without."),
             (self.exemption and exemption != self.exemption, "That exemption is for the host federation's players."),
-            (met is None, "Not every federation is known. Give them with --start, as FIDE's list does."),
+            (met is None, f"Not every federation is known. Give them with {option(start=...)}, as FIDE's list does."),
             (
                 candidate.minimum_games == 8 < self.minimum_games,
                 "With a bye or forfeit win, 8 games count as 9, in one norm of a title.",
@@ -216,7 +218,8 @@ class Checker:
             (is_cut_short, f"Only the {titles.MOST_TRIES:,} longest choices of games were tried."),
             (
                 self._is_too_fast(entry),
-                "The time control is too short for a norm. If FIDE approved it, give --set time_check=false.",
+                "The time control is too short for a norm. If FIDE approved it, "
+                f"give {rule_setting(time_check=False)}.",
             ),
         ]
         return [note for applies, note in notes if applies]

@@ -18,7 +18,10 @@ _LACKING = {"games": "game", "title_holders": "titled opponent", "required_title
 
 @dataclass(frozen=True, kw_only=True)
 class Norm:
-    """`met` is None if the answer turns on federations that the file does not give."""
+    """What `elokit.chess_norm` found. `str()` gives it in words.
+
+    `met` is None if the answer turns on federations that the file does not give.
+    """
 
     player: str
     title: str

@@ -14,6 +14,7 @@ from elokit.formats.chess.sheet import UNFINISHED, Cell, Row, Sheet
 from elokit.model.errors import DataError, UnknownError, did_you_mean, listing, require, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
+from elokit.model.remedies import option
 from elokit.model.start import Start
 from elokit.model.table import Columns
 
@@ -30,9 +31,10 @@ def pairing(
         return _next_round(sheet, rounds, away)
     if show == "seeds":
         return {"seed": list(range(1, len(present) + 1)), **_described(present)}
-    members = {team: [_row(sheet, name).number for name in names] for team, names in (teams or {}).items()}
+    named = {team: names.split("+") if isinstance(names, str) else names for team, names in (teams or {}).items()}
+    members = {team: [_row(sheet, name).number for name in names] for team, names in named.items()}
     if not (members or sheet.teams):
-        raise DataError("the file names no teams. Give each as --team 'NAME=Ann+Bob+Cy'.")
+        raise DataError(f"the file names no teams. Give each as in {option(teams={'NAME': 'Ann+Bob+Cy'})}.")
     boards = [
         (team, board, row)
         for team, numbers in (members or sheet.teams).items()
@@ -127,9 +129,9 @@ def _next_round(sheet: Sheet, rounds: int | None, away: set[int]) -> Columns:
     if waiting := [row.name for row in sheet.rows if any(c.opponent and c.result in UNFINISHED for c in row.cells)]:
         raise DataError(f"{listing(waiting)} have a game without a result. Enter it before pairing the next round.")
     if total is not None and not round_ <= total <= _MOST_ROUNDS:
-        raise DataError(f"the event has {total} rounds, so there is no round {round_}. --rounds gives another number.")
+        raise DataError(f"the event has {total} rounds, so there is no round {round_}. Give more {option(rounds=...)}.")
     if total is None and round_ > 1:
-        warn(f"The last round has rules of its own. If round {round_} is the last, give --rounds {round_}.")
+        warn(f"The last round has rules of its own. If round {round_} is the last, give {option(rounds=round_)}.")
     if any(line.startswith("XXP") for line in sheet.pairing_records):
         warn("The pairing does not follow the forbidden pairs in XXP. Write them as record 260.")
     rows = {row.number: row for row in sheet.rows}

@@ -11,6 +11,7 @@ from typing import Any
 from elokit.chess.event import Entry, Event
 from elokit.model.errors import UsageError, counted, warn
 from elokit.model.numbers import usable_number
+from elokit.model.remedies import option
 from elokit.model.table import Columns
 from elokit.systems.base import RatingRules
 from elokit.systems.fide.editions import NEWEST, Edition
@@ -24,7 +25,7 @@ _COLUMNS = ("games", "score", "average", "performance", "perfect", "rule_of_400"
 
 def typed_performance(opponents: Sequence[float], score: float, rules: RatingRules, own: float | None) -> Columns:
     if isinstance(opponents, str) or not hasattr(opponents, "__len__") or not len(opponents):
-        raise UsageError("a score goes with the opponents' ratings, such as: 1800 1950 2010 --score 2")
+        raise UsageError(f"a score goes with the opponents' ratings, such as: 1800 1950 2010 {option(score=2)}")
     ratings = [whole_rating(rating) for rating in opponents]
     if not 0 <= usable_number(score, "the score") <= len(ratings) or score % 0.5:
         raise UsageError(
@@ -32,7 +33,10 @@ def typed_performance(opponents: Sequence[float], score: float, rules: RatingRul
         )
     edition = rules.calendar().edition(None) if isinstance(rules, Fide) else NEWEST
     if edition.capped_average != (own is not None):
-        warn("The player's own rating (--rating) caps the opponents' average in the edition pre2009, and only there.")
+        warn(
+            f"The player's own rating ({option(rating=...)}) caps the opponents' average "
+            "in the edition pre2009, and only there."
+        )
     return {name: [value] for name, value in _figures(ratings, int(2 * score), own, rules, edition).items()}
 
 

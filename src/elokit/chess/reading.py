@@ -21,6 +21,7 @@ from elokit.model.errors import UnknownError, counted, listing, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.reading import ReadOptions
+from elokit.model.remedies import option
 from elokit.model.start import Start
 from elokit.model.times import DAY, day_of
 from elokit.systems.chess_events import minutes_for_60_moves
@@ -103,7 +104,7 @@ def as_one_event(games: Games) -> Games:
     if (span := days.max() - days.min()) > LONGEST_EVENT:
         warn(
             f"The games name no event, so they are taken as one, of {counted(span // DAY + 1, 'day')}. "
-            "If they are several, add an event column, or use `elokit rate`."
+            "If they are several, add an event column, or rate them without a chess report."
         )
     first_day = Labels.repeated(str(day_of(days.min())), len(games))
     return replace(games, labels={**games.labels, "event_start": first_day})
@@ -141,7 +142,7 @@ def _warn_of_misspellings(games: Games, byes: Sequence[Bye], starts: Sequence[St
     if pairs := [f"{name!r} (like {other!r})" for name, other in _near_matches(unrated, idle)]:
         warn(
             f"No rating for {listing(pairs)}, though a similar name has one and played no game. "
-            "If that is one player, correct the spelling or give --alias."
+            f"If that is one player, correct the spelling or give {option(alias=...)}."
         )
 
 

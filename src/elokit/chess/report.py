@@ -13,6 +13,7 @@ from elokit.chess.norm import Checker
 from elokit.chess.performance import figures_of
 from elokit.engine.standings import tiers
 from elokit.model.errors import counted, listing, warn
+from elokit.model.remedies import option
 from elokit.model.table import Columns
 from elokit.systems.fide.rules import Fide
 
@@ -25,14 +26,15 @@ _COLUMNS = (
 def report(checker: Checker, unrated: float | None = None) -> Columns:
     event = checker.event
     if len(event.names) > 1:
-        warn(f"This adds up {len(event.names)} events: {listing(map(repr, event.names), 3)}. --event chooses one.")
+        names = listing(map(repr, event.names), 3)
+        warn(f"This adds up {len(event.names)} events: {names}. {option(event=...)} chooses one.")
     rows = [
         {"rank": rank, "norm": _norms(checker, entry)} | _row(event, entry, unrated) for rank, entry in _ranked(event)
     ]
     if guessed := sum(bool(row["k_guessed"]) for row in rows):
         warn(
             f"K is guessed for {counted(guessed, 'player')}, as the file does not hold it. "
-            "FIDE's rating list does: give it with --start, or a file of player,rating,k."
+            f"FIDE's rating list does: give it with {option(start=...)}, or a file of player,rating,k."
         )
     columns: Columns = {name: [row[name] for row in rows] for name in _COLUMNS}
     if event.rules.tiers:

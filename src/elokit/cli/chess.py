@@ -15,6 +15,7 @@ from elokit.cli.options import RulesName, Settings, Sources, StartFile
 from elokit.cli.output import Output
 from elokit.cli.reading_options import Reading
 from elokit.model.errors import UsageError
+from elokit.model.remedies import as_flags, reworded
 
 if TYPE_CHECKING:
     from elokit.chess.event import Event
@@ -134,7 +135,7 @@ def norm(
     )
     output.remark(f"{verdict_of(found)}\n")
     output.show(requirement_columns(found), hidden=("player", "title"), whole=True)
-    output.remark("\n".join(["", *details_of(found)]))
+    output.remark(reworded("\n".join(["", *details_of(found)]), as_flags))
 
 
 @command.command()
@@ -194,13 +195,15 @@ def pair(
     ] = None,
     team: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=A+B", help="A team and its players, if the file has none. Repeatable."),
+        typer.Option(
+            "--team", "--teams", metavar="NAME=A+B", help="A team and its players, if the file has none. Repeatable."
+        ),
     ] = None,
     start: StartFile = None,
 ) -> None:
     """Pair the next Swiss round, or put players in rating order."""
     from elokit.api.chess_pair import pairing_for
 
-    teams = {name: text.split("+") for name, text in parsing.pairs(team, "--team", "Rooks=Ann+Bob").items()}
+    teams = parsing.pairs(team, "--team", "Rooks=Ann+Bob")
     table = pairing_for(source, show, rounds, absent or (), teams, start, reading.given())
     output.show(table, formats=_WHOLE | _HALVES, whole=True)

@@ -1,4 +1,7 @@
-"""Help for people who do not write Python: arguments as we spell them, and no `<bool>` or `<list[str]>`."""
+"""Help for people who do not write Python: arguments as we spell them, and no `<bool>` or `<list[str]>`.
+
+This is the only module that reaches into typer's private parts, which are why typer has an upper version bound.
+"""
 
 from __future__ import annotations
 

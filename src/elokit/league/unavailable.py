@@ -1,4 +1,4 @@
-"""What `elokit.League` is without the server extra, so that `from elokit import *` still works."""
+"""What `elokit.League` and `Receipt` are without the server extra, so that `from elokit import *` still works."""
 
 from __future__ import annotations
 
@@ -10,3 +10,7 @@ class League:
     def open(cls, *arguments: object, **options: object) -> None:
         for module in ("sqlalchemy", "alembic"):
             require(module, extra="server", purpose="A league")
+
+
+class Receipt:
+    """Only a league makes one."""

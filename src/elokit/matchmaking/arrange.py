@@ -5,21 +5,27 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral
+from typing import NamedTuple
 
 import numpy as np
 
 from elokit.matchmaking import rooms, teams
-from elokit.matchmaking.wishes import Wishes
+from elokit.matchmaking.constraints import Constraints
 from elokit.model.arrays import Floats, Ints
 from elokit.model.errors import UsageError, counted, did_you_mean, listing
 from elokit.model.game import Team
-from elokit.model.names import fold
+from elokit.model.names import FOLDED, Naming
 from elokit.model.table import Columns
 
 MOST_PLAYERS = 2_000
 RECENT_GAMES = 3
-Seat = tuple[int, int]  # A player and their side.
+
+
+class Seat(NamedTuple):
+    player: int
+    side: int
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,37 @@ class Arrangement:
     table: Columns  # team, player, rating, average, note. `team` numbers the pair, room or team.
     summary: str
     is_exact: bool
+
+
+@dataclass(frozen=True, eq=False)
+class _Entrants:
+    """Those to be arranged, strongest first. A player's code is their place in this order."""
+
+    names: list[str]
+    ratings: Floats
+    naming: Naming
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        return {key: code for code, key in enumerate(self.naming.keys(self.names))}
+
+    def seats(self, game: Sequence[Sequence[str]]) -> list[Seat]:
+        keys = [(key, side) for side, team in enumerate(game) for key in map(self.naming.key, team)]
+        return [Seat(self._codes[key], side) for key, side in keys if key in self._codes]
+
+    def parties(self, parties: Sequence[Team], option: str) -> list[list[int]]:
+        return [self._party(party, option) for party in ([parties] if isinstance(parties, str) else parties)]
+
+    def _party(self, party: Team, option: str) -> list[int]:
+        codes = []
+        for name in party.split("+") if isinstance(party, str) else party:
+            if (key := self.naming.key(name)) not in self._codes:
+                hint = did_you_mean(name, self.names)
+                raise UsageError(f"{option} names {name!r}, who is not among the players.{hint}")
+            codes.append(self._codes[key])
+        if len(set(codes)) < 2:
+            raise UsageError(f"{option} is {party!r}. Name two or more players at a time, as in Ann+Bob.")
+        return codes
 
 
 def arrange(
@@ -38,28 +75,35 @@ def arrange(
     together: Sequence[Team] = (),
     apart: Sequence[Team] = (),
     recent: int = RECENT_GAMES,
+    naming: Naming = FOLDED,
 ) -> Arrangement:
     """Arrange everyone in `ratings`. `games` are the latest games, newest first, each as its sides' names."""
     _check(len(ratings), team_count, size, recent)
-    names = sorted(ratings, key=lambda name: (-ratings[name], fold(name)))
-    values, codes = np.array([ratings[name] for name in names], float), {fold(n): i for i, n in enumerate(names)}
-    wishes = Wishes.of(len(names), _coded(together, codes, "together"), _coded(apart, codes, "apart"))
+    names = sorted(ratings, key=lambda name: (-ratings[name], naming.key(name)))
+    entrants = _Entrants(names, np.array([ratings[name] for name in names], float), naming)
+    constraints = Constraints.of(len(names), entrants.parties(together, "together"), entrants.parties(apart, "apart"))
     if team_count is not None:
-        group = teams.fairest_teams(values, team_count, wishes)
-        is_exact = len(names) <= teams.EXACT_PLAYERS
-        verdict = "No split is fairer." if is_exact else "This is the best split found; a fairer one may exist."
-        summary = f"The teams' averages are at most {teams.gap(values, group):.1f} points apart. {verdict}"
-        return Arrangement(_table(names, values, group, {}), summary, is_exact)
+        return _into_teams(entrants, team_count, constraints)
+    return _into_games(entrants, size or 2, constraints, [entrants.seats(game) for game in games], recent)
 
-    seated = [
-        [(codes[fold(name)], side) for side, team in enumerate(game) for name in team if fold(name) in codes]
-        for game in games
-    ]
-    lately = _lately(seated, len(names), recent)
-    if size is None or size == 2:
-        group = rooms.fairest_pairs(values, lately, wishes, _may_rest(seated, wishes))
+
+def _into_teams(entrants: _Entrants, count: int, constraints: Constraints) -> Arrangement:
+    group = teams.fairest_teams(entrants.ratings, count, constraints)
+    is_exact = len(entrants.names) <= teams.EXACT_PLAYERS
+    verdict = "No split is fairer." if is_exact else "This is the best split found; a fairer one may exist."
+    summary = f"The teams' averages are at most {teams.gap(entrants.ratings, group):.1f} points apart. {verdict}"
+    return Arrangement(_table(entrants.names, entrants.ratings, group, {}), summary, is_exact)
+
+
+def _into_games(
+    entrants: _Entrants, size: int, constraints: Constraints, latest: list[list[Seat]], recent: int
+) -> Arrangement:
+    names, values = entrants.names, entrants.ratings
+    lately = _lately(latest, len(names), recent)
+    if size == 2:
+        group = rooms.fairest_pairs(values, lately, constraints, _may_rest(latest, constraints))
     else:
-        group = rooms.fairest_rooms(values, size, lately, wishes)
+        group = rooms.fairest_rooms(values, size, lately, constraints)
     shared, alone = group[:, None] == group, np.bincount(group)[group] == 1
     notes = {
         player: f"rematch with {listing(names[other] for other in np.flatnonzero(met))}"
@@ -68,7 +112,7 @@ def arrange(
     }
     widest = np.abs(values[:, None] - values)[shared].max()
     summary = f"{counted(len(set(group[~alone])), 'game')}; the widest gap in one is {widest:.0f} points."
-    is_exact = size in (None, 2) and len(names) <= rooms.EXACT_PLAYERS
+    is_exact = size == 2 and len(names) <= rooms.EXACT_PLAYERS
     return Arrangement(_table(names, values, np.where(alone, -1, group), notes), summary, is_exact)
 
 
@@ -80,19 +124,6 @@ def _check(players: int, team_count: int | None, size: int | None, recent: int) 
         raise UsageError("teams splits everyone for one game, and size divides them among games. Give one of the two.")
     if not (team_count or 2) <= players <= MOST_PLAYERS:
         raise UsageError(f"cannot arrange {counted(players, 'player')}. Name {team_count or 2} to {MOST_PLAYERS:,}.")
-
-
-def _coded(parties: Sequence[Team], codes: Mapping[str, int], option: str) -> list[list[int]]:
-    coded = []
-    for party in [parties] if isinstance(parties, str) else parties:
-        names = party.split("+") if isinstance(party, str) else party
-        for name in names:
-            if fold(name) not in codes:
-                raise UsageError(f"{option} names {name!r}, who is not among the players.{did_you_mean(name, codes)}")
-        if len(set(map(fold, names))) < 2:
-            raise UsageError(f"{option} is {party!r}. Name two or more players at a time, as in Ann+Bob.")
-        coded.append([codes[fold(name)] for name in names])
-    return coded
 
 
 def _lately(games: list[list[Seat]], size: int, recent: int) -> Floats:
@@ -107,7 +138,7 @@ def _lately(games: list[list[Seat]], size: int, recent: int) -> Floats:
     return np.maximum(lately, lately.T)
 
 
-def _may_rest(games: list[list[Seat]], wishes: Wishes) -> Ints:
+def _may_rest(games: list[list[Seat]], constraints: Constraints) -> Ints:
     """Those who have played the most rounds in a row, so that sitting out goes round."""
     rounds: list[set[int]] = []
     for game in games:
@@ -115,7 +146,7 @@ def _may_rest(games: list[list[Seat]], wishes: Wishes) -> Ints:
         if not rounds or rounds[-1] & players:
             rounds.append(set())
         rounds[-1] |= players
-    unbroken = set(np.flatnonzero(~wishes.together.any(axis=1)).tolist())
+    unbroken = set(np.flatnonzero(~constraints.together.any(axis=1)).tolist())
     for players in rounds:
         unbroken = unbroken & players or unbroken
     return np.array(sorted(unbroken), np.intp)

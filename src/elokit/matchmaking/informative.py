@@ -8,8 +8,6 @@ import numpy as np
 
 from elokit.engine.pool import Pool
 from elokit.model.arrays import Floats
-from elokit.model.names import fold
-from elokit.systems.base import FittingRules
 from elokit.systems.bradley_terry.fit import game_variance, laplacian
 from elokit.systems.bradley_terry.intervals import EXACT_PLAYERS
 from elokit.systems.bradley_terry.pairs import Pairs, chance
@@ -25,7 +23,7 @@ def most_informative(pool: Pool, names: Sequence[str], rows: Floats) -> tuple[in
     """
     unit = getattr(pool.rules, "scale", 400.0) / LN_10
     strength = rows[:, RATING] / unit
-    if isinstance(pool.rules, FittingRules) and len(pool.codes) <= EXACT_PLAYERS:
+    if pool.rules.needs_whole_pool and len(pool.codes) <= EXACT_PLAYERS:
         covariance = _of_fit(pool, names, unit)
     else:
         variance = (pool.rules.deviations(rows, pool.now) / unit) ** 2
@@ -40,7 +38,7 @@ def most_informative(pool: Pool, names: Sequence[str], rows: Floats) -> tuple[in
 def _of_fit(pool: Pool, names: Sequence[str], unit: float) -> Floats:
     """The whole covariance, which shows gaps that no player's own interval does, such as that between islands."""
     codes = dict(pool.codes)
-    wanted = [codes.setdefault(fold(name), len(codes)) for name in names]
+    wanted = [codes.setdefault(pool.key(name), len(codes)) for name in names]
     pairs = Pairs.of(pool.rated, np.arange(len(codes)), len(codes))
     curvature = pairs.games * game_variance(chance(pairs.leads(pool.final_rows[:, RATING] / unit)))
     return np.asarray(

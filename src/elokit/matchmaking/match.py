@@ -16,9 +16,7 @@ from elokit.matchmaking.teams import EXACT_PLAYERS
 from elokit.model.arrays import Floats, owners
 from elokit.model.errors import UsageError, counted, did_you_mean, warn
 from elokit.model.game import Team, team_names
-from elokit.model.names import fold
 from elokit.model.options import refuse_rating_options
-from elokit.systems.base import FittingRules
 from elokit.systems.kernel import RATING
 
 _ROUNDS_RECALLED = 20  # To tell whose turn it is to sit out.
@@ -57,11 +55,16 @@ def arranged(
             together=together,
             apart=apart,
             recent=recent,
+            naming=pool.state.naming,
         )
     if teams is not None and not found.is_exact:
         warn(f"Above {EXACT_PLAYERS} players the split comes from a heuristic search, and is not proven the fairest.")
+    return _with_newcomers_marked(found, pool)
+
+
+def _with_newcomers_marked(found: Arrangement, pool: Pool) -> Arrangement:
     notes = [
-        note if fold(name) in pool.state.codes else ", ".join(filter(None, ["newcomer", note]))
+        note if pool.key(name) in pool.state.codes else ", ".join(filter(None, ["newcomer", note]))
         for name, note in zip(found.table["player"], found.table["note"], strict=True)
     ]
     return replace(found, table=found.table | {"note": notes})
@@ -71,10 +74,10 @@ def _rows(pool: Pool, names: Sequence[str]) -> dict[str, Floats]:
     """Each player's row, under the name that the pool knows."""
     state, rows, seen = pool.state, {}, set()
     for name in names:
-        if fold(name) in seen:
+        if pool.key(name) in seen:
             raise UsageError(f"{name!r} is named twice. Name each player once.")
-        seen.add(fold(name))
-        code = state.codes.get(fold(name))
+        seen.add(pool.key(name))
+        code = state.codes.get(pool.key(name))
         row = pool.rules.newcomer() if code is None else state.rows[code].copy()
         if code is None or np.isnan(row[RATING]):
             row[RATING] = _newcomer_rating(pool)
@@ -96,9 +99,9 @@ def _newcomer_rating(pool: Pool) -> float:
 def _one_pair(pool: Pool, rows: dict[str, Floats]) -> Arrangement:
     if not 2 <= len(rows) <= MOST_PLAYERS:
         raise UsageError(f"cannot choose among {counted(len(rows), 'player')}. Name 2 to {MOST_PLAYERS:,}.")
-    names = sorted(rows, key=lambda name: (-rows[name][RATING], fold(name)))
+    names = sorted(rows, key=lambda name: (-rows[name][RATING], pool.key(name)))
     first, second, expected = most_informative(pool, names, np.array([rows[name] for name in names]))
-    pair = arrange({names[index]: rows[names[index]][RATING] for index in (first, second)})
+    pair = arrange({names[index]: rows[names[index]][RATING] for index in (first, second)}, naming=pool.state.naming)
     summary = f"This comparison would teach the most. {names[first]} is expected to score {expected:.0%}."
     return replace(pair, summary=summary)
 
@@ -106,9 +109,10 @@ def _one_pair(pool: Pool, rows: dict[str, Floats]) -> Arrangement:
 def _latest_games(pool: Pool, names: Sequence[str], recent: int) -> Iterator[list[list[str]]]:
     """The last few games of each of these players, newest first. Counted results have no order, so none is recent."""
     games = pool.games if pool.games.forfeit is None else pool.games.take(~pool.games.forfeit)
-    if isinstance(pool.rules, FittingRules) and games.count is not None:
+    if pool.rules.takes_counts and games.count is not None:
         return
-    seats = np.flatnonzero(np.isin(games.player, [pool.codes[fold(n)] for n in names if fold(n) in pool.codes]))
+    codes = [pool.codes[key] for key in map(pool.key, names) if key in pool.codes]
+    seats = np.flatnonzero(np.isin(games.player, codes))
     seats = seats[np.argsort(games.player[seats], kind="stable")]
     players = games.player[seats]
     is_recent = np.searchsorted(players, players, "right") - np.arange(len(seats)) <= max(recent, _ROUNDS_RECALLED)

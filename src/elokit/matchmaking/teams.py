@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from elokit.matchmaking.wishes import Wishes, attempts, even_sizes
+from elokit.matchmaking.constraints import Constraints, attempts, even_sizes
 from elokit.model.arrays import Flags, Floats, Ints
 
 EXACT_PLAYERS = 20
@@ -15,14 +15,14 @@ _STEPS_BEFORE_TIGHTENING = 300
 _TESTS_AT_A_TIME = 2_000_000
 
 
-def fairest_teams(ratings: Floats, count: int, wishes: Wishes) -> Ints:
+def fairest_teams(ratings: Floats, count: int, constraints: Constraints) -> Ints:
     """Each player's team. Above `EXACT_PLAYERS` it is the best that swapping finds."""
     random, sizes = np.random.default_rng(0), even_sizes(len(ratings), count)
     lead = ratings - ratings.mean()
     cost = np.outer(lead, lead)  # Summed within teams, this is the square of each team's total lead.
-    found = (wishes.improved(wishes.placed(sizes, random), cost) for _ in range(attempts(len(ratings))))
+    found = (constraints.improved(constraints.placed(sizes, random), cost) for _ in range(attempts(len(ratings))))
     best = min(found, key=lambda team: gap(ratings, team))
-    return best if len(ratings) > EXACT_PLAYERS else _Search(lead, sizes, wishes, best).finished()
+    return best if len(ratings) > EXACT_PLAYERS else _Search(lead, sizes, constraints, best).finished()
 
 
 def gap(ratings: Floats, team: Ints) -> float:
@@ -32,21 +32,21 @@ def gap(ratings: Floats, team: Ints) -> float:
 class _Search:
     """Branch and bound, a whole team at a time, over every team that could be part of a fairer split."""
 
-    def __init__(self, lead: Floats, sizes: list[int], wishes: Wishes, known: Ints) -> None:
+    def __init__(self, lead: Floats, sizes: list[int], constraints: Constraints, known: Ints) -> None:
         self.lead, self.sizes, self.best, self.gap = lead, sizes, known, gap(lead, known)
         self.seen: set[tuple[int, float, float]] = set()
         self.low = self.high = 0.0  # Averages that every fairer split spans.
         masks = np.arange(1 << len(lead), dtype=np.int32)
         masks = masks[np.isin(np.bitwise_count(masks), sizes)]
-        for first, second in np.argwhere(np.triu(wishes.together)):
+        for first, second in np.argwhere(np.triu(constraints.together)):
             masks = masks[(masks >> first ^ masks >> second) & 1 == 0]
-        for first, second in np.argwhere(np.triu(wishes.apart)):
+        for first, second in np.argwhere(np.triu(constraints.apart)):
             masks = masks[masks >> first & masks >> second & 1 == 0]
         self.members = np.column_stack([(masks >> player & 1).astype(bool) for player in range(len(lead))])
         self.masks, self.size = masks, np.bitwise_count(masks).astype(int)
         self.total = self.members @ lead
         # Equal players are interchangeable. Teams that differ only in them get one signature, and are tried once.
-        keys = [(rating, player if wishes.bound[player] else -1) for player, rating in enumerate(lead.tolist())]
+        keys = [(rating, player if constraints.bound[player] else -1) for player, rating in enumerate(lead.tolist())]
         digit = {key: math.prod(keys.count(k) + 1 for k in set(keys) if k < key) for key in keys}
         self.signature = self.members @ np.array([digit[key] for key in keys])
 

@@ -5,16 +5,18 @@ from __future__ import annotations
 import datetime
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar, Unpack
 
 from elokit.model import limits
 from elokit.model.errors import DataError, warn
 from elokit.model.names import Naming, fold, name_fault, tidy
 from elokit.model.numbers import usable_number
+from elokit.model.options import GameFacts, GameLabels
 from elokit.model.remedies import option
 from elokit.model.times import When, parse_when
 
 Team: TypeAlias = str | Sequence[str]
+_Scorer = TypeVar("_Scorer", bound=Sequence[str])  # A dict of names alone is no mapping of both.
 LABELS = ("id", "kind", "stage", "season", "event", "pool")
 
 
@@ -141,17 +143,26 @@ class Game:
         )
 
     @classmethod
-    def win(cls, winner: Team, loser: Team, **facts: Any) -> Game:
-        """`Game.win("Ann", "Bob")`; a team is a list of names. `home=` names a player on the home side."""
+    def win(cls, winner: Team, loser: Team, **facts: Unpack[GameFacts]) -> Game:
+        """The game in which `winner` beat `loser`. Each is a name, or a team as a list of names.
+
+        `facts` are the fields of a `Game`, and `home` and `shootout`, which each name a player on that side.
+        """
         return cls.ranked([winner, loser], **facts)
 
     @classmethod
-    def draw(cls, first: Team, second: Team, **facts: Any) -> Game:
+    def draw(cls, first: Team, second: Team, **facts: Unpack[GameFacts]) -> Game:
+        """The game that `first` and `second` drew. Sides and `facts` are as for `win`."""
         return cls.ranked([first, second], places=[1, 1], **facts)
 
     @classmethod
-    def ranked(cls, *order: Team | Sequence[Team], places: Sequence[float] | None = None, **facts: Any) -> Game:
-        """Sides in finishing order, or in any order with their `places`: one by one, or as one list."""
+    def ranked(
+        cls, *order: Team | Sequence[Team], places: Sequence[float] | None = None, **facts: Unpack[GameFacts]
+    ) -> Game:
+        """The game of these sides, in finishing order or in any order with their `places`.
+
+        Give the sides one by one, or as one list. `facts` are as for `win`.
+        """
         sides: Any = list(order[0]) if len(order) == 1 and not isinstance(order[0], str) else order
         places = range(1, len(sides) + 1) if places is None else places
         if len(places) != len(sides):
@@ -159,12 +170,17 @@ class Game:
         return cls._of([Side(team, place=place) for team, place in zip(sides, places, strict=True)], **facts)
 
     @classmethod
-    def scored(cls, scores: Mapping[str | tuple[str, ...], float], **facts: Any) -> Game:
-        """`Game.scored({"Ann": 3, ("Bob", "Cy"): 1})`: the higher score wins."""
+    def scored(cls, scores: Mapping[_Scorer, float], **facts: Unpack[GameFacts]) -> Game:
+        """The game with these scores, such as `{"Ann": 3, ("Bob", "Cy"): 1}`. The higher wins.
+
+        `facts` are as for `win`.
+        """
         return cls._of([Side(team, score=score) for team, score in scores.items()], **facts)
 
     @classmethod
-    def _of(cls, sides: list[Side], *, home: str | None = None, shootout: str | None = None, **facts: Any) -> Game:
+    def _of(
+        cls, sides: list[Side], *, home: str | None = None, shootout: str | None = None, **facts: Unpack[GameLabels]
+    ) -> Game:
         key = Naming(bool(facts.get("exact_names"))).key
         for flag, name in (("home", home), ("shootout", shootout)):
             if name is not None:

@@ -75,7 +75,7 @@ def results_of(rules: LeagueTable, games: Games) -> Facts:
     )
     names = pl.Series(games.names, dtype=pl.String)
     labels = {"player": names, "result": pl.Series(_OUTCOMES), "game": _ids(games), "opponent": _teams(games, names)}
-    return Facts(rows, labels, games.notes)
+    return Facts(rows, labels, games.notes, games.naming)
 
 
 def _best_rivals(game: Ints, place: Ints, firsts: Ints) -> Ints:

@@ -14,7 +14,7 @@ import polars as pl
 from elokit.boards.counting.runs import streaks
 from elokit.boards.days import Calendar
 from elokit.model.arrays import Flags, Ints
-from elokit.model.names import fold
+from elokit.model.names import FOLDED, Naming
 from elokit.systems.boards.rules import ActivityRules, BoardRules
 
 R = TypeVar("R", bound=BoardRules)
@@ -32,6 +32,7 @@ class Facts:
     rows: pl.DataFrame
     labels: Mapping[str, pl.Series]
     notes: Sequence[str] = ()
+    naming: Naming = FOLDED
 
 
 class Tally(Generic[R]):
@@ -42,6 +43,7 @@ class Tally(Generic[R]):
 
     def __init__(self, rules: R, facts: Facts, until: int | None) -> None:
         self.rules, self.labels, self.calendar = rules, facts.labels, Calendar(rules)
+        self.naming = facts.naming
         self.reasons: list[str | None] = [None]
         rows = facts.rows if until is None else facts.rows.filter((pl.col("time") <= until).fill_null(True))
         if rows["time"].has_nulls():
@@ -138,8 +140,8 @@ class ActivityTally(Tally[A]):
     def admit(self) -> None:
         if "banned" in self.rows:
             self.refuse(self.flags("banned"), _BANNED)
-        if banned := {fold(name) for name in self.rules.banned}:
-            is_banned = np.array([fold(name) in banned for name in self.labels["player"]], bool)
+        if banned := {self.naming.key(name) for name in self.rules.banned}:
+            is_banned = np.array([self.naming.key(name) in banned for name in self.labels["player"]], bool)
             self.refuse(is_banned[self.column("player")], _BANNED)
 
     def streaks(self, rows: Flags | Ints) -> tuple[Ints, Ints]:

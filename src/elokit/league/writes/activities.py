@@ -138,12 +138,12 @@ def _fingerprints(tx: Transaction, ids: Iterable[str]) -> dict[str, str]:
 
 
 def _checked(every_board: Sequence[Rules], document: Mapping[str, Any], now: When | None) -> dict[str, Any]:
-    from elokit.boards.activities import FIELDS, board_for, checked_activity
+    from elokit.boards.activities import board_for, checked_activity
 
     if "id" in document and now is None:
         raise DataError("an activity's id never changes. Leave it out.")
     rules, fields = board_for(every_board, document), {k: v for k, v in document.items() if k != "id"}
-    moment = "time" if "time" in FIELDS[rules.system] else "opened"
+    moment = "time" if "time" in rules.schema.fields else "opened"
     return checked_activity(rules, fields | {moment: fields.get(moment) or now})
 
 

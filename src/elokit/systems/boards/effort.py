@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from elokit.model.errors import RulesError, listing
 from elokit.model.names import fold
 from elokit.systems.boards.rules import ActivityRules, figure, ladder, points_text, sentences
+from elokit.systems.boards.schema import PLAYER_HEADERS, WHEN_HEADERS, Schema
 from elokit.systems.settings import Settings, setting
 
 
@@ -80,6 +81,19 @@ _BADGES = {
 @dataclass(frozen=True, kw_only=True)
 class Effort(ActivityRules):
     system = "effort"
+    schema = Schema(
+        fields=("time", "player", "action", "item", "amount"),
+        telling=("action",),
+        in_words="time, player, action and item or amount",
+        headers={
+            **WHEN_HEADERS,
+            "player": f"{PLAYER_HEADERS}, volunteer, reader",
+            "action": "action, activity, type, kind, event",
+            "item": "item, item id, issue id, issue, report id, case id, case, ticket, task, book",
+            "amount": "amount, quantity, steps, pages, distance, km, miles, minutes, hours",
+            "struck": "struck, struck out",
+        },
+    )
 
     daily_limit: int | None = setting(20, "How often each action counts for a player in a day.", at_least=1)
     actions: Mapping[str, Action] = setting(
@@ -113,6 +127,9 @@ class Effort(ActivityRules):
     def _refuse_unknown_action(key: str, name: str | None, known: Iterable[str]) -> None:
         if name is not None and name not in known:
             raise RulesError(f"{key} is {name!r}. Choose one of: {', '.join([*sorted(known), 'none'])}.")
+
+    def action_pay(self) -> dict[str, float]:
+        return {name: action.per_amount for name, action in self.actions.items()}
 
     def limit_of(self, action: Action) -> int | None:
         return self.daily_limit if action.daily_limit is None else action.daily_limit

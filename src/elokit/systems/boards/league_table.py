@@ -14,6 +14,7 @@ _TIEBREAKS = {"difference": "score difference", "scored": "score made", "wins": 
 @dataclass(frozen=True, kw_only=True)
 class LeagueTable(BoardRules):
     system = "league-table"
+    counts_games = True
 
     win: float = setting(3.0, "Points for finishing first alone.")
     draw: float = setting(1.0, "Points for sharing first place.")

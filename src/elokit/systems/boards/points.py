@@ -5,12 +5,28 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from elokit.systems.boards.rules import ActivityRules, figure, points_text, sentences
+from elokit.systems.boards.schema import PLAYER_HEADERS, WHEN_HEADERS, Schema
 from elokit.systems.settings import setting
 
 
 @dataclass(frozen=True, kw_only=True)
 class Points(ActivityRules):
     system = "points"
+    schema = Schema(
+        fields=("time", "player", "item", "correct", "seconds", "points"),
+        telling=("correct", "points"),
+        in_words="time, player, item, correct and seconds, or time, player and points",
+        headers={
+            **WHEN_HEADERS,
+            "player": f"{PLAYER_HEADERS}, student, team",
+            "item": "item, item id, question id, question, puzzle id, puzzle, problem, challenge, task, quiz",
+            "correct": "correct, is correct, right",
+            "seconds": "seconds, secs, time taken, duration, elapsed, response time, "
+            "ms, milliseconds, time ms, duration ms, elapsed ms, response ms",
+            "points": "points, pts",
+            "struck": "struck, struck out",
+        },
+    )
 
     correct: float = setting(100.0, "Points for a right answer.")
     wrong: float = setting(0.0, "Points for a wrong answer; negative for a penalty.")

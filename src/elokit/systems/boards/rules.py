@@ -6,8 +6,10 @@ import functools
 import zoneinfo
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 from elokit.model.errors import RulesError, did_you_mean
+from elokit.systems.boards.schema import Schema
 from elokit.systems.rules import Rules
 from elokit.systems.settings import setting
 
@@ -17,6 +19,9 @@ WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", 
 
 @dataclass(frozen=True, kw_only=True)
 class BoardRules(Rules):
+    schema: ClassVar[Schema]  # Unless it counts games.
+    counts_games: ClassVar[bool] = False
+
     timezone: str = setting("UTC", "Where days, weeks and months begin and end, such as Europe/London.")
     week_starts: str = setting("monday", "The first day of a week.")
 
@@ -25,6 +30,13 @@ class BoardRules(Rules):
         if self.week_starts.lower() not in WEEKDAYS:
             raise RulesError(f"week_starts is {self.week_starts!r}. Choose one of: {', '.join(WEEKDAYS)}.")
         vars(self).update(timezone=_zone_name(self.timezone), week_starts=self.week_starts.lower())
+
+    def banned_players(self) -> tuple[str, ...]:
+        return ()
+
+    def action_pay(self) -> dict[str, float]:
+        """For a board of named actions, each one's points for a unit of its amount."""
+        return {}
 
     def _calendar_in_words(self) -> str:
         return f"Days, weeks (from {self.week_starts.title()}) and months follow the clock in {self.timezone}."
@@ -35,6 +47,9 @@ class ActivityRules(BoardRules):
     """A board of what players did alone, one activity a row."""
 
     banned: tuple[str, ...] = setting((), "Players whose activities earn nothing and stand in nobody's way.")
+
+    def banned_players(self) -> tuple[str, ...]:
+        return self.banned
 
     def _common_words(self) -> list[str]:
         return [

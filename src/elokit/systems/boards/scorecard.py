@@ -8,6 +8,7 @@ from typing import Literal
 
 from elokit.model.errors import RulesError
 from elokit.systems.boards.rules import BoardRules, figure, ladder, sentences
+from elokit.systems.boards.schema import Schema
 from elokit.systems.settings import Settings, setting
 
 _FIXED_COLUMNS = ("rank", "area", "score", "band", "cases", "closed", "mean_days")
@@ -54,6 +55,20 @@ class Measure(Settings):
 @dataclass(frozen=True, kw_only=True)
 class Scorecard(BoardRules):
     system = "scorecard"
+    schema = Schema(
+        fields=("area", "opened", "closed"),
+        telling=("area",),
+        in_words="area, opened and closed",
+        headers={
+            "area": "area, ward, district, borough, neighbourhood, neighborhood, region, place, group, "
+            "team, department",
+            "opened": "opened, opened at, opened on, open date, date opened, reported at, reported, created at, "
+            "created date, created",
+            "closed": "closed, closed at, closed on, closed date, close date, date closed, resolved at, resolved date, "
+            "resolved, fixed",
+            "struck": "struck, struck out",
+        },
+    )
 
     measures: Mapping[str, Measure] = setting(
         {

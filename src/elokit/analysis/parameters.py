@@ -1,4 +1,4 @@
-"""The numbers of a set of rules that tuning may turn, each on a scale from 0 to 1."""
+"""The numbers of a set of rules that tuning may change, each on a scale from 0 to 1."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import Any, get_args, get_type_hints
 
 from elokit.model import limits
 from elokit.model.errors import RulesError, did_you_mean, listing
+from elokit.model.remedies import rule_setting
 from elokit.systems.base import RatingRules
 from elokit.systems.settings import OFF, Meaning, meanings
 
@@ -19,7 +20,7 @@ _POINTS = 400.0  # How far to look from a value whose setting gives no hint.
 
 
 @dataclass(frozen=True)
-class Dial:
+class Parameter:
     path: Path  # A setting's name, then the keys that lead into its table.
     value: float
     low: float
@@ -47,29 +48,33 @@ class Dial:
         return min(max(round(value) if self.is_whole else value, self.low), self.high)
 
 
-def dials_of(rules: RatingRules, vary: Sequence[str]) -> list[Dial]:
+def parameters_of(rules: RatingRules, vary: Sequence[str]) -> list[Parameter]:
     """The settings named, or else those that declare a range, with the entries of any table of them."""
     numbers = list(_numbers(rules.settings(), ()))
-    every = [dial for dial in (_dial(rules, path, value) for path, value in numbers) if dial.low < dial.high]
+    every = [
+        parameter
+        for parameter in (_parameter(rules, path, value) for path, value in numbers)
+        if parameter.low < parameter.high
+    ]
     if not vary:
-        return [dial for dial in every if _is_searched(rules, dial.path)]
+        return [parameter for parameter in every if _is_searched(rules, parameter.path)]
     chosen = []
     for name in vary:
-        found = [dial for dial in every if f"{dial.name}.".startswith(f"{name}.")]
+        found = [parameter for parameter in every if f"{parameter.name}.".startswith(f"{name}.")]
         if not found:
-            raise RulesError(_cannot_vary(rules, name, [dial.name for dial in every]))
+            raise RulesError(_cannot_vary(rules, name, [parameter.name for parameter in every]))
         chosen += found
     return list(dict.fromkeys(chosen))
 
 
-def turned(rules: RatingRules, dials: Sequence[Dial], values: Sequence[float]) -> RatingRules:
+def with_values(rules: RatingRules, parameters: Sequence[Parameter], values: Sequence[float]) -> RatingRules:
     settings = rules.settings()
-    for dial, value in zip(dials, values, strict=True):
+    for parameter, value in zip(parameters, values, strict=True):
         table: Any = settings
-        for key in dial.path[:-1]:
+        for key in parameter.path[:-1]:
             table = table[key]
-        table[dial.path[-1]] = value
-    return replace(rules, **{str(dial.path[0]): settings[str(dial.path[0])] for dial in dials})
+        table[parameter.path[-1]] = value
+    return replace(rules, **{str(parameter.path[0]): settings[str(parameter.path[0])] for parameter in parameters})
 
 
 def _numbers(value: Any, path: Path) -> Iterator[tuple[Path, float]]:
@@ -91,7 +96,7 @@ def _is_searched(rules: RatingRules, path: Path) -> bool:
     return _meaning(rules, path).search is not None
 
 
-def _dial(rules: RatingRules, path: Path, value: float) -> Dial:
+def _parameter(rules: RatingRules, path: Path, value: float) -> Parameter:
     meaning, kind = _meaning(rules, path), get_type_hints(type(rules))[str(path[0])]
     least = max(meaning.at_least, math.nextafter(meaning.above, math.inf))
     if meaning.search is not None:
@@ -104,13 +109,13 @@ def _dial(rules: RatingRules, path: Path, value: float) -> Dial:
         low, high = value - max(abs(value) / 2, _POINTS), value + max(abs(value) / 2, _POINTS)
     is_whole = len(path) == 1 and int in (kind, *get_args(kind))
     low, high = max(low, least), min(high, meaning.at_most)
-    return Dial(path, value, math.ceil(low) if is_whole else low, math.floor(high) if is_whole else high, is_whole)
+    return Parameter(path, value, math.ceil(low) if is_whole else low, math.floor(high) if is_whole else high, is_whole)
 
 
 def _cannot_vary(rules: RatingRules, name: str, choices: Sequence[str]) -> str:
     owner, settings = rules.name or rules.system, rules.settings()
     kind = get_type_hints(type(rules)).get(name)
     if settings.get(name) == OFF and {int, float} & set(get_args(kind)):
-        return f"{name} is off in {owner}. Give it a value to search around, with --set {name}=NUMBER."
+        return f"{name} is off in {owner}. Use {rule_setting(**{name: ...})} to give it a value to search around."
     hint = "" if name in settings else did_you_mean(name, choices)
     return f"{owner} has no number {name!r} to vary.{hint or f' Its numbers are {listing(choices, 40)}.'}"

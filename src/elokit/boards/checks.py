@@ -14,6 +14,7 @@ from elokit.formats.tables.table import TextTable, quoted
 from elokit.formats.vocabulary import header_key
 from elokit.model.arrays import Flags
 from elokit.model.errors import counted
+from elokit.model.remedies import option
 
 _STATUS_HEADERS = ("status", "state", "casestatus")
 _CLOSED = ("closed", "resolved", "fixed", "done", "complete", "completed")
@@ -58,5 +59,5 @@ def without_totals(table: TextTable, rows: pl.DataFrame, labels: Mapping[str, pl
             table.note(f"left out {name}: the sum of the others, not a player.")
             rows = rows.filter(~is_own)
         else:
-            table.note(f"{name} is counted as a player. If it is none, leave its rows out with --where.")
+            table.note(f"{name} is counted as a player. If it is none, leave its rows out with {option(where=...)}.")
     return rows

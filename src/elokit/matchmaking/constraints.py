@@ -14,14 +14,14 @@ _MOST_PLACINGS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class Wishes:
+class Constraints:
     """Both are [player, player], and false on the diagonal."""
 
     together: Flags
     apart: Flags
 
     @classmethod
-    def of(cls, size: int, together: Sequence[Sequence[int]], apart: Sequence[Sequence[int]]) -> Wishes:
+    def of(cls, size: int, together: Sequence[Sequence[int]], apart: Sequence[Sequence[int]]) -> Constraints:
         party = np.arange(size)
         for players in together:  # Ann with Bob, and Bob with Cy, is a party of three.
             party[np.isin(party, party[list(players)])] = party[players[0]]
@@ -29,18 +29,18 @@ class Wishes:
         for players in apart:
             separate[np.ix_(players, players)] = True
         others = ~np.eye(size, dtype=bool)
-        wishes = cls((party[:, None] == party) & others, separate & others)
-        if (wishes.together & wishes.apart).any():
+        constraints = cls((party[:, None] == party) & others, separate & others)
+        if (constraints.together & constraints.apart).any():
             raise impossible()
-        return wishes
+        return constraints
 
     @property
     def bound(self) -> Flags:
-        """The players whom any wish names."""
+        """The players whom any constraint names."""
         return np.asarray((self.together | self.apart).any(axis=1))
 
     def placed(self, sizes: Sequence[int], random: np.random.Generator) -> Ints:
-        """Each player's group, in some arrangement that grants every wish."""
+        """Each player's group, in some arrangement that meets every constraint."""
         with_self = self.together | np.eye(len(self.apart), dtype=bool)
         leaders = random.permutation(np.unique(with_self[self.bound].argmax(axis=1)))
         parties = [np.flatnonzero(with_self[leader]) for leader in leaders]
