@@ -44,7 +44,8 @@ def events_of(games: Games, *, pause_days: int = 90) -> list[Event]:
     After a pause of more than `pause_days`, the same name is another event.
     """
     days = game_days(games).tolist()
-    events = [Event("", day, day) for day in days]
+    alone = {day: Event("", day, day) for day in set(days)}
+    events = [alone[day] for day in days]
     members: dict[tuple[str, ...], list[int]] = defaultdict(list)
     columns = [event_names(games), *(texts(games, name) for name in ("section", "event_start", "event_end"))]
     for game, labels in enumerate(zip(*columns, strict=True)):

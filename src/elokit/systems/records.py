@@ -44,7 +44,7 @@ class PlayerRecord:
 
     def save(self, row: Floats) -> None:
         layout = _layout(type(self))
-        values = [getattr(self, name) for name in layout.plain]
+        values = list(map(vars(self).get, layout.plain))
         for name, packing, _ in layout.packed:
             values += packing.pack(getattr(self, name))
         row[layout.columns] = values

@@ -60,8 +60,11 @@ def _unpack_pool(values: list[float]) -> dict[int, Tally]:
 
 def _pack_pool(pool: dict[int, Tally]) -> list[float]:
     """The latest month, then the tallies from that month backwards."""
-    latest = max(pool, default=0)
-    return [latest, *[_pack_tally(pool[m]) if m in pool else 0.0 for m in range(latest, latest - POOL_MONTHS, -1)]]
+    latest, tallies = max(pool, default=0), [0.0] * POOL_MONTHS
+    for month, tally in pool.items():
+        if latest - month < POOL_MONTHS:
+            tallies[latest - month] = _pack_tally(tally)
+    return [latest, *tallies]
 
 
 _WIDTH, _NO_LISTINGS = len(Listing._fields), [Listing(math.nan)] * _LISTS_KEPT

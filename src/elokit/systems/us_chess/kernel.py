@@ -59,6 +59,7 @@ class Player(NamedTuple):
     games: float  # N, which is infinite for an established player whose count is not known.
     effective: float  # N'
     history: History
+    can_earn_bonus: bool
     seats: list[int]
     opponents: list[int]
     scores: list[float]
@@ -137,7 +138,9 @@ def _player(c: Constants, g: Flat, card: Card) -> Player:
         history = "all_wins" if games == record.wins else "all_losses"
     opponents, scores = [g.player[seat ^ 1] for seat in seats], [outcome(g, seat, seat ^ 1) for seat in seats]
     effective = formulas.effective_games(record.rating, games)
-    return Player(card, record.rating, games, effective, history, seats, opponents, scores)
+    return Player(
+        card, record.rating, games, effective, history, formulas.can_earn_bonus(opponents), seats, opponents, scores
+    )
 
 
 def _first_estimate(player: Player, ratings: Mapping[int, float]) -> float:
@@ -158,7 +161,7 @@ def _special(player: Player, ratings: Mapping[int, float]) -> float:
 
 def _standard(player: Player, ratings: Mapping[int, float], conditions: Conditions) -> formulas.Standard:
     opponents = [ratings[opponent] for opponent in player.opponents]
-    threshold = conditions.threshold if formulas.can_earn_bonus(player.opponents) else None
+    threshold = conditions.threshold if player.can_earn_bonus else None
     return formulas.standard(
         player.rating, player.effective, opponents, sum(player.scores), threshold, dual=conditions.dual
     )
