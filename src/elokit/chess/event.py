@@ -25,7 +25,7 @@ from elokit.systems.base import RatingRules
 from elokit.systems.chess_events import minutes_for_60_moves
 from elokit.systems.events import event_names, events_of, texts
 from elokit.systems.fide.editions import NEWEST, Edition
-from elokit.systems.fide.rules import Fide
+from elokit.systems.fide.rules import as_fide
 from elokit.systems.kernel import PEAK, RATING
 from elokit.systems.terms import Term, Terms
 
@@ -114,7 +114,7 @@ def rated_event(job: ChessJob) -> Event:
         cells = enumerate(entry.row.cells, start=1)
         entry.allocated_byes = {round_ for round_, cell in cells if cell.result in ("U", "+") and not cell.opponent}
     own = games.take(chosen)
-    timings = job.rules.calendar().timings(own) if isinstance(job.rules, Fide) else []
+    timings = fide.calendar().timings(own) if (fide := as_fide(job.rules)) else []
     labels = zip(events_of(own), event_names(own), texts(own, "section"), strict=True)
     events = {event.key: (title, section) for event, title, section in labels if event.key}.values()
     are_sections = len({title for title, _ in events}) < len(events)
@@ -160,7 +160,7 @@ def with_facts(row: Row, start: Start) -> Row:
 
 def _rate(pool: Pool, chosen: Flags, entries: Mapping[int, Entry]) -> list[float]:
     """Fill in each entry's ratings and terms. Gives the rating that each seat of `pool.games` played under."""
-    replay, is_fide = pool.replay, isinstance(pool.rules, Fide)
+    replay, is_fide = pool.replay, as_fide(pool.rules) is not None
     kept = np.arange(len(chosen)) if pool.unrated is None else np.flatnonzero(~pool.unrated)
     trail = replay.new_trail(history=True)
     cursor, seat_ratings = Cursor(replay, trail), [math.nan] * len(pool.games.player)

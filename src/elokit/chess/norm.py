@@ -18,7 +18,7 @@ from elokit.chess.titles import BY_RATING, GAMES_FOR_A_NORM, TITLES, Candidate, 
 from elokit.formats.chess.sheet import UNFINISHED
 from elokit.model.errors import UsageError, listing
 from elokit.model.remedies import option, rule_setting
-from elokit.systems.fide.rules import Fide
+from elokit.systems.fide.rules import as_fide
 
 EXEMPTIONS = ("national", "national-team", "zonal", "big-swiss")
 _FOR_THE_HOSTS = ("national", "national-team")
@@ -44,7 +44,7 @@ class Checker:
     @property
     def obstacle(self) -> str | None:
         """Why these games can give no norm at all."""
-        if not isinstance(self.event.rules, Fide) or self.event.rules.speed != "standard":
+        if not (fide := as_fide(self.event.rules)) or fide.speed != "standard":
             return f"norms are made in standard chess, on FIDE's ratings. Use {option(rules='fide')}."
         if self.event.variant:
             return f"norms are made in standard chess, and this is {self.event.variant}."
@@ -138,7 +138,7 @@ class Checker:
         ]
 
     def _is_short(self, meeting: Meeting) -> bool:
-        is_checked = isinstance(self.event.rules, Fide) and self.event.rules.time_check
+        is_checked = (fide := as_fide(self.event.rules)) is not None and fide.time_check
         return is_checked and meeting.minutes is not None and meeting.minutes < _MINUTES
 
     def _is_too_fast(self, entry: Entry) -> bool:

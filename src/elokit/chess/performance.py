@@ -16,7 +16,7 @@ from elokit.model.table import Columns
 from elokit.systems.base import RatingRules
 from elokit.systems.fide.editions import NEWEST, Edition
 from elokit.systems.fide.regulation import counted_opponents
-from elokit.systems.fide.rules import Fide
+from elokit.systems.fide.rules import as_fide
 from elokit.systems.fide.tables import PERFECT_SCORE, difference_for, expected_hundredths, half_up, percent_of
 from elokit.systems.us_chess.formulas import winning_expectancy
 
@@ -31,7 +31,7 @@ def typed_performance(opponents: Sequence[float], score: float, rules: RatingRul
         raise UsageError(
             f"the score is {score:g} in {counted(len(ratings), 'game')}. Give 0 to {len(ratings)}, by halves."
         )
-    edition = rules.calendar().edition(None) if isinstance(rules, Fide) else NEWEST
+    edition = fide.calendar().edition(None) if (fide := as_fide(rules)) else NEWEST
     if edition.capped_average != (own is not None):
         warn(
             f"The player's own rating ({option(rating=...)}) caps the opponents' average "
@@ -75,7 +75,7 @@ def _figures(
     if not opponents:
         return figures
     counted = counted_opponents(edition, int(own), opponents) if edition.capped_average and own else opponents
-    perfect_score = rules.perfect_score if isinstance(rules, Fide) else PERFECT_SCORE
+    perfect_score = fide.perfect_score if (fide := as_fide(rules)) else PERFECT_SCORE
     figures |= {"average": average(counted), "performance": table_performance(counted, half_points, perfect_score)}
     if only_fide:
         return figures

@@ -15,7 +15,7 @@ from elokit.engine.standings import tiers
 from elokit.model.errors import counted, listing, warn
 from elokit.model.remedies import option
 from elokit.model.table import Columns
-from elokit.systems.fide.rules import Fide
+from elokit.systems.fide.rules import as_fide
 
 _COLUMNS = (
     *("rank", "player", "title", "federation", "points", "rating", "k", "games", "score", "rated_games"),
@@ -57,7 +57,7 @@ def _ranked(event: Event) -> list[tuple[int, Entry]]:
 
 
 def _row(event: Event, entry: Entry, unrated: float | None) -> dict[str, Any]:
-    row, is_fide = entry.row, isinstance(event.rules, Fide)
+    row, is_fide = entry.row, as_fide(event.rules) is not None
     rated = [
         term
         for term in entry.terms

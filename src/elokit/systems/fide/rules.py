@@ -18,6 +18,7 @@ from elokit.model.games import Games
 from elokit.model.remedies import option, rule_setting
 from elokit.model.start import Start
 from elokit.model.times import day_of, to_seconds
+from elokit.systems.base import RatingRules
 from elokit.systems.by_event import EventRules, Schedule
 from elokit.systems.chess_events import ListEntry, has_unequal_clocks, minutes_for_60_moves
 from elokit.systems.events import BEGAN, texts
@@ -222,6 +223,11 @@ class Fide(EventRules):
         which = "The edition goes by each event's date; the newest follows." if self.edition == "auto" else ""
         head = f"An estimate of FIDE's {self.speed} ratings. {which or f'The edition is {edition.name}.'}"
         return [head, *words.edition_in_words(edition), *super().in_words()]
+
+
+def as_fide(rules: RatingRules) -> Fide | None:
+    """For chess reports, which take any rules and have more to say under FIDE's."""
+    return rules if isinstance(rules, Fide) else None
 
 
 def _advice(why_unfit: str) -> str:
