@@ -2,7 +2,11 @@
 
 import io
 
+import pytest
+
 from elokit.api.inputs import read
+from elokit.model.errors import DataError
+from elokit.model.remedies import as_flags, reworded
 
 
 def file(content, name="results.csv"):
@@ -13,6 +17,18 @@ def file(content, name="results.csv"):
 
 def games_in(content, **options):
     return read(file(content), **options)
+
+
+def worded(message):
+    """An error or a note as the command line words it."""
+    return reworded(str(message), as_flags)
+
+
+def refusal(content, **options):
+    """Why a file stops."""
+    with pytest.raises(DataError) as stop:
+        games_in(content, **options)
+    return worded(stop.value)
 
 
 def brief(games):

@@ -2,8 +2,7 @@
 
 import pytest
 
-from elokit.model.errors import DataError
-from tests.formats.reading import brief, games_in
+from tests.formats.reading import brief, games_in, refusal, worded
 
 SWISS = "Ilka > Bram; Oda = Tovi; Tovi > Ilka"
 RIGHT = {
@@ -68,8 +67,7 @@ def test_the_right_reading(text, games):
     ],
 )
 def test_what_cannot_be_known_stops(text, said):
-    with pytest.raises(DataError, match=said):
-        games_in(text)
+    assert said in refusal(text)
 
 
 def test_ratings_written_into_names_are_noted():
@@ -79,5 +77,5 @@ def test_ratings_written_into_names_are_noted():
 
 def test_several_losers_are_noted_and_the_option_named_ranks_them():
     text = "Winner,Loser 1,Loser 2\nIlka,Bram,Tovi"
-    assert any("place=Winner,Loser 1,Loser 2" in note for note in games_in(text).notes)
+    assert any("place=Winner,Loser 1,Loser 2" in worded(note) for note in games_in(text).notes)
     assert brief(games_in(text, column={"place": "Winner,Loser 1,Loser 2"})) == "Ilka > Bram > Tovi"

@@ -5,7 +5,7 @@ import datetime
 import pytest
 
 from elokit.model.errors import DataError, ElokitWarning, UsageError
-from tests.formats.reading import brief, games_in
+from tests.formats.reading import brief, games_in, worded
 from tests.support import run, shared
 
 
@@ -36,6 +36,8 @@ def table(text, **options):
         ("game,player,opponent,score|1,Ann,Bob,7|1,Bob,Ann,3", "Ann 7 > Bob 3"),
         ('Game,Winner,Players|Catan,Bob,"Ann, Bob, Cy"|Catan,,"Ann, Cy"', "Bob > Ann = Cy"),
         ("Date,Max,Bram|2026-01-01,3,5", "Bram 5 > Max 3"),
+        ("p1,p2,p3,p4,score1,score2|A,B,C,D,10,3", "A+B 10 > C+D 3"),
+        ("Ann,Bob|Bob,Ann|Ann,Cy", "Ann > Bob; Bob > Ann; Ann > Cy"),
         ("loser,winner|Ann,Bob", "Bob > Ann"),
         ("Sieger;Verlierer|Ann;Bob", "Ann > Bob"),
         ("Heim;Gast;Ergebnis|Ann;Bob;2:1 (1:1)|Bob;Cy;-:-|Cy;Ann;10:12", "Ann 2 > Bob 1; Ann 12 > Cy 10"),
@@ -173,13 +175,11 @@ def test_a_table_reads_with_options(text, options, expected):
         ("game,player,score,shootout|1,A,1,yes|1,B,1,yes", "marks more than one side"),
         ("winner,loser,event|A,B,\u200d", "line 2: the text under 'event'"),
         ("player,score|Ann,3|Bob,2|Ann,1", "--column game="),
-        ("p1,p2,p3,p4,score1,score2|A,B,C,D,10,3", "--column a=HEADER,HEADER"),
         ("Team,1,2|A,5,1|B,3,4", "score=FIRST..LAST"),
         ("Game,Ann,Bob|1,1,2|2,2,1", "places or points"),
         ("foo,bar,x,y|Ann,Bob,3,1|Bob,Cy,2,2", "--column"),
         ("date,foo,bar,Apples,Pears|2026-01-01,Ann,Bob,3,1|2026-01-02,Cy,Di,2,2", "--column"),
         ("Team,W,L|Ann,3,1|Bob,1,3", "--column"),
-        ("Ann,Bob|Bob,Ann|Ann,Cy", "--no-header"),
         (",Ann,Bob|Ann,,1|Bob,1,", "'Ann' has '1' against 'Bob', who has '1'"),
         ("player,opponent,result|A,B,W|B,A,L|A,B,W", "told twice"),
         ("winner,loser", "no games"),
@@ -188,7 +188,7 @@ def test_a_table_reads_with_options(text, options, expected):
 def test_a_table_that_cannot_be_trusted_is_refused(text, said):
     with pytest.raises(DataError) as refusal:
         table(text)
-    assert said in str(refusal.value)
+    assert said in worded(refusal.value)
 
 
 @pytest.mark.parametrize(

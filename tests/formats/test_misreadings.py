@@ -3,8 +3,8 @@
 import pytest
 
 from elokit.formats.starts import read_starts
-from elokit.model.errors import DataError, ElokitWarning
-from tests.formats.reading import brief, file, games_in
+from elokit.model.errors import ElokitWarning
+from tests.formats.reading import brief, file, games_in, refusal
 from tests.formats.test_containers import workbook
 
 RIGHT = {
@@ -73,8 +73,7 @@ def test_the_right_reading(text, games):
     ],
 )
 def test_what_cannot_be_known_stops(text, said):
-    with pytest.raises(DataError, match=said):
-        games_in(text)
+    assert said in refusal(text)
 
 
 @pytest.mark.parametrize(

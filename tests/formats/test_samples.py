@@ -12,7 +12,10 @@ SAMPLES = sorted(
     path.name for path in FOLDER.iterdir() if (FOLDER / f"{path.stem}.expected.csv").exists() and path.stem not in CHESS
 )
 NEEDS = {
-    "singles_and_doubles.csv": ("--no-header", "--no-header --column date=1 --column winner=3,4 --column loser=5,6"),
+    "singles_and_doubles.csv": (
+        "--column winner=",
+        "--no-header --column date=1 --column winner=3,4 --column loser=5,6",
+    ),
     "row_per_player.csv": ("--column score=", "--column score=P/L"),
     "row_per_player_money.csv": ("--column score=", "--column score=ROI"),
     "name_drift.csv": ("--alias", "--alias aliases.csv"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import os
 import pkgutil
+import shlex
 import sys
 from collections.abc import Sequence
 from typing import Annotated, NoReturn
@@ -15,6 +16,8 @@ import elokit
 from elokit.cli.console import messages, say
 from elokit.cli.help import with_plain_help
 from elokit.model.errors import ElokitError, UsageError
+from elokit.model.reading import ReadingError
+from elokit.model.remedies import as_flags
 
 # A function or a typer.Typer for each, under its heading in the help. Only the one called is imported.
 COMMANDS = {
@@ -87,6 +90,11 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     try:
         with messages():
             application(arguments[0] if arguments else None)(arguments, prog_name="elokit")
+    except ReadingError as error:
+        say(f"Error: {error.problems_text}")
+        for line in error.advice(lambda options: f"elokit {shlex.join(arguments)} {as_flags(options)}"):
+            say(line)
+        sys.exit(BAD_DATA)
     except ElokitError as error:
         say(f"Error: {error}")
         sys.exit(BAD_CALL if isinstance(error, UsageError) else BAD_DATA)

@@ -14,7 +14,7 @@ from elokit.cli.reading_options import Reading
 from elokit.model.errors import counted, listing
 
 if TYPE_CHECKING:
-    from elokit.formats.sources import Understanding
+    from elokit.formats.games_in_table import Understanding
 
 
 @with_groups

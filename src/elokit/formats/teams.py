@@ -12,6 +12,7 @@ from elokit.formats.tables.table import TEAM_JOINER, quoted
 from elokit.model.arrays import Labels, offsets, spans
 from elokit.model.games import Games
 from elokit.model.names import fold, tidy
+from elokit.model.remedies import option
 
 # The first four are rare inside a name. "Last, First" and "Brill & Hove" need better evidence.
 _RARE = ("/", "+", ";", "|")
@@ -31,20 +32,25 @@ def with_teams(games: Games, separator: str | None, *, is_votes: bool = False) -
             return games, [f"no name holds the team separator {separator!r}."]
         return _split(games, separator), []
     notes = []
-    for mark in () if is_votes else (mark for mark in _SEPARATORS if mark in every):
+    for mark in () if is_votes or games.naming.exact else (mark for mark in _SEPARATORS if mark in every):
         joined = [name for name in games.names if mark in name and all(_parts(name, mark, keep_empty=True))]
         if joined and _joins_team_mates(mark, joined, games.names):
             games = _split(games, mark)
             notes.append(
                 f"{mark.strip()!r} joins team mates, as in {quoted(joined[0])}. "
-                "If such names are whole, give --team-separator none."
+                f"If such names are whole, give {option(team_separator='none')}."
             )
-        elif joined and (mark in _RARE or (mark != "," and 2 * len(joined) > len(games.names))):
+        elif joined and (mark in _RARE or (2 * len(joined) > len(games.names) and (mark != "," or _are_pairs(games)))):
             notes.append(
                 f"names such as {quoted(joined[0])} are kept whole, as their parts do not recur. "
-                f"If they are teams, give --team-separator '{mark.strip()}'."
+                f"If they are teams, give {option(team_separator=mark.strip())}."
             )
     return games, notes
+
+
+def _are_pairs(games: Games) -> bool:
+    """Whether names such as `Ann, Bob` may be fixed pairs. Chess writes `Last, First`, and so do longer lists."""
+    return len(games.names) <= 12 and games.listed is None and games.all_duels
 
 
 def _parts(name: str, mark: str, *, keep_empty: bool = False) -> list[str]:

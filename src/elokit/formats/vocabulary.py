@@ -14,8 +14,9 @@ from typing import Any
 from elokit.formats.tables.table import TextTable
 from elokit.model.errors import UsageError, did_you_mean, listing
 from elokit.model.names import fold
+from elokit.model.remedies import option
 
-NO_COLUMN = ("", "none")  # As in `--column date=none`.
+NO_COLUMN = ("", "none")  # As in date=none.
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|#")
@@ -66,7 +67,7 @@ def without_aside(header: str) -> str:
 
 
 def headers_in(text: str) -> list[str]:
-    """What `--column ROLE=TEXT` may name: one header, or several joined by commas or plus signs."""
+    """What the text given for a role may name: one header, or several joined by commas or plus signs."""
     return [text, *re.split(r"[,+]|\.\.", text)]
 
 
@@ -83,7 +84,7 @@ def _position(table: TextTable, header: str) -> int | None:
     return int(number) - 1 if is_position else None
 
 
-def find_column(table: TextTable, header: str, option: str) -> int:
+def find_column(table: TextTable, header: str, named_by: str) -> int:
     """The column with this header, or with this number counted from 1."""
     if (column := _position(table, header)) is not None:
         return column
@@ -93,20 +94,29 @@ def find_column(table: TextTable, header: str, option: str) -> int:
         if known
         else f" Give a number from 1 to {len(table.header)}."
     )
-    raise UsageError(f"{table.name}: {option} names {header!r}, and there is no such column.{hint}")
+    raise UsageError(f"{table.name}: {named_by} names {header!r}, and there is no such column.{hint}")
 
 
-def find_columns(table: TextTable, text: str, option: str) -> list[int]:
+def find_columns(table: TextTable, text: str, named_by: str) -> list[int]:
     """One column, several joined by commas, a range FIRST..LAST, or none."""
     if text.strip() and fold(text) in map(fold, table.header):
-        return [find_column(table, text, option)]
+        return [find_column(table, text, named_by)]
     parts = [] if text.strip().lower() in NO_COLUMN else re.split(r"[,+]", text)
     columns: list[int] = []
     for part in parts:
         ends = [part] if fold(part) in map(fold, table.header) else part.split("..", 1)
-        first, last = (find_column(table, end.strip(), option) for end in (ends[0], ends[-1]))
+        first, last = (find_column(table, end.strip(), named_by) for end in (ends[0], ends[-1]))
         columns += range(min(first, last), max(first, last) + 1)
     return columns
+
+
+def address_of(table: TextTable, column: int) -> str:
+    """What `find_columns` takes for this column: its header if that is plain and its own, or else its number."""
+    title, keys = table.header[column], list(map(header_key, table.header))
+    is_plain = 0 < len(title) < 40 and title.lower() not in NO_COLUMN and not re.search(r"[,+]|\.\.", title)
+    if is_plain and title.isprintable() and keys.count(keys[column]) == 1:
+        return title
+    return f"{'#' * (str(column + 1) in keys)}{column + 1}"
 
 
 class Vocabulary:
@@ -147,7 +157,7 @@ class Vocabulary:
         roles = {
             role: column
             for role, header in given.items()
-            for column in find_columns(table, header, f"--column {role}")[:1]
+            for column in find_columns(table, header, option(column={role: ...}))[:1]
         }
         for role in self._ranks:
             free = [column for column in self.candidates(role, table.header) if column not in roles.values()]
@@ -160,7 +170,7 @@ def check_roles(given: Iterable[str], known: list[str]) -> None:
     for role in given:
         if role not in known:
             hint = did_you_mean(role, known)
-            raise UsageError(f"--column: {role!r} is not a role.{hint} The roles are {', '.join(known)}.")
+            raise UsageError(f"{option(column=...)}: {role!r} is not a role.{hint} The roles are {', '.join(known)}.")
 
 
 class _ResultsVocabulary(Vocabulary):

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from elokit.model.errors import UsageError, did_you_mean
+from elokit.model.errors import DataError, UsageError, counted, did_you_mean
+from elokit.model.names import EXACT, FOLDED, Naming
+from elokit.model.remedies import option
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,9 +43,13 @@ class ReadOptions:
             sheet=sheets if len(sheets) > 1 else next(iter(sheets), None),
         )
 
+    @property
+    def naming(self) -> Naming:
+        return EXACT if self.exact_names else FOLDED
+
     def updated(self, options: Mapping[str, Any]) -> ReadOptions:
         """These options, overridden by `options`. Columns are overridden role by role."""
-        known = [option.name for option in fields(self)]
+        known = [known.name for known in fields(self)]
         for name in options:
             if name not in known:
                 hint = did_you_mean(name, known) or f" They are: {', '.join(known)}."
@@ -55,6 +61,59 @@ class ReadOptions:
         """The options that differ from their defaults."""
         defaults = vars(ReadOptions())
         return {name: value for name, value in vars(self).items() if value != defaults[name]}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One way to read a file, which has been tried on it and gave games.
+
+    `options` are keywords for `elokit.read`, to be added to those already given (see `ReadOptions.updated`).
+    `roles` has an entry for each column, "" where it is ignored. Of a large file only the first rows were tried.
+    """
+
+    options: dict[str, Any]
+    description: str
+    games: int
+    players: int
+    roles: tuple[str, ...] = ()
+    is_whole_file: bool = True
+
+    def __str__(self) -> str:
+        size = f"{counted(self.games, 'game')} among {counted(self.players, 'player')}"
+        return f"{size}{'' if self.is_whole_file else ' in the first rows'}: {self.description}"
+
+
+class RowsError(DataError):
+    """Faults in single rows, which `skip_bad` would leave out."""
+
+
+class ReadingError(DataError):
+    """A file cannot be read as things stand. `candidates` are the readings that do work, the likeliest first.
+
+    For a menu on each column, `header` has the titles ("" where there is none) and `rows` the first few rows. A choice
+    goes back as `column={role: "2,3"}`, by numbers from 1. `file` is the name of the file that stopped.
+    """
+
+    file: str = ""
+    candidates: tuple[Candidate, ...] = ()
+    header: tuple[str, ...] = ()
+    rows: tuple[tuple[str, ...], ...] = ()
+    can_skip_rows: bool = False
+
+    @property
+    def problems_text(self) -> str:
+        return super().__str__()
+
+    def __str__(self) -> str:
+        return "\n".join([self.problems_text, *self.advice(lambda options: option(**options))])
+
+    def advice(self, wording: Callable[[dict[str, Any]], str]) -> Iterator[str]:
+        """Lines on how to go on, in which `wording` spells a candidate's options."""
+        for number, candidate in enumerate(self.candidates):
+            yield f"{'Or this, which reads' if number else 'This has been tried, and reads'} {candidate}."
+            yield f"    {wording(candidate.options)}"
+        if self.can_skip_rows and not any("skip_bad" in candidate.options for candidate in self.candidates):
+            yield f"To go on without such rows, give {option(skip_bad=True)}."
 
 
 _KINDS: dict[str, Any] = {

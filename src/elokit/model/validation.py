@@ -10,10 +10,11 @@ import numpy as np
 
 from elokit.model import limits
 from elokit.model.arrays import Ints, Labels, are_shared_offsets, owners
-from elokit.model.errors import DataError, Problem, counted, warn
+from elokit.model.errors import Problem, counted, warn
 from elokit.model.game import shape_fault
 from elokit.model.games import Games
 from elokit.model.names import are_plain, name_fault, tidy
+from elokit.model.reading import RowsError
 
 _PIECE = 2**16  # Temporaries of this size stay in the cache.
 
@@ -35,7 +36,7 @@ def report_or_skip(problems: Sequence[Problem], *, skip_bad: bool) -> None:
     """Raise all the problems in order of line, or with `skip_bad` say that their rows are left out."""
     if not problems:
         return
-    error = DataError(*sorted(dict.fromkeys(problems), key=lambda problem: (problem.file or "", problem.line or 0)))
+    error = RowsError(*sorted(dict.fromkeys(problems), key=lambda problem: (problem.file or "", problem.line or 0)))
     if not skip_bad:
         raise error
     warn(f"Skipped the rows with {counted(len(error.problems), 'problem')}:\n{error}")

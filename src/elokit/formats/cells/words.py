@@ -10,7 +10,7 @@ from elokit.formats.cells.numbers import is_blank
 from elokit.formats.tables.table import TEAM_JOINER, TextTable, quoted, recoded
 from elokit.formats.vocabulary import is_word, tokens, words
 from elokit.model.arrays import Flags, Labels
-from elokit.model.names import are_plain, fold, fold_all, tidy
+from elokit.model.names import FOLDED, Naming, are_plain, tidy
 
 _GUARDED = ("'=", "'+", "'-", "'@")
 
@@ -20,8 +20,8 @@ def unguarded(text: str) -> str:
     return text[1:] if text.startswith("'") and f"'{text.lstrip(chr(39))[:1]}" in _GUARDED else text
 
 
-def names(table: TextTable, column: int, aliases: Mapping[str, str] | None = None) -> Labels:
-    """Tidied text; a blank cell is "". `aliases` maps folded names to the names that replace them."""
+def names(table: TextTable, column: int, aliases: Mapping[str, str] | None = None, naming: Naming = FOLDED) -> Labels:
+    """Tidied text; a blank cell is "". `aliases` maps players' keys to the names that replace them."""
     cells = table.texts(column)
     every = "\n".join(cells.values)
     if TEAM_JOINER in every:
@@ -33,13 +33,13 @@ def names(table: TextTable, column: int, aliases: Mapping[str, str] | None = Non
     if table.separator and "'" in every:
         texts = list(map(unguarded, texts))
     if aliases:
-        texts = [aliases.get(fold(text), text) for text in texts]
+        texts = [aliases.get(naming.key(text), text) for text in texts]
     return cells if texts == cells.values else recoded(cells, texts)
 
 
-def folded(cells: Labels) -> Labels:
+def folded(cells: Labels, naming: Naming = FOLDED) -> Labels:
     """One code for all spellings of a text, shown as the first of them."""
-    keys = fold_all(cells.values)
+    keys = naming.keys(cells.values)
     if len(set(keys)) == len(keys):
         return cells
     first: dict[str, str] = {}
@@ -52,10 +52,15 @@ def flag(text: str) -> bool | None:
     return False if is_word("no", text) or is_blank(text) else None
 
 
-def tells_forfeit(text: str) -> bool:
-    """Whether a remark, such as "Walkover" or "won by forfeit", says that the game was not played."""
-    said = set(tokens(text)) if len(text) < 60 else set()
-    return is_word("forfeited", text) or bool(said & set(words("forfeited")) and not said & set(words("negation")))
+def remarks_of(table: TextTable, column: int, kind: str) -> Flags:
+    """The rows whose remark, such as "Walkover" or "won by forfeit", holds a word of this kind and does not deny it."""
+
+    def tells(text: str) -> bool:
+        said = set(tokens(text)) if len(text) < 60 else set()
+        return is_word(kind, text) or bool(said & set(words(kind)) and not said & set(words("negation")))
+
+    every = "\n".join(table.texts(column).values).lower()
+    return table.test(column, tells) if any(word in every for word in words(kind)) else np.zeros(len(table), bool)
 
 
 def flags(table: TextTable, column: int) -> Flags:

@@ -1,64 +1,47 @@
-"""What to tell someone whose table fits no layout."""
+"""What to tell someone whose table fits no layout. Readings that work are offered beside this."""
 
 from __future__ import annotations
 
-from elokit.formats.cells.dates import moment
-from elokit.formats.cells.numbers import number, place
-from elokit.formats.layouts.sheet import Sheet
+from elokit.formats.layouts.partners import opponents_in
+from elokit.formats.layouts.sheet import Sheet, give
 from elokit.formats.layouts.sides import named_sides
-from elokit.formats.vocabulary import results_vocabulary
 from elokit.model.errors import DataError, listing
+from elokit.model.remedies import option
 
-_ROLES = (
-    "--column winner={0} --column loser={0}; or a, b and result (or score_a and score_b); "
-    "or game, player and score (or place)"
-)
+_ANY, _SEVERAL = "HEADER", "HEADER,HEADER"
 
 
 def unrecognised(sheet: Sheet) -> DataError:
+    return sheet.table.error(_advice(sheet))
+
+
+def _advice(sheet: Sheet) -> str:
     table = sheet.table
-    figures = [table.title(column) for column in sheet.free() if sheet.is_numeric(column)]
-    choice = f" The columns of numbers are {listing(figures, 12)}." if figures else ""
+    if len(table.header) == 1:
+        return "the file has one value a line. It needs a row for each game, with the players and the result."
     if group := named_sides(sheet):
         sides = listing(table.title(side[0]) for side in group.sides)
         if len(group.sides) > 2:
-            return table.error(
-                f"cannot tell how {sides} form sides, or who won. For teams give --column a=HEADER,HEADER "
-                "--column b=HEADER,HEADER; if they are in finishing order, --column place=FIRST..LAST."
+            return (
+                f"cannot tell how {sides} form sides, or who won. For teams give {give(a=_SEVERAL, b=_SEVERAL)}; "
+                f"if they are in finishing order, {give(place='FIRST..LAST')}."
             )
-        return table.error(
-            f"{sides} name the sides, but no column says who won. Name it with --column result=HEADER or "
-            f"--column winner=HEADER, or give --column score_a=HEADER --column score_b=HEADER.{choice}"
+        return (
+            f"{sides} name the sides, but no column says who won. Name it with {give(result=_ANY)} or "
+            f"{give(winner=_ANY)}, or give {give(score_a=_ANY, score_b=_ANY)}."
         )
     if (player := sheet.find("player")) is not None:
-        return table.error(
+        return (
             f"{table.title(player)} names the players, but nothing says which column is the result. Give "
-            f"--column score=HEADER or --column place=HEADER; if each column is a game, score=FIRST..LAST. "
-            f"Add --lower-wins for times or strokes.{choice}"
+            f"{give(score=_ANY)} or {give(place=_ANY)}; if each column is a game, {give(score='FIRST..LAST')}. "
+            f"Add {option(lower_wins=True)} for times or strokes."
         )
-    by_number = f"Name the columns by number, from 1: {_ROLES.format('N')}. Team mates are N,N."
-    if not any(table.header):
-        return table.error(f"there is no header to go by. {by_number}")
-    is_data = any(number(title) is not None or (title and moment(title) is not None) for title in table.header)
-    is_data |= any(title in table.sample(column) for column, title in enumerate(table.header[:20]))
-    if is_data and not any(map(results_vocabulary().knows, table.header[:1])):
-        return table.error(f"the first row looks like a result, not a header. Give --no-header. {by_number}")
-    numeric = [
-        column for column in sheet.free() if sheet.mostly(column, _is_figure) and _is_unknown(table.header[column])
-    ]
-    wide = ""
-    if len(numeric) > 1:
-        span = f"{table.header[numeric[0]]}..{table.header[numeric[-1]]}"
-        wide = f" If each column of numbers is a player, give --column 'score={span}' or --column 'place={span}'."
-    return table.error(
-        f"cannot tell who played and who won from the columns {listing(map(table.title, sheet.free()), 12)}. "
-        f"Name them: {_ROLES.format('HEADER')}. If the first row is a result, add --no-header.{wide}"
+    if opponents_in(sheet):
+        return f"this is one player's own log, and no column names that player. Name them: {give(player='=Me')}."
+    return (
+        f"cannot tell who played and who won from {listing(map(table.title, sheet.free()), 12)}. Name the columns, by "
+        f"header or by number from 1: {give(winner=_ANY, loser=_ANY)}; or a, b and result (or score_a and score_b); "
+        "or game, player and score (or place)."
+        + f" If the first row is a result, add {option(no_header=True)}."
+        * any(table.header)
     )
-
-
-def _is_figure(text: str) -> bool:
-    return place(text) is not None
-
-
-def _is_unknown(title: str) -> bool:
-    return bool(title) and not results_vocabulary().knows(title)

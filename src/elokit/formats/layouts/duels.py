@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from elokit.formats.cells.numbers import number
-from elokit.formats.cells.words import flag, tells_forfeit
+from elokit.formats.cells.words import flag
 from elokit.formats.layouts.home import home_sides, tells_home
 from elokit.formats.layouts.mirrors import second_tellings
 from elokit.formats.layouts.outcomes import FIRST, SECOND, UNPLAYED, colour_of, score_text
@@ -20,11 +20,11 @@ from elokit.formats.layouts.results import Results, add_shootouts, results_of
 from elokit.formats.layouts.sets import sets_in
 from elokit.formats.layouts.sheet import Facts, Sheet, shared_names
 from elokit.formats.layouts.sides import Group, Teams, named_sides, numbered
-from elokit.formats.tables.table import SAMPLE_ROWS, by_row
+from elokit.formats.tables.table import by_row
 from elokit.formats.vocabulary import is_word, results_vocabulary, sided, tokens, words
 from elokit.model.arrays import Flags, Ints, even_offsets, offsets
-from elokit.model.errors import counted
 from elokit.model.games import Games
+from elokit.model.remedies import option
 
 TITLE = "a row a game, with two sides"
 
@@ -37,6 +37,21 @@ _BYE = re.compile(f"\n(?:{'|'.join(map(re.escape, words('bye')))})\n")
 def claim(sheet: Sheet) -> Group | None:
     if ends_with_loser(sheet) or (group := claim_sides(sheet)) is None:
         return None
+    _find_stated_result(sheet, group)
+    if not sheet.roles.keys() & {"score_a", "winner", "result"} and not _find_last_resort(sheet, group):
+        return None
+    if sheet.roles.keys() >= {"score_a", "result"} and "score_a" not in sheet.given and _are_standings(sheet):
+        del sheet.roles["score_a"], sheet.roles["score_b"]
+    if group.family != "outcome" and "result" in sheet.roles and not sheet.roles.keys() & {"winner", "score_a"}:
+        _find_who_the_score_is_for(sheet, group)
+    if "score_a" not in sheet.roles and group.family == "duel" and _holds_own_scores(sheet):
+        return None
+    _find_circumstances(sheet, group)
+    return group
+
+
+def _find_stated_result(sheet: Sheet, group: Group) -> None:
+    """Scores, a winner and a result cell, as far as the user has not chosen among them."""
     given = sheet.given
     if not (given.get("result") or (given.get("winner") and group.family != "outcome")) or given.get("score_a"):
         _find_scores(sheet, group)
@@ -46,32 +61,33 @@ def claim(sheet: Sheet) -> Group | None:
         if group.family != "outcome" and (not given.get("result") or given.get("winner")):
             sheet.find("winner", lambda column: _is_winner_of_the_row(sheet, column))
         sheet.find("result", lambda column: sheet.table.sample(column) or "winner" not in sheet.roles)
-    if not {"score_a", "winner", "result"} & set(sheet.roles):
-        _find_scores(sheet, group, strict=False)
-    if not {"score_a", "winner", "result"} & set(sheet.roles):
-        if sets := sets_in(sheet, group, sheet.free()):
-            sheet.roles["sets"] = [column for columns in sets for column in columns]
-        elif texts := [column for column in sheet.candidates("score_text") if sheet.mostly(column, score_text)]:
-            sheet.roles["result"] = texts[:1]
-        elif sheet.find("loser", lambda column: not sheet.is_numeric(column)) is None:
-            return None
-    if sheet.roles.keys() >= {"score_a", "result"} and "score_a" not in given and _are_standings(sheet):
-        del sheet.roles["score_a"], sheet.roles["score_b"]
-    if group.family != "outcome" and "result" in sheet.roles and not sheet.roles.keys() & {"winner", "score_a"}:
-        _find_who_the_score_is_for(sheet, group)
-    if "score_a" not in sheet.roles and group.family == "duel" and _holds_own_scores(sheet):
-        return None
-    sheet.find(
-        "ties", lambda column: sheet.mostly(column, lambda text: flag(text) is not None or is_word("draw", text))
-    )
-    sheet.find("status", lambda column: any(is_word("unplayed", text) for text in sheet.table.sample(column)))
-    if sheet.find("shootout") is None and "shootout" not in given and (kicks := numbered(sheet, "kicks", group)):
+
+
+def _find_last_resort(sheet: Sheet, group: Group) -> bool:
+    """Scores that are mistyped, sets, a score under a vaguer header, or a named loser."""
+    _find_scores(sheet, group, strict=False)
+    if "score_a" in sheet.roles:
+        return True
+    if sets := sets_in(sheet, group, sheet.free()):
+        sheet.roles["sets"] = [column for columns in sets for column in columns]
+    elif texts := [column for column in sheet.candidates("score_text") if sheet.mostly(column, score_text)]:
+        sheet.roles["result"] = texts[:1]
+    return bool(sets or texts) or sheet.find("loser", lambda column: not sheet.is_numeric(column)) is not None
+
+
+def _find_circumstances(sheet: Sheet, group: Group) -> None:
+    """Draws, shoot-outs, remarks, the home side and printed ratings."""
+    sheet.find("ties", lambda c: sheet.mostly(c, lambda text: flag(text) is not None or is_word("draw", text)))
+    if sheet.find("shootout") is None and "shootout" not in sheet.given and (kicks := numbered(sheet, "kicks", group)):
         sheet.roles["shootout"] = kicks
-    _find_remarks_of_forfeits(sheet)
+    remarks, states = sheet.candidates("remark"), sheet.candidates("status")
+    if status := sheet.given.get("status", states):
+        sheet.roles["status"] = status
+    if remarks:
+        sheet.roles["remark"] = remarks
     sheet.find("neutral")
     sheet.find("home", lambda column: tells_home(sheet, column))
     find_ratings(sheet, group)
-    return group
 
 
 def _are_standings(sheet: Sheet) -> bool:
@@ -111,14 +127,6 @@ def _find_who_the_score_is_for(sheet: Sheet, group: Group) -> None:
         sheet.roles["winner"] = verdicts[:1]
     elif colours and group.family == "duel" and "side" not in sheet.given:
         sheet.roles["side"] = colours[:1]
-
-
-def _find_remarks_of_forfeits(sheet: Sheet) -> None:
-    if "forfeit" not in sheet.given and not sheet.candidates("forfeit"):
-        for column in (*sheet.roles.get("status", []), *sheet.candidates("remark")):
-            is_remark = column in results_vocabulary().candidates("remark", sheet.table.header)
-            if is_remark and any(map(tells_forfeit, sheet.table.sample(column, SAMPLE_ROWS))):
-                sheet.roles.setdefault("forfeit", [column])
 
 
 def _holds_own_scores(sheet: Sheet) -> bool:
@@ -186,7 +194,7 @@ def read(sheet: Sheet, group: Group) -> Games:
         home = home_sides(sheet, group, teams)
     if "shootout" in sheet.roles:
         add_shootouts(sheet, group, teams, results)
-    if (status := sheet.column("status")) is not None:
+    for status in sheet.roles.get("status", []):
         results.outcome[table.test(status, lambda text: is_word("unplayed", text))] = UNPLAYED
     kept = table.sound()
     unplayed = (results.outcome == UNPLAYED) & kept
@@ -196,10 +204,10 @@ def read(sheet: Sheet, group: Group) -> Games:
         if _BYE.search("\n".join(["", *team[0].values, ""]).lower()):
             byes = [code for code, name in enumerate(team[0].values) if is_word("bye", name)]
             rows = np.flatnonzero(np.isin(team[0].codes, byes) & kept)
-            table.note_rows(f"skipped {counted(len(rows), 'bye')}", rows)
+            table.note_rows("skipped {}", rows, "bye")
             kept[rows] = False
     if sheet.options.dnf is not None:
-        table.note("--dnf does nothing in games between two sides.")
+        table.note(f"{option(dnf=...)} does nothing in games between two sides.")
     if group.family == "duel":
         kept &= ~second_tellings(sheet, teams, results.outcome, facts, kept)
     games = duels(teams, results, facts, kept, home, seating.result() if seating else None)

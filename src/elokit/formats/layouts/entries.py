@@ -9,11 +9,10 @@ import numpy as np
 from elokit.formats.cells.numbers import is_blank, number, place, spread
 from elokit.formats.cells.words import flag, flags, folded, names
 from elokit.formats.layouts.seats import Seats, assembled, first_of, marks, outcome_place, without_lone_players
-from elokit.formats.layouts.sheet import Facts, Sheet
+from elokit.formats.layouts.sheet import Facts, Sheet, give
 from elokit.formats.tables.table import quoted
 from elokit.formats.vocabulary import is_word, tokens
 from elokit.model.arrays import Flags, Floats, Ints, Labels
-from elokit.model.errors import counted
 from elokit.model.games import Games
 from elokit.model.times import DAY
 
@@ -75,7 +74,7 @@ def _find_division(sheet: Sheet) -> None:
     for column in [column for column in sheet.candidates("division") if len(table.sample(column)) > 1][:1]:
         if (by_place := sheet.column("place")) is None:
             title = table.header[column]
-            table.note(f"players of every {title!r} met each other. If they did not, give --column 'venue={title}'.")
+            table.note(f"players of every {title!r} met each other. If they did not, give {give(venue=title)}.")
             return
         groups = list(zip(*map(table.head, [column, *sheet.candidates("date")[:1]]), strict=True))
         won = {group for group, text in zip(groups, table.head(by_place), strict=True) if place(text) == 1}
@@ -94,7 +93,7 @@ def _is_home(text: str) -> bool | None:
 def read(sheet: Sheet, _: bool) -> Games:
     table, facts = sheet.table, sheet.facts()
     players = sheet.names(sheet.roles["player"][0])
-    seats = Seats(row=np.arange(len(table)), game=_games(sheet, facts, folded(players)), names=players)
+    seats = Seats(row=np.arange(len(table)), game=_games(sheet, facts, sheet.players(players)), names=players)
     absent = _add_results(sheet, seats)
     _add_sides(sheet, seats)
     if "result" in sheet.roles and seats.side is None and not sheet.options.column.keys() & {"result", "winner"}:
@@ -112,7 +111,7 @@ def read(sheet: Sheet, _: bool) -> Games:
             f"{table.title(column)} marks more than one side. Mark only the winner of the shoot-out.",
         )
     if absent.any():
-        table.note_rows(f"left out {counted(absent.sum(), 'entry', 'entries')} that did not start", seats.row[absent])
+        table.note_rows("left out {} that did not start", seats.row[absent], "entry/entries")
         seats = without_lone_players(sheet, seats.take(~absent))
     if facts.time is None and not seats.game.any() and (day := sheet.date_in_file_name()) is not None:
         facts.time = np.full(len(table), day)
@@ -161,7 +160,7 @@ def _check_places(sheet: Sheet, game: Ints, places: Floats, score: Floats) -> No
     if 5 * len(odd) > len(falls) + len(rises):
         raise table.error(
             f"{by_place!r} and {by_score!r} rank the players differently. "
-            f"Choose with --column 'place={by_place}' or --column 'score={by_score}'.",
+            f"Choose with {give(place=by_place)} or {give(score=by_score)}.",
             int(odd[0]),
         )
     table.note_rows(f"went by {by_place!r} where {by_score!r} gives another order", np.sort(odd))
@@ -177,7 +176,7 @@ def _outcome_places(sheet: Sheet, column: int, seats: Seats) -> Floats:
         ranks[np.isnan(ranks)] = 3.0
         ranks[seats.in_game(ranks == 1) == 0] = np.nan
     elif len(faulty):
-        both = folded(Labels.joined([cells, seats.names])).codes
+        both = sheet.players(cells, seats.names).codes
         is_winner = both[: len(table)] == both[len(table) :]
         named = faulty[seats.in_game(is_winner)[faulty] > 0]
         ranks[named] = np.where(is_winner[named], 1.0, 3.0)
@@ -186,7 +185,7 @@ def _outcome_places(sheet: Sheet, column: int, seats: Seats) -> Floats:
             np.setdiff1d(faulty, named),
             lambda row: (
                 f"{quoted(cells[row])} under {title!r} is not win, draw or loss. Correct it; or, if the "
-                f"column holds scores or places, give --column 'score={title}' or --column 'place={title}'."
+                f"column holds scores or places, give {give(score=title)} or {give(place=title)}."
             ),
         )
     return ranks
@@ -262,7 +261,7 @@ def _check_grouping(sheet: Sheet, first: Ints, players: Labels) -> None:
     if len(again) and (not sheet.options.skip_bad or not by):
         raise table.error(
             f"{quoted(players[again[0]])} appears again{f' with the same {by[0]}' if by else ''}, and no column "
-            "tells the games apart. Name one with --column game=HEADER, or correct the name.",
+            f"tells the games apart. Name one with {give(game='HEADER')}, or correct the name.",
             int(again[0]),
         )
     if not by and len(table):
@@ -270,9 +269,8 @@ def _check_grouping(sheet: Sheet, first: Ints, players: Labels) -> None:
         message = f"read the whole file as one game, ranked by {result}."
         numbered = [title for title in table.header if title[-1:].isdigit()]
         if len(rounds := [title for title in numbered if tokens(title)[:-1] == tokens(numbered[0])[:-1]]) > 1:
-            message += (
-                f" If its numbered columns are games, not rounds, give --column 'score={rounds[0]}..{rounds[-1]}'."
-            )
+            span = f"{rounds[0]}..{rounds[-1]}"
+            message += f" If its numbered columns are games, not rounds, give {give(score=span)}."
         table.note(message)
 
 

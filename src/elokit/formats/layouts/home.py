@@ -6,7 +6,7 @@ import numpy as np
 
 from elokit.formats.cells.words import flag, flags
 from elokit.formats.layouts.outcomes import DRAW, FIRST, SECOND, UNKNOWN, by_name
-from elokit.formats.layouts.sheet import Sheet
+from elokit.formats.layouts.sheet import Sheet, give
 from elokit.formats.layouts.sides import Group, Teams
 from elokit.formats.tables.table import by_row, quoted
 from elokit.formats.vocabulary import header_key, is_word
@@ -31,12 +31,12 @@ def home_sides(sheet: Sheet, group: Group, teams: Teams) -> Flags | None:
         cells = sheet.names(column)
         headers = [header_key(table.header[columns[0]]) for columns in group.sides]
         side = by_row(np.array([_side(text, headers) for text in cells.values], np.int8), cells.codes)
-        by_name(cells, teams, side)
+        by_name(sheet, cells, teams, side)
         table.complain(
             np.flatnonzero(side == UNKNOWN),
             lambda row: (
                 f"{quoted(cells[row])} under {table.title(column)} does not say who is at home. "
-                "Name that side, or write home, away or neutral; or give --column home=none."
+                f"Name that side, or write home, away or neutral; or give {give(home='none')}."
             ),
         )
         home[:, 0], home[:, 1] = side == FIRST, side == SECOND

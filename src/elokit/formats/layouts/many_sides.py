@@ -5,12 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from elokit.formats.cells.numbers import is_blank
-from elokit.formats.cells.words import folded
 from elokit.formats.layouts.seats import Marks, Seats, assembled, marks, stacked
 from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.layouts.sides import Group, named_sides, numbered
-from elokit.formats.tables.table import quoted
-from elokit.model.arrays import Labels
 from elokit.model.games import Games
 
 TITLE = "a row a game, with numbered sides"
@@ -52,12 +49,12 @@ def read(sheet: Sheet, group: Group) -> Games:
         present = (present | (leads & (np.nan_to_num(found.values) != 0))) & ~found.absent
     if (column := sheet.column("winner")) is not None:
         winners = sheet.names(column)
-        codes = folded(Labels.joined([winners, names])).codes
+        codes = sheet.players(winners, names).codes
         won = named & (codes[row] == codes[len(table) :])
         decided = table.test(column, bool)
         table.complain(
             np.flatnonzero(decided & (np.bincount(row, won) == 0)),
-            lambda row: f"the winner {quoted(winners[row])} is not among the players. Correct it, or give --alias.",
+            lambda row: sheet.no_such_winner(winners[row]),
         )
         side = row * len(sides) + np.tile(sides, len(table))
         seats.place = np.where(decided[row], 2.0 - np.isin(side, side[won]), np.nan)

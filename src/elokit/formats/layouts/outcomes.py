@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elokit.formats.cells.numbers import is_blank, number
-from elokit.formats.layouts.sheet import Sheet
+from elokit.formats.layouts.sheet import Sheet, give
 from elokit.formats.layouts.sides import Group, Teams
 from elokit.formats.tables.table import TEAM_JOINER, by_row, quoted
 from elokit.formats.vocabulary import header_key, is_word, marker_words, sided, words
 from elokit.model.arrays import Flags, Ints, Labels
 from elokit.model.errors import did_you_mean
-from elokit.model.names import fold, fold_all
+from elokit.model.remedies import option
 
 FIRST, DRAW, SECOND, UNPLAYED, UNKNOWN = 1, 0, -1, 2, 3
 
@@ -92,10 +92,10 @@ def read_outcomes(sheet: Sheet, role: str, group: Group, teams: Teams) -> Outcom
         outcome[as_black & for_white[cells.codes]] *= -1
         sheet.table.note(
             f"1-0 is a win for White, as {sheet.table.title(colours)} gives the colours. "
-            "If it is always a win for the first player, give --column side=none."
+            f"If it is always a win for the first player, give {give(side='none')}."
         )
     if role != "result" or any(one.outcome == UNKNOWN for one in said):
-        by_name(cells, teams, outcome)
+        by_name(sheet, cells, teams, outcome)
     return Outcomes(cells, said, outcome)
 
 
@@ -143,10 +143,12 @@ def unknown_outcome(sheet: Sheet, role: str, row: int, teams: Teams) -> str:
     if role == "result" and (number(text) is not None or text.lower() == "nan" or any(map(str.isdigit, text))):
         return f"{where} is not a result. Write 1, 0.5 or 0 for {quoted(sides[0])}, or both scores, as in 3-1."
     if text in ("0", "1"):
-        title = sheet.table.header[column]
-        return f"{where} could mean either side. If 1 means that the first won, give --column result={title}."
+        title = sheet.address(column)
+        return f"{where} could mean either side. If 1 means that the first won, give {give(result=title)}."
     hint = did_you_mean(text[:100], [side[:100] for side in sides])
-    remedy = "Correct it, or join the spellings with --alias." if hint else "Name one of them, or write draw."
+    remedy = (
+        f"Correct it, or join the spellings with {option(alias=...)}." if hint else "Name one of them, or write draw."
+    )
     return f"{where} is neither {quoted(sides[0])} nor {quoted(sides[1])}.{hint} {remedy}"
 
 
@@ -257,22 +259,21 @@ def score_text(text: str) -> tuple[float, float] | None:
     return None if said.outcome == UNKNOWN else (said.first, said.second)
 
 
-def by_name(cells: Labels, teams: Teams, outcome: NDArray[np.int8]) -> None:
+def by_name(sheet: Sheet, cells: Labels, teams: Teams, outcome: NDArray[np.int8]) -> None:
     """A cell that names a side, or one of its players, means that side, whatever else the word can mean."""
     keys: dict[str, int] = {}
 
     def folded(column: Labels) -> Ints:
-        return by_row(
-            np.array([keys.setdefault(key, len(keys)) for key in fold_all(column.values)], np.int32), column.codes
-        )
+        codes = [keys.setdefault(key, len(keys)) for key in sheet.options.naming.keys(column.values)]
+        return by_row(np.array(codes, np.int32), column.codes)
 
     named = folded(cells)
     for value, team in zip((FIRST, SECOND), teams, strict=True):
         for member in team:
             outcome[(folded(member) == named) & (named != keys.get("", -1))] = value
     for row in np.flatnonzero(outcome == UNKNOWN).tolist():
-        parts = set(map(fold, _JOINED.split(cells[row])))
-        fits = [parts <= {fold(part) for member in team for part in _JOINED.split(member[row])} for team in teams]
+        parts = set(map(sheet.key, _JOINED.split(cells[row])))
+        fits = [parts <= {sheet.key(part) for member in team for part in _JOINED.split(member[row])} for team in teams]
         is_team = any(len(team) > 1 or re.search(f"[/+&;|{TEAM_JOINER}]", team[0][row]) for team in teams)
         if is_team and fits[0] != fits[1]:
             outcome[row] = FIRST if fits[0] else SECOND

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.vocabulary import is_word, sided, tokens
-from elokit.model.names import fold
 
 Sides = list[list[int]]
 
@@ -54,5 +53,5 @@ def _under_merged_headers(sheet: Sheet, sides: Sides, free: list[int]) -> list[i
     table, beside = sheet.table, [side[-1] + 1 for side in sides]
     if not all(column in free and not table.header[column] and not sheet.is_numeric(column) for column in beside):
         return []
-    leaders = {fold(name) for side in sides for name in table.sample(side[0])}
-    return beside if any(fold(name) in leaders for column in beside for name in table.sample(column)) else []
+    leaders = {sheet.key(name) for side in sides for name in table.sample(side[0])}
+    return beside if any(sheet.key(name) in leaders for column in beside for name in table.sample(column)) else []

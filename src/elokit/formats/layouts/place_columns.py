@@ -13,7 +13,7 @@ from elokit.formats.tables.table import TEAM_JOINER, quoted
 from elokit.formats.vocabulary import is_word, tokens, words
 from elokit.model.arrays import Labels, offsets, owners, spans
 from elokit.model.games import Games
-from elokit.model.names import fold
+from elokit.model.remedies import option
 
 TITLE = "a row a game, with a column for each place"
 
@@ -66,7 +66,7 @@ def _last_place(sheet: Sheet, columns: list[int]) -> list[int]:
     table = sheet.table
     for last in sheet.free():
         if is_word("last", table.header[last]) and not sheet.is_numeric(last):
-            rows = zip(*(map(fold, table.head(column)) for column in (last, *columns)), strict=True)
+            rows = zip(*(map(sheet.key, table.head(column)) for column in (last, *columns)), strict=True)
             return [] if any(name and name in placed for name, *placed in rows) else [last]
     return []
 
@@ -87,7 +87,7 @@ def _place_of(header: str) -> int | None:
 def read(sheet: Sheet, _: bool) -> Games:
     table, columns = sheet.table, sheet.roles["place"]
     cells = stacked([sheet.names(column) for column in columns])
-    alone = {fold(text) for text in cells.values}
+    alone = {sheet.key(text) for text in cells.values}
     tied = [_tied(sheet, text, alone) for text in cells.values]
     people = Labels.of(name for names in tied for name in names)
     starts, items = spans(offsets([len(names) for names in tied]), np.asarray(cells.codes, np.intp))
@@ -102,14 +102,15 @@ def _tied(sheet: Sheet, text: str, alone: set[str]) -> list[str]:
         return []
     if text[0] + text[-1] in ("()", "[]", "{}") and (found := _QUOTED.findall(text)):
         return [single or double for single, double in found]
-    if sheet.options.team_separator is not None:
+    if sheet.options.team_separator is not None or (sheet.options.exact_names and TEAM_JOINER not in text):
         return [text]
     for marks in (_TIES, _MAYBE_TIES):
         parts = [part.strip() for part in marks.split(text)]
-        if len(parts) > 1 and all(parts) and (TEAM_JOINER in text or any(fold(part) in alone for part in parts)):
+        if len(parts) > 1 and all(parts) and (TEAM_JOINER in text or any(sheet.key(part) in alone for part in parts)):
             if not sheet.table.notes or "share a place" not in sheet.table.notes[-1]:
                 sheet.table.note(
-                    f"names in one cell, as in {quoted(text)}, share a place. For teams, give --team-separator."
+                    f"names in one cell, as in {quoted(text)}, share a place. "
+                    f"For teams, give {option(team_separator=...)}."
                 )
             return parts
     return [text]

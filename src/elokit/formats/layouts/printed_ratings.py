@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from elokit.formats.cells.numbers import is_blank, number, spread
-from elokit.formats.layouts.sheet import Sheet
+from elokit.formats.layouts.sheet import Sheet, give
 from elokit.formats.layouts.sides import Group
 from elokit.formats.vocabulary import header_key, is_word, marker_words, words
 from elokit.model.arrays import Flags, Floats
@@ -22,7 +22,7 @@ def find_ratings(sheet: Sheet, group: Group) -> None:
     is_single = all(len(side) == 1 for side in group.sides)
     for side, role in enumerate(_ROLES):
         if sheet.given.get(role) and not is_single:
-            raise UsageError(f"{sheet.table.name}: --column {role} is for one player a side. Use --start for teams.")
+            raise UsageError(f"{sheet.table.name}: {give(role)} is for one player a side. Give teams starting ratings.")
         if role in sheet.given:
             sheet.find(role)
         elif group.family == "chess" and is_single:

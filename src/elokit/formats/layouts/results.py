@@ -20,10 +20,11 @@ from elokit.formats.layouts.outcomes import (
     unknown_outcome,
 )
 from elokit.formats.layouts.sets import sets_won
-from elokit.formats.layouts.sheet import Facts, Sheet
+from elokit.formats.layouts.sheet import Facts, Sheet, give
 from elokit.formats.layouts.sides import Group, Teams
 from elokit.formats.vocabulary import is_word
 from elokit.model.arrays import Flags, Floats, Labels
+from elokit.model.remedies import option
 
 
 @dataclass(eq=False)
@@ -134,7 +135,8 @@ def _with_scores(sheet: Sheet, stated: Results | None, scores: tuple[Floats, Flo
         contrary,
         lambda row: (
             f"the scores {first[row]:g} and {second[row]:g} contradict the stated result. Correct one; "
-            "or give --lower-wins if the lower score wins, or --column score_a=none to do without the scores."
+            f"or give {option(lower_wins=True)} if the lower score wins, "
+            f"or {give(score_a='none')} to do without the scores."
         ),
     )
     level = (np.abs(said) == 1) & (outcome == DRAW) & ~unscored

@@ -8,10 +8,9 @@ import numpy as np
 
 from elokit.formats.layouts.seats import Seats, assembled
 from elokit.formats.layouts.sheet import Sheet
-from elokit.formats.tables.table import TEAM_JOINER, quoted
+from elokit.formats.tables.table import TEAM_JOINER
 from elokit.model.arrays import Labels
 from elokit.model.games import Games
-from elokit.model.names import fold
 
 TITLE = "a row a game, with a list of players and the winner"
 
@@ -32,19 +31,19 @@ def read(sheet: Sheet, _: bool) -> Games:
     players, winners = (sheet.names(sheet.roles[role][0]) for role in ("player", "winner"))
 
     def listed(cell: str) -> list[str]:
-        return [sheet.aliases.get(fold(name), name) for name in _BETWEEN.split(cell) if name]
+        return [sheet.aliases.get(sheet.key(name), name) for name in _BETWEEN.split(cell) if name]
 
     rows, names, places, strangers = [], [], [], []
     for row in range(len(table)):
-        played, won = listed(players[row]), set(map(fold, listed(winners[row])))
-        if not won <= set(map(fold, played)):
+        played, won = listed(players[row]), set(map(sheet.key, listed(winners[row])))
+        if not won <= set(map(sheet.key, played)):
             strangers.append(row)
         rows += [row] * len(played)
         names += played
-        places += [(1.0 if fold(name) in won else 2.0) if won else np.nan for name in played]
+        places += [(1.0 if sheet.key(name) in won else 2.0) if won else np.nan for name in played]
     table.complain(
         np.array(strangers, np.intp),
-        lambda row: f"the winner {quoted(winners[row])} is not among the players. Correct it, or give --alias.",
+        lambda row: sheet.no_such_winner(winners[row]),
     )
     game = np.array(rows, np.intp)
     return assembled(sheet, Seats(row=game, game=game, names=Labels.of(names), place=np.array(places)), facts)

@@ -10,14 +10,15 @@ from typing import Any
 import numpy as np
 
 from elokit.formats.cells.numbers import is_blank, not_a_number, number, number_cells, place, spread
-from elokit.formats.layouts.doubts import is_golf
-from elokit.formats.layouts.sheet import Facts, Sheet
+from elokit.formats.layouts.checks import is_golf
+from elokit.formats.layouts.sheet import Facts, Sheet, give
 from elokit.formats.layouts.summaries import summaries
 from elokit.formats.tables.table import quoted
 from elokit.formats.vocabulary import is_word
 from elokit.model.arrays import Flags, Floats, Ints, Labels, offsets, owners, places
 from elokit.model.errors import counted, listing
 from elokit.model.games import Games
+from elokit.model.remedies import option
 
 
 @dataclass(eq=False)
@@ -92,10 +93,10 @@ def refuse_places(sheet: Sheet, seats: Seats, columns: list[int]) -> None:
     order = order[np.argsort(seats.game[order], kind="stable")]
     starts = offsets(np.bincount(seats.game[order]))
     if len(order) and (places(seats.score[order], starts) == seats.score[order]).all() and seats.score[order].max() > 1:
-        first, last = (sheet.table.header[columns[end]] for end in (0, -1))
+        span = sheet.span(columns)
         raise sheet.table.error(
             "the numbers run 1, 2, 3 in every game, so they may be places or points. "
-            f"Give --column 'place={first}..{last}' if 1 is best, or else --column 'score={first}..{last}'."
+            f"Give {give(place=span)} if 1 is best, or else {give(score=span)}."
         )
 
 
@@ -115,7 +116,7 @@ def assembled(
     if not isinstance(leads, slice):
         sheet.table.complain(
             seats.row[keys != keys[leads][owners(seat_start)]],
-            "this result differs from a team mate's. Give a side one result, or give --column side=none.",
+            f"this result differs from a team mate's. Give a side one result, or give {give(side='none')}.",
         )
     place = _ranked(keys[leads], side_start)
     rows = seats.row[seat_start[opening]]
@@ -139,7 +140,8 @@ def _without_summaries(sheet: Sheet, seats: Seats) -> Seats:
     if not rows.any():
         return seats
     titles = listing(quoted(seats.names.values[code]) for code in codes)
-    sheet.table.note(f"left out {titles}: a summary of the scores, not a player. If it is one, rename it with --alias.")
+    remedy = f"If it is one, rename it with {option(alias=...)}."
+    sheet.table.note(f"left out {titles}: a summary of the scores, not a player. {remedy}")
     return without_lone_players(sheet, seats.take(~rows))
 
 
@@ -158,7 +160,7 @@ def _side_by_side(seats: Seats) -> tuple[Seats, Ints]:
 
 
 def _with_results(sheet: Sheet, seats: Seats) -> Seats:
-    """Without games yet to be played, and with those who did not finish as --dnf says."""
+    """Without games yet to be played, and with those who did not finish as the `dnf` option says."""
     table = sheet.table
     has = [~np.isnan(values) for values in (seats.place, seats.score) if values is not None]
     if has[0].all():
@@ -179,7 +181,7 @@ def _with_results(sheet: Sheet, seats: Seats) -> Seats:
             lambda row: (
                 f"{quoted(seats.names.values[who[row]])} has no result, though others in the game do"
                 f"{more.get(row, '')}. "
-                "Give --dnf last to place such players last, or --dnf skip to leave them out."
+                f"Give {option(dnf='last')} to place such players last, or {option(dnf='skip')} to leave them out."
             ),
         )
     seats = seats.take(~unplayed & ~lacking)
@@ -188,7 +190,7 @@ def _with_results(sheet: Sheet, seats: Seats) -> Seats:
 
 def without_lone_players(sheet: Sheet, seats: Seats) -> Seats:
     alone = seats.in_game(np.ones(len(seats.row), bool)) == 1
-    sheet.table.note_rows(f"skipped {counted(alone.sum(), 'game')} with only one player", seats.row[alone])
+    sheet.table.note_rows("skipped {} with only one player", seats.row[alone], "game")
     return seats.take(~alone)
 
 

@@ -15,13 +15,14 @@ import numpy as np
 
 from elokit.formats.cells.dates import dates, moment, time_of_day
 from elokit.formats.cells.numbers import is_blank, number, numbers, spread
-from elokit.formats.cells.words import flag, flags, folded, names, tells_forfeit
+from elokit.formats.cells.words import flag, flags, folded, names, remarks_of
 from elokit.formats.tables.table import TextTable, quoted
-from elokit.formats.vocabulary import find_columns, header_key, is_word, results_vocabulary
+from elokit.formats.vocabulary import address_of, find_columns, header_key, is_word, results_vocabulary
 from elokit.model.arrays import Flags, Floats, Ints, Labels
-from elokit.model.errors import UsageError, counted
+from elokit.model.errors import UsageError
 from elokit.model.names import name_fault
 from elokit.model.reading import ReadOptions
+from elokit.model.remedies import option
 from elokit.model.times import DAY
 
 _CHESS_LABELS = ("time_control", "variant", "section", "event_start", "event_end", "list")
@@ -35,6 +36,11 @@ ROLES = [
 Test = Callable[[str], object]
 
 
+def give(role: str = "", /, **roles: str) -> str:
+    """Roles for columns, as a message recommends them. A lone `role` is only named."""
+    return option(column={role: ...} if role else roles)
+
+
 @dataclass(eq=False)
 class Sheet:
     table: TextTable
@@ -44,9 +50,8 @@ class Sheet:
     is_votes: bool = False
 
     def __post_init__(self) -> None:
-        self.given = {
-            role: find_columns(self.table, headers, f"--column {role}") for role, headers in self.options.column.items()
-        }
+        self.key = self.options.naming.key  # What tells two players apart.
+        self.given = {role: find_columns(self.table, text, give(role)) for role, text in self.options.column.items()}
 
     def free(self) -> list[int]:
         """The columns that have no role yet."""
@@ -69,7 +74,7 @@ class Sheet:
         """Give the role to the column that the user named, or else to the likeliest that suits."""
         if role not in self.roles:
             if len(self.given.get(role, ())) > 1:
-                raise UsageError(f"{self.table.name}: --column {role} names several columns. Here it takes one.")
+                raise UsageError(f"{self.table.name}: {give(role)} names several columns. Here it takes one.")
             found = self.given[role] if role in self.given else list(filter(suits or _any, self.candidates(role)))
             if found:
                 self.roles[role] = found[:1]
@@ -87,10 +92,28 @@ class Sheet:
         return self.mostly(column, lambda text: number(text) is not None)
 
     def names(self, column: int) -> Labels:
-        return names(self.table, column, self.aliases)
+        return names(self.table, column, self.aliases, self.options.naming)
+
+    def players(self, *columns: Labels) -> Labels:
+        """The columns end to end, with one code for all spellings of a player."""
+        return folded(Labels.joined(columns) if len(columns) > 1 else columns[0], self.options.naming)
+
+    def address(self, *columns: int) -> str:
+        """The columns as an option names them: by header, or by number where that would not be understood."""
+        return ",".join(address_of(self.table, column) for column in columns)
+
+    def span(self, columns: Sequence[int]) -> str:
+        """As `address`, with a run of columns as FIRST..LAST."""
+        is_run = len(columns) > 1 and list(columns) == list(range(columns[0], columns[-1] + 1))
+        return f"{self.address(columns[0])}..{self.address(columns[-1])}" if is_run else self.address(*columns)
+
+    def no_such_winner(self, winner: str) -> str:
+        return f"the winner {quoted(winner)} is not among the players. Correct it, or give {option(alias=...)}."
 
     def find_facts(self) -> None:
         self.find_date()
+        if len(self.given.get("game", ())) > 1:
+            self.roles["game"] = self.given["game"]
         self.find("game")
         self.find("forfeit", lambda column: self.mostly(column, lambda text: flag(text) is not None))
         for role in LABEL_ROLES:
@@ -100,7 +123,7 @@ class Sheet:
         elif "wins_a" not in self.roles and "count" not in self.given:
             for column in self.candidates("count")[:1]:
                 title = self.table.header[column]
-                self.table.note(f"each row counts once. If {title!r} counts games, give --column count={title}.")
+                self.table.note(f"each row counts once. If {title!r} counts games, give {give(count=title)}.")
 
     def find_date(self) -> None:
         def holds_dates(column: int) -> bool:
@@ -114,7 +137,9 @@ class Sheet:
             spelt = [c for c in self.free() if self.mostly(c, _is_spelt_date) and not self.is_numeric(c)]
             if len(spelt) == 1:
                 self.roles["date"] = spelt
-                self.table.note(f"took the dates from {self.table.title(spelt[0])}. If wrong, give --column date=none.")
+                self.table.note(
+                    f"took the dates from {self.table.title(spelt[0])}. If wrong, give {give(date='none')}."
+                )
         if "date" in self.roles:
             self.find("time", lambda column: self.mostly(column, lambda text: time_of_day(text) is not None))
 
@@ -130,7 +155,7 @@ class Sheet:
             faulty,
             lambda row: (
                 f"{quoted(cells[row])} under {table.title(clock)} is not a time of day. "
-                "Write it as 19:30, or give --column time=none."
+                f"Write it as 19:30, or give {give(time='none')}."
             ),
         )
         return np.where(seconds % DAY == 0, seconds + later, seconds)
@@ -147,12 +172,12 @@ class Sheet:
                 if any(cells.values):
                     facts.labels[role] = cells
         if (column := self.column("forfeit")) is not None:
-            if column in results_vocabulary().candidates("remark", table.header) and "forfeit" not in self.given:
-                facts.forfeit = table.test(column, tells_forfeit)
-                forfeits = np.flatnonzero(facts.forfeit)
-                table.note_rows(f"{table.title(column)} marks {counted(len(forfeits), 'forfeit')}", forfeits)
-            else:
-                facts.forfeit = flags(table, column)
+            facts.forfeit = flags(table, column)
+        elif "forfeit" not in self.given:
+            for column in self.roles.get("remark", []):
+                if (marked := remarks_of(table, column, "forfeited")).any():
+                    facts.forfeit = marked if facts.forfeit is None else marked | facts.forfeit
+                    table.note_rows(f"{table.title(column)} marks {{}}", np.flatnonzero(marked), "forfeit")
         if (column := self.column("count")) is not None:
             facts.count = self.counts(column)
             table.complain(np.flatnonzero(np.isnan(facts.count) & table.sound()), "the count is empty. Fill it in.")
@@ -177,7 +202,7 @@ class Sheet:
         return seconds
 
     def note_unplayed(self, rows: Ints) -> None:
-        self.table.note_rows(f"skipped {counted(len(rows), 'game')} without a result", rows)
+        self.table.note_rows("skipped {} without a result", rows, "game")
 
 
 @dataclass(eq=False)
@@ -210,7 +235,7 @@ class Facts:
     def _ids(self, rows: Ints | slice, games: int) -> Labels | None:
         """Only if each game has its own, and they say more than 1, 2, 3."""
         table = self.sheet.table
-        if (column := self.sheet.column("game")) is None:
+        if (column := self.sheet.column("game")) is None or len(self.sheet.roles["game"]) > 1:
             return None
         if table.header[column] == "record number":
             if not (others := self.sheet.candidates("game")):

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from elokit.formats.layouts.partners import is_partner, opponents_in, with_partners
-from elokit.formats.layouts.sheet import Sheet
+from elokit.formats.layouts.sheet import Sheet, give
 from elokit.formats.vocabulary import Sided, header_key, is_word, lexicon, sided, words
 from elokit.model.arrays import Labels
 from elokit.model.errors import UsageError
@@ -99,7 +99,7 @@ def _other_half(sheet: Sheet, role: str) -> Group | None:
             return Group(header.family, header.stem, 0, sides if side else sides[::-1])
     if role == "winner":
         return None
-    raise UsageError(f"{sheet.table.name}: --column {role} needs --column {pair[side]}=HEADER as well.")
+    raise UsageError(f"{sheet.table.name}: {give(role)} needs {give(pair[side])} as well.")
 
 
 def _likeliest(sheet: Sheet, found: list[Group]) -> Group:
@@ -121,10 +121,10 @@ def _likeliest(sheet: Sheet, found: list[Group]) -> Group:
     best, *others = sorted(found, key=doubt)
     for other in others:
         if doubt(other)[:4] == doubt(best)[:4] and other.rank < words("name").index("abbr"):
-            a, b = (sheet.table.header[side[0]] for side in other.sides[:2])
+            a, b = (sheet.address(*side) for side in other.sides[:2])
             sheet.table.note(
                 f"took the sides from {' and '.join(sheet.table.title(side[0]) for side in best.sides[:2])}. "
-                f"For the other pair, give --column 'a={a}' --column 'b={b}'."
+                f"For the other pair, give {give(a=a, b=b)}."
             )
     return best
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from elokit.formats.cells.numbers import is_blank, place
 from elokit.formats.layouts.sheet import Sheet
-from elokit.formats.tables.table import quoted
+from elokit.formats.tables.table import SAMPLE_ROWS, quoted
 from elokit.formats.vocabulary import is_word, tokens
 from elokit.model.arrays import Labels, places
 from elokit.model.errors import counted
@@ -46,23 +46,28 @@ class Grid(NamedTuple):
         return sum(self.reply(*cell) is not None for cell in self.entries)
 
 
-def claim(sheet: Sheet) -> Grid | None:
+def claim(sheet: Sheet) -> bool:
     table = sheet.table
     if len(table) > _MOST_PLAYERS or sheet.given.keys() & {"a", "b", "score", "place", "winner", "result"}:
-        return None
+        return False
     rounds = [column for column in sheet.free() if _is_round(table.header[column]) and not sheet.is_numeric(column)]
     if not rounds or sheet.find("player") is None:
-        return None
-    entries = max((_entries(sheet, rounds, *style) for style in _STYLES), key=len)
-    if not entries:
-        return None
-    numberings = [{place(table.cell(c, row)) or 0.0: row for row in range(len(table))} for c in sheet.free()[:4]]
-    numberings.append({row + 1: row for row in range(len(table))})
-    grid = max((Grid(entries, rows) for rows in numberings), key=Grid.answered)
-    if 2 * grid.answered() <= len(entries):
-        return None
+        return False
     sheet.roles["result"] = rounds
-    return grid
+    grid = _grid(sheet)
+    # In the first rows of a long table, many opponents are yet to come.
+    is_cut = 2 * len(table) > SAMPLE_ROWS
+    return 2 * grid.answered() > sum(not is_cut or entry.opponent in grid.rows for entry in grid.entries.values())
+
+
+def _grid(sheet: Sheet) -> Grid:
+    """The way of writing cells, and of numbering players, under which the most cells answer each other."""
+    table = sheet.table
+    entries = max((_entries(sheet, sheet.roles["result"], *style) for style in _STYLES), key=len)
+    columns = sheet.free()[:4] if entries else []
+    numberings = [{place(table.cell(c, row)) or 0.0: row for row in range(len(table))} for c in columns]
+    numberings.append({row + 1: row for row in range(len(table))})
+    return max((Grid(entries, rows) for rows in numberings), key=Grid.answered)
 
 
 def _is_round(title: str) -> bool:
@@ -80,8 +85,8 @@ def _entries(sheet: Sheet, rounds: list[int], pattern: str, points: dict[str, fl
     return entries
 
 
-def read(sheet: Sheet, grid: Grid) -> Games:
-    table, names = sheet.table, sheet.names(sheet.roles["player"][0])
+def read(sheet: Sheet, _: bool) -> Games:
+    table, names, grid = sheet.table, sheet.names(sheet.roles["player"][0]), _grid(sheet)
     played, skipped = [], []
     for column in sheet.roles["result"]:
         for row in range(len(table)):

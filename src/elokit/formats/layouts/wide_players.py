@@ -8,7 +8,7 @@ import numpy as np
 
 from elokit.formats.cells.dates import moment
 from elokit.formats.cells.numbers import number
-from elokit.formats.cells.words import folded, unguarded
+from elokit.formats.cells.words import unguarded
 from elokit.formats.layouts.seats import (
     Marks,
     Seats,
@@ -18,14 +18,14 @@ from elokit.formats.layouts.seats import (
     refuse_places,
     without_lone_players,
 )
-from elokit.formats.layouts.sheet import Sheet
+from elokit.formats.layouts.sheet import Sheet, give
 from elokit.formats.layouts.sides import named_sides
 from elokit.formats.tables.table import quoted
 from elokit.formats.vocabulary import is_word, results_vocabulary, tokens, words
 from elokit.model.arrays import Floats, Labels
 from elokit.model.errors import listing
 from elokit.model.games import Games
-from elokit.model.names import fold
+from elokit.model.remedies import option
 
 TITLE = "a row a game, with a column for each player"
 
@@ -50,7 +50,7 @@ def claim(sheet: Sheet) -> bool:
     sheet.find_date()
     unknown = [c for c in sheet.free() if table.sample(c) and not _is_aside(table.header[c])]
     marked = [column for column in unknown if sheet.mostly(column, _is_mark)]
-    players = _one_column_each(table.header, marked)
+    players = _one_column_each(sheet, marked)
     titles = _names([table.header[column] for column in players])
     if len(players) < 2 or not _could_be_names(titles) or _names_may_be_elsewhere(sheet, unknown, marked):
         return False
@@ -68,14 +68,14 @@ def _name_and_measure(title: str) -> tuple[str, str]:
     return (found[1], found[2].lower()) if found and is_measure else (title, "")
 
 
-def _one_column_each(header: list[str], columns: list[int]) -> list[int]:
+def _one_column_each(sheet: Sheet, columns: list[int]) -> list[int]:
     """Of `Ann, Ann Rank, Ann Total`, the bare name, or else the likeliest score."""
     likeliest = ("", *words("score"))
     own: dict[str, list[tuple[int, int]]] = {}
     for column in columns:
-        name, measure = _name_and_measure(header[column])
+        name, measure = _name_and_measure(sheet.table.header[column])
         rank = likeliest.index(measure) if measure in likeliest else len(likeliest)
-        own.setdefault(fold(name), []).append((rank, column))
+        own.setdefault(sheet.key(name), []).append((rank, column))
     return sorted(column for found in own.values() for rank, column in found if rank == min(found)[0])
 
 
@@ -86,10 +86,10 @@ def _names(titles: list[str]) -> list[str]:
 
 
 def _find_winner(sheet: Sheet, players: list[int]) -> bool:
-    titles = set(map(fold, _names([sheet.table.header[column] for column in players])))
+    titles = set(map(sheet.key, _names([sheet.table.header[column] for column in players])))
 
     def names_players(column: int) -> bool:
-        return sheet.mostly(column, lambda text: fold(text) in titles)
+        return sheet.mostly(column, lambda text: sheet.key(text) in titles)
 
     return all(map(names_players, sheet.given.get("winner", []))) and sheet.find("winner", names_players) is not None
 
@@ -162,7 +162,7 @@ def _heed_winner(sheet: Sheet, seats: Seats, score: Floats) -> None:
     """A named winner must have the best score, and breaks a tie for it. Named by the user, it alone ranks."""
     table, column = sheet.table, sheet.roles["winner"][0]
     winners = sheet.names(column)
-    codes = folded(Labels.joined([winners, seats.names])).codes
+    codes = sheet.players(winners, seats.names).codes
     won = codes[seats.row] == codes[len(table) :]
     decided = seats.in_game(won) > 0
     keys = score if sheet.options.lower_wins else -score
@@ -175,8 +175,9 @@ def _heed_winner(sheet: Sheet, seats: Seats, score: Floats) -> None:
     table.complain(
         seats.row[won & ~is_best],
         lambda row: (
-            f"the winner {quoted(winners[row])} does not have the best score. Correct it; or give --lower-wins if "
-            f"the lowest wins, or --column 'winner={table.header[column]}' to go by the winner alone."
+            f"the winner {quoted(winners[row])} does not have the best score. Correct it; or give "
+            f"{option(lower_wins=True)} if the lowest wins, or {give(winner=sheet.address(column))} "
+            "to go by the winner alone."
         ),
     )
     if (is_best & decided & ~won).any():

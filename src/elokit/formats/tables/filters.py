@@ -17,6 +17,7 @@ from elokit.formats.vocabulary import find_column
 from elokit.model.arrays import Flags
 from elokit.model.errors import UsageError
 from elokit.model.names import fold
+from elokit.model.remedies import option
 from elokit.model.times import DAY
 
 _FILTER = re.compile(r"(.+?)(>=|<=|!=|==|!~|=|<|>|~)(.*)", re.DOTALL)
@@ -44,7 +45,7 @@ class RowFilter:
         return cls(parts[1].strip(), parts[2], parts[3].strip().strip("'\""))
 
     def column(self, table: TextTable) -> int:
-        return find_column(table, self.header, "--where")
+        return find_column(table, self.header, option(where=...))
 
     def holds(self, table: TextTable, order: str | None) -> Flags:
         column = self.column(table)

@@ -6,13 +6,14 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import chain, count, islice
 from typing import TypeAlias
 
 import numpy as np
 
+from elokit.formats.cells.kinds import DATE, EMPTY, WORD, kind_of, kind_of_column
 from elokit.formats.tables.table import SAMPLE_ROWS, Column, TextTable, quoted
 from elokit.formats.vocabulary import is_word
 from elokit.model import limits
@@ -35,6 +36,7 @@ class Request:
     fits: Callable[[TextTable], bool]  # Whether a sheet holds the kind of thing that is sought.
     no_header: bool = False
     sheet: str | None = None
+    may_lack_header: bool = False  # Whether a first row that looks like the others is one of them.
 
     def known_in(self, cells: Sequence[str]) -> int:
         return sum(map(self.knows, {cell for cell in cells[:200] if 0 < len(cell) < 200}))
@@ -61,6 +63,29 @@ def header_index(rows: Sequence[Row], request: Request) -> int:
     return full[0]
 
 
+def _is_a_result(cells: Sequence[str], below: Sequence[Sequence[str]], request: Request) -> bool:
+    """Whether each cell is of a kind with those under it, and one is a figure or a name that comes again."""
+    cells = [cell.strip() for cell in cells[:200]]
+    words = [cell for cell in cells if kind_of(cell) == WORD]
+    if len(words) == len(list(filter(None, cells))) and request.known_in(words) > 1:
+        return False
+    columns = [[row[at].strip() for row in below if at < len(row)] for at in range(len(cells))]
+    likenesses = 0
+    for cell, column in zip(cells, columns, strict=True):
+        kind, expected = kind_of(cell), kind_of_column(column)
+        if EMPTY in (kind, expected):
+            if not cell and expected == WORD and all(column):
+                return False
+        elif (kind == WORD) != (expected == WORD) or (DATE in (kind, expected) and kind != expected):
+            if kind not in map(kind_of, column):
+                return False
+        elif kind != WORD or any(cell in other and not set(column).isdisjoint(other) for other in columns):
+            likenesses += 1
+        elif request.knows(cell) and len(cell) > 1 and not is_word("draw", cell):
+            return False
+    return likenesses > 0 and " 1 2 3 " not in " ".join([*cells, ""])
+
+
 def table_of(name: str, rows: Iterable[Row], request: Request, separator: str = "") -> TextTable:
     rows = iter(rows)
     first = list(islice(rows, SAMPLE_ROWS))
@@ -78,7 +103,13 @@ def heading(name: str, first: Sequence[Row], request: Request) -> tuple[list[str
     used = list(islice((i for i, (_, cells) in enumerate(first) if filled(cells)), HEADER_WITHIN))
     if not used:
         raise DataError(Problem("the file is empty. It needs a header and a row for each result.", name))
-    above = header_index([first[index] for index in used], request)
+    rows = [first[index] for index in used]
+    above = header_index(rows, request)
+    if request.may_lack_header and not request.no_header:
+        top = min(above, header_index(rows, replace(request, knows=lambda _: False)))
+        if all(_is_a_result(rows[at][1], [cells for _, cells in rows[at + 1 :]], request) for at in {top, above}):
+            header, start, notes = heading(name, first[used[top] :], replace(request, no_header=True))
+            return header, used[top] + start, [*notes, f"{name}: there is no header: line {rows[top][0]} is a result."]
     line, cells = first[used[above]]
     if len(cells) > limits.COLUMNS:
         message = f"there are {len(cells):,} columns; the limit is {limits.COLUMNS:,}. Check the line ends."
@@ -148,7 +179,7 @@ def cleaned(table: TextTable) -> TextTable:
     kept[asides] = False
     asides += _foot(table, kept)
     kept[asides] = False
-    table.note_rows(f"skipped {counted(len(asides), 'row')} of remarks or totals", np.array(sorted(asides)))
+    table.note_rows("skipped {} of remarks or totals", np.array(sorted(asides)), "row")
     return table.take(kept)
 
 

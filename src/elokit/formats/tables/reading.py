@@ -16,6 +16,7 @@ from elokit.formats.tables.table import TextTable
 from elokit.formats.vocabulary import Vocabulary, header_key, headers_in, results_vocabulary
 from elokit.model.errors import UsageError, counted
 from elokit.model.reading import ReadOptions
+from elokit.model.remedies import option
 
 DEFAULTS = ReadOptions()
 
@@ -58,6 +59,7 @@ def read_table(
     vocabulary: Vocabulary | None = None,
     wanted: Callable[[TextTable], Collection[int]] | None = None,
     fits: Callable[[TextTable], bool] | None = None,
+    may_lack_header: bool = False,
 ) -> TextTable:
     """One file or frame, cleaned and filtered.
 
@@ -79,10 +81,11 @@ def read_table(
         return words.knows(cell) or header_key(cell) in named
 
     if not isinstance(options.sheet, str | None):
-        raise UsageError("only one sheet can be read here. Give --sheet once.")
+        raise UsageError(f"only one sheet can be read here. Give {option(sheet=...)} once.")
     request = Request(
         knows, needed, fits or (lambda sheet: sum(map(knows, sheet.header)) > 1), options.no_header, options.sheet
     )
+    request = replace(request, may_lack_header=may_lack_header)
     if is_frame(source):
         from elokit.formats.tables.frames import read_frame
 
@@ -112,7 +115,7 @@ def _from_file(file: File, request: Request) -> TextTable:
     table = read_json(file, request) if is_json(file) else read_delimited(file, request)
     table.notes += file.notes
     if request.sheet is not None:
-        table.note("this is not a workbook, so --sheet does nothing here.")
+        table.note(f"this is not a workbook, so {option(sheet=...)} does nothing here.")
     return table
 
 

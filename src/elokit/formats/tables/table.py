@@ -25,6 +25,22 @@ _PIECE = 2**16
 _PROBLEMS_KEPT = 10_000
 
 
+class RowNote(str):
+    """A note on some rows. It keeps its parts, so that the notes of a file's batches can be added up."""
+
+    what: str  # With a `noun`, {} stands for the count.
+    noun: str
+    lines: Ints
+
+    @classmethod
+    def of(cls, name: str, what: str, noun: str, lines: Ints, total: int) -> RowNote:
+        shown = ", ".join(map(str, lines[:5].tolist()))
+        told = what.replace("{}", counted(total, *noun.split("/")), 1) if noun else what
+        note = cls(f"{name}: {told} (line{'s' * (total > 1)} {shown}{', ...' * (total > 5)}).")
+        note.what, note.noun, note.lines = what, noun, lines
+        return note
+
+
 @dataclass(eq=False)
 class TextTable:
     """Columns are addressed by position. A coded column holds only values that occur."""
@@ -108,6 +124,11 @@ class TextTable:
             bad=None if self.bad is None else self.bad[kept],
         )
 
+    def copy(self) -> TextTable:
+        """The same cells, with notes and problems of its own."""
+        lists: Any = {name: list(getattr(self, name)) for name in ("header", "columns", "notes", "problems")}
+        return replace(self, **lists, bad=None if self.bad is None else self.bad.copy())
+
     def title(self, column: int) -> str:
         """The column as a message names it."""
         return quoted(self.header[column]) if self.header[column] else f"column {column + 1}"
@@ -116,11 +137,12 @@ class TextTable:
         if (text := f"{self.name}: {message}") not in self.notes:
             self.notes.append(text)
 
-    def note_rows(self, what: str, rows: Ints) -> None:
-        """Note what was done to these rows, with the first of their lines."""
+    def note_rows(self, what: str, rows: Ints, noun: str = "") -> None:
+        """Note what was done to these rows, with the first of their lines. {} in `what` counts them as `noun`."""
         if len(rows):
-            shown = ", ".join(str(self.lines[row]) for row in rows[:5].tolist())
-            self.note(f"{what} (line{'s' * (len(rows) > 1)} {shown}{', ...' * (len(rows) > 5)}).")
+            lines = rows + self.lines.start if isinstance(self.lines, range) else self.lines[rows]
+            if (note := RowNote.of(self.name, what, noun, lines, len(rows))) not in self.notes:
+                self.notes.append(note)
 
     def error(self, message: str, row: int | None = None) -> DataError:
         """A fault that stops the reading, with those found before it."""

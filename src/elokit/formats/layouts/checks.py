@@ -7,21 +7,23 @@ from itertools import pairwise
 
 import numpy as np
 
-from elokit.formats.layouts.sheet import Sheet
+from elokit.formats.layouts.sheet import Sheet, give
 from elokit.formats.tables.table import SAMPLE_ROWS, quoted
 from elokit.formats.vocabulary import header_key, is_word, lexicon, phrases, sided, tokens
 from elokit.model.errors import listing
 from elokit.model.games import Games
-from elokit.model.names import fold
+from elokit.model.remedies import option
 
 _RATED = re.compile(r"(.+) \([1-9]\d{2,3}\??\)")
 _DURATION = re.compile(r"\d+:[0-5]\d([:.,]\d+)*")
 
 
-def doubts(sheet: Sheet) -> list[str]:
-    """Notes on the roles that the columns were given."""
-    checks = (_players_left_out, _lower_may_win, _disqualified, _ratings_in_names, _losers_as_team)
-    return [note for check in checks if (note := check(sheet))]
+def check(sheet: Sheet, claim: object) -> None:
+    """Stop if the reading is probably wrong, and add a note where it is only probably right."""
+    _refuse_golf_backwards(sheet)
+    for doubt in (_players_left_out, _lower_may_win, _disqualified, _ratings_in_names, _losers_as_team):
+        if note := doubt(sheet):
+            sheet.table.note(note)
 
 
 def is_golf(sheet: Sheet) -> bool:
@@ -31,11 +33,12 @@ def is_golf(sheet: Sheet) -> bool:
     return any(is_word("golf", " ".join(part for part in tokens(title) if not part.isdecimal())) for title in titles)
 
 
-def refuse_golf_backwards(sheet: Sheet) -> None:
+def _refuse_golf_backwards(sheet: Sheet) -> None:
     if len(sheet.roles.get("score", ())) == 1 and "score" not in sheet.given and _strokes_rank_backwards(sheet):
         title = sheet.table.header[sheet.roles["score"][0]]
         raise sheet.table.error(
-            f"this looks like golf. Give --lower-wins if the lowest {title!r} wins, or else --column 'score={title}'."
+            f"this looks like golf. Give {option(lower_wins=True)} if the lowest {title!r} wins, "
+            f"or else {give(score=title)}."
         )
 
 
@@ -59,7 +62,7 @@ def _lower_may_win(sheet: Sheet) -> str | None:
     is_timed = header_key(sheet.table.header[column]) in map(header_key, phrases(lexicon()["results"]["duration"]))
     if is_timed or sheet.mostly(column, _DURATION.fullmatch) or _strokes_rank_backwards(sheet):
         what = sheet.table.title(column) if "player" in sheet.roles and len(sheet.roles["score"]) == 1 else "score"
-        return f"the highest {what} wins. If the lowest should, give --lower-wins."
+        return f"the highest {what} wins. If the lowest should, give {option(lower_wins=True)}."
     return None
 
 
@@ -72,7 +75,7 @@ def _disqualified(sheet: Sheet) -> str | None:
         return None
     if not all(len(text) < 2 or text == "-1" for column in columns for text in sheet.table.sample(column)):
         return None
-    tests = " ".join(f"--where '{sheet.table.header[column]}!=-1'" for column in columns)
+    tests = option(where=[f"{sheet.address(column)}!=-1" for column in columns])
     return f"-1 is taken for a score. If it marks a game that was not played, give {tests}."
 
 
@@ -81,7 +84,8 @@ def _ratings_in_names(sheet: Sheet) -> str | None:
     for column in (column for role in ("a", "b", "winner", "loser") for column in sheet.roles.get(role, [])):
         for name in sheet.table.sample(column) if not (sheet.is_votes or sheet.aliases) else []:
             if (found := _RATED.fullmatch(name)) and (other := first.setdefault(found[1], name)) != name:
-                return f"{quoted(other)} and {quoted(name)} are two players. If they are one, join them with --alias."
+                remedy = f"If they are one, join them with {option(alias=...)}."
+                return f"{quoted(other)} and {quoted(name)} are two players. {remedy}"
     return None
 
 
@@ -89,8 +93,8 @@ def _losers_as_team(sheet: Sheet) -> str | None:
     winners, losers = (sheet.roles.get(role, []) for role in ("winner", "loser"))
     if len(winners) != 1 or len(losers) < 2 or "loser" in sheet.given:
         return None
-    titles = ",".join(sheet.table.header[column] for column in winners + losers)
-    return f"the losers are one team. If each played alone and they are in order, give --column 'place={titles}'."
+    titles = sheet.address(*winners, *losers)
+    return f"the losers are one team. If each played alone and they are in order, give {give(place=titles)}."
 
 
 def _players_left_out(sheet: Sheet) -> str | None:
@@ -102,11 +106,11 @@ def _players_left_out(sheet: Sheet) -> str | None:
     if not free:
         return None
     seated = [sheet.roles[role] for role in pair]
-    rows = list(zip(*(map(fold, table.head(column)[:200]) for side in seated for column in side), strict=True))
+    rows = list(zip(*(map(sheet.key, table.head(column)[:200]) for side in seated for column in side), strict=True))
     players = {name for row in rows for name in row} - {""}
     found, is_named = [], False
     for column in free:
-        cells = [(fold(name), row) for name, row in zip(table.head(column), rows, strict=False) if name]
+        cells = [(sheet.key(name), row) for name, row in zip(table.head(column), rows, strict=False) if name]
         if not cells or any(name in row for name, row in cells):
             continue
         header = sided(table.header[column])
@@ -118,7 +122,7 @@ def _players_left_out(sheet: Sheet) -> str | None:
         return None
     return (
         f"ignored {listing(map(table.title, found))}, though players are named there. For teams, give "
-        f"--column {pair[0]}=HEADER,HEADER --column {pair[1]}=HEADER,HEADER."
+        f"{give(**dict.fromkeys(pair, 'HEADER,HEADER'))}."
     )
 
 

@@ -1,0 +1,110 @@
+"""One table's games: plan from the first rows, load what the plan needs, and read by it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from elokit.formats.aliases import renamed
+from elokit.formats.layouts.checks import rounds_out_of_order
+from elokit.formats.layouts.plan import Plan, plan_for
+from elokit.formats.tables.reading import filtered, read_table
+from elokit.formats.tables.table import TextTable
+from elokit.formats.teams import with_teams
+from elokit.model.arrays import Labels
+from elokit.model.errors import DataError, UsageError
+from elokit.model.games import Games
+from elokit.model.reading import ReadOptions
+from elokit.model.remedies import option
+from elokit.model.validation import validated
+
+_FEWEST_FILTERED = 20  # With fewer of the first rows passing the filters, all of them are planned from.
+
+
+@dataclass(frozen=True)
+class Understanding:
+    """One file's games, and how it was understood."""
+
+    name: str
+    games: Games
+    layout: str
+    roles: Mapping[str, list[str]] = field(default_factory=dict)  # Role to headers.
+    ignored: Collection[str] = ()
+    by_column: tuple[str, ...] = ()  # Each column's role, or "".
+
+
+def understood(source: Any, options: ReadOptions, aliases: Mapping[str, str]) -> Understanding:
+    """The checked games of a frame, or of an opened file that holds a table."""
+    return by_plan(*planned(source, options, aliases), options, aliases)
+
+
+def planned(source: Any, options: ReadOptions, aliases: Mapping[str, str]) -> tuple[TextTable, Plan | None]:
+    """The table, and its plan unless it has no rows. Of a large table only the plan's columns are loaded."""
+    early: list[tuple[TextTable, Plan]] = []
+
+    def wanted(sample: TextTable) -> Collection[int]:
+        passing = filtered(sample.copy(), options)
+        sample = passing if len(passing) >= _FEWEST_FILTERED else sample
+        early[:] = [(sample, plan_for(sample, options, aliases))]
+        return {*early[0][1].columns, *_empty_columns(sample)}
+
+    table = table_in(source, options, aliases, wanted)
+    if not len(table):
+        return table, None
+    if not early:
+        return table, plan_for(table, options, aliases)
+    sample, plan = early[0]
+    if late := [column for column in _empty_columns(sample) if table.sample(column)]:
+        for column in late:  # It is judged by its first values, however far down they stand.
+            sample.columns[column] = Labels(np.zeros(len(sample), np.int32), ["", *table.sample(column)])
+        fuller = plan_for(sample, options, aliases)
+        plan = fuller if fuller.columns <= {*plan.columns, *late} else plan
+    return table, plan
+
+
+def table_in(
+    source: Any,
+    options: ReadOptions,
+    aliases: Mapping[str, str],
+    wanted: Callable[[TextTable], Collection[int]] | None = None,
+) -> TextTable:
+    def fits(sheet: TextTable) -> bool:
+        try:
+            plan_for(sheet, options, aliases, by_headers_alone=True)
+        except (DataError, UsageError):
+            return False
+        return True
+
+    return read_table(source, options, wanted=wanted, fits=fits, may_lack_header=True)
+
+
+def _empty_columns(sample: TextTable) -> list[int]:
+    return [column for column in range(len(sample.header)) if not sample.sample(column)]
+
+
+def by_plan(table: TextTable, plan: Plan | None, options: ReadOptions, aliases: Mapping[str, str]) -> Understanding:
+    """Read the table, which is emptied to save memory."""
+    if plan is None:
+        table.checked(skip_bad=options.skip_bad)
+        return Understanding(table.name, replace(Games.of([]), notes=table.notes), "no rows")
+    width, sheet = len(table.header), plan.sheet(table, options, aliases)
+    table = sheet.table
+    games = replace(plan.layout.read(sheet, plan.claim), naming=options.naming)
+    games, notes = with_teams(games, options.team_separator, is_votes=plan.is_votes)
+    notes += filter(None, [rounds_out_of_order(games)])
+    if games.count is not None and not games.count.all():
+        games = replace(games.take(games.count > 0).compacted(), number=None)
+    if options.lower_wins and games.score is None:
+        notes.append(f"there are no scores, so {option(lower_wins=True)} does nothing here.")
+    table.columns.clear()  # Validation needs the memory.
+    for note in notes:
+        table.note(note)
+    games = validated(renamed(games, aliases), table.problems, skip_bad=options.skip_bad)
+    roles = {role: [table.title(column) for column in columns] for role, columns in sheet.roles.items()}
+    ignored = [table.title(column) for column in sheet.free() if table.header[column]]
+    role_of = {column: role for role, columns in sheet.roles.items() if role != "remark" for column in columns}
+    by_column = tuple(role_of.get(column, "") for column in range(width))
+    return Understanding(table.name, replace(games, notes=table.notes), plan.layout.TITLE, roles, ignored, by_column)

@@ -1,0 +1,229 @@
+"""Readings proposed from what the columns hold, for tables whose headers are unknown or missing.
+
+Columns are taken for players only on evidence: a header, or names that recur across columns or from game to game.
+A proposal is sure if nothing else in the table could as well be the players or the result. The others are only offered.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+from elokit.formats.cells.kinds import CLOCK, NUMBER, SCORE, WORD
+from elokit.formats.layouts.partners import opponents_in
+from elokit.formats.layouts.profile import VERDICT, Profile, game_keys, pools, profiles
+from elokit.formats.layouts.sheet import Sheet, give
+from elokit.formats.layouts.sides import groups, named_sides
+from elokit.formats.vocabulary import is_word, sided, tokens
+from elokit.model.errors import UsageError
+
+Columns = list[Profile]
+_RESULTS = ("score", "place", "result", "winner", "score_a", "score_b")
+
+
+@dataclass(frozen=True)
+class Proposal:
+    roles: dict[str, list[int]]
+    is_sure: bool = False
+    assumes: str = ""  # What the contents cannot show.
+    lower_wins: bool = False
+
+    def options(self, sheet: Sheet) -> dict[str, Any]:
+        column = {role: sheet.span(columns) for role, columns in self.roles.items() if role not in sheet.given}
+        return {"column": column} | ({"lower_wins": True} if self.lower_wins else {})
+
+    def note(self, sheet: Sheet) -> str:
+        roles = give(**self.options(sheet)["column"])
+        return f"went by what the columns hold, as if given {roles}. {self.assumes}".strip()
+
+
+def proposals(sheet: Sheet) -> list[Proposal]:
+    """The likeliest first."""
+    if len(sheet.table.header) < 2 or sheet.given.keys() & _RESULTS:
+        return []
+    columns = profiles(sheet)
+    seatings = list(_seatings(sheet, columns))
+    found = [
+        replace(proposal, is_sure=proposal.is_sure and is_sure)
+        for seats, is_sure in seatings
+        for proposal in _row_a_game(sheet, seats, [column for column in columns if column.at not in seats])
+    ]
+    if not any(is_sure for _, is_sure in seatings):
+        found = [*_row_a_player(sheet, columns), *found, *_column_a_player(columns)]
+    return sorted(found, key=lambda proposal: not proposal.is_sure)
+
+
+def _at(columns: Columns) -> list[int]:
+    return [column.at for column in columns]
+
+
+def _seatings(sheet: Sheet, columns: Columns) -> Iterator[tuple[list[int], bool]]:
+    """The columns that may each hold a player of the row's game, and whether they surely do."""
+    try:
+        named = named_sides(sheet)
+    except UsageError:
+        return
+    words = [column for column in columns if column.kind == WORD and not column.is_fact]
+    if named and (sheet.given or not sheet.is_numeric(named.sides[0][0])):
+        yield [column for side in named.sides for column in side], True
+        return
+    shared = [seats for pool in pools(words) if len(seats := _without_repeats(pool)) > 1]
+    decided = [seats for seats in shared if any(c not in seats and c.repeats(seats) for c in words)]
+    for seats in decided or shared:
+        yield _at(seats), len(decided or shared) == 1
+    if shared:
+        return
+    words = _without_repeats([column for column in words if not sheet.given.get("player")])
+    if len(words) == 2 and not opponents_in(sheet)[1:]:  # Everyone may have played just once, or on one side.
+        yield _at(words), len(groups(sheet, "score")) == 1 or any(c not in words and c.repeats(words) for c in columns)
+    for pair in pairwise(words) if len(words) > 2 else ():
+        pointers = {pair[0].title.lower(), pair[1].title.lower()}
+        if any(c.repeats(list(pair)) or set(c.values) == pointers for c in columns if c not in pair):
+            yield _at(list(pair)), True
+    ids = [column for column in columns if column.kind == NUMBER and all(map(str.isdecimal, column.values))]
+    for pool in pools([column for column in ids if min(column.numbers) > 99]) if not words else ():
+        yield _at(pool), False
+
+
+def _without_repeats(pool: Columns) -> Columns:
+    seats = list(pool)
+    for column in reversed(pool):
+        if column.repeats([other for other in seats if other is not column]):
+            seats.remove(column)
+    return seats
+
+
+def _row_a_game(sheet: Sheet, seats: list[int], others: Columns) -> Iterator[Proposal]:
+    """What may decide a game among these players."""
+    table = sheet.table
+    seated = [Profile(c, table.header[c], [sheet.key(text) for text in table.head(c)[:400]]) for c in seats]
+    figures = [column for column in others if column.may_be_result]
+    winners = [c for c in others if c.kind == WORD and (c.repeats(seated) or _points_at(c, seated))]
+    if len(seats) > 2:
+        yield from _free_for_all(seated, figures, winners)
+    found = []
+    if len(seats) % 2 == 0:
+        sides, assumes = _two_sides(sheet, seated)
+        found = list(_two_sided(sides, seated, others, winners))
+        yield from (replace(one, assumes=f"{assumes} {one.assumes}".strip()) for one in found)
+        is_bare = not any(table.header) and len(seats) == 2 and not found and not figures
+        order = "No column gives a result, so the first name in each row is taken for the winner."
+        yield Proposal({"winner": sides["a"], "loser": sides["b"]}, is_bare, order)
+    if len(seats) > 2:
+        yield Proposal({"place": seats})
+
+
+def _points_at(column: Profile, seats: Columns) -> bool:
+    return {seat.title.lower() for seat in seats} == {value for value in column.values if not is_word("draw", value)}
+
+
+def _free_for_all(seats: Columns, figures: Columns, winners: Columns) -> Iterator[Proposal]:
+    runs = _runs(seats, figures, len(seats))
+    ranks = [run for run in runs if _are_places([list(row) for row in zip(*(c.cells for c in run), strict=True)])]
+    for run in ranks or runs:
+        yield Proposal({"player": _at(seats), "place" if ranks else "score": _at(run)}, len(ranks or runs) == 1)
+    if winners and not runs and len(seats) % 2:
+        yield Proposal({"player": _at(seats), "winner": _at(winners[:1])}, len(winners) == 1)
+
+
+def _two_sides(sheet: Sheet, seats: Columns) -> tuple[dict[str, list[int]], str]:
+    """Team mates stand together, unless the columns that singles leave empty say otherwise."""
+    at, half = _at(seats), len(seats) // 2
+    if (named := named_sides(sheet)) and len(named.sides) == 2:
+        return {"a": named.sides[0], "b": named.sides[1]}, ""
+    if half == 2 and all(seats[1].cells) and not all(seats[2].cells):
+        return {"a": at[::2], "b": at[1::2]}, ""
+    markers = [sided(seat.title) for seat in seats]
+    if half == 1 and any(m and m.family == "venue" and m.side != side for side, m in enumerate(markers)):
+        return {"a": at[1:], "b": at[:1]}, ""
+    return {"a": at[:half], "b": at[half:]}, "Players who stand side by side are taken for team mates." * (half > 1)
+
+
+def _two_sided(sides: dict[str, list[int]], seats: Columns, others: Columns, winners: Columns) -> Iterator[Proposal]:
+    figures = [column for column in others if column.may_be_result]
+    if len(seats) > 2 and _runs(seats, figures, len(seats)):
+        return
+    pairs = [_at(run)[:: 1 if sides["a"] < sides["b"] else -1] for run in _runs(seats, figures, 2)]
+    scores = [column for column in others if column.kind == SCORE and not column.is_fact]
+    verdicts = [column for column in others if column.kind == VERDICT and len(column.values) > 1]
+    points = [c for c in figures if len(c.values) > 1 and set(c.numbers) <= {0, 0.5, 1}]
+    pointers = [c for c in figures if {1, 2} <= set(c.numbers) <= {0, 1, 2}]
+    kinds = [
+        ([{"winner": [c.at]} for c in winners], "The side that is named again is taken for the winner."),
+        ([{"score_a": pair[:1], "score_b": pair[1:]} for pair in pairs], ""),
+        ([{"result": [c.at]} for c in scores], ""),
+        ([{"result": [c.at]} for c in verdicts + points], "The result is taken to be the first side's."),
+        ([{"winner": [c.at]} for c in pointers], "1 and 2 are taken to name the side that won."),
+    ]
+    if winners and len(pairs) == 1:  # The scores will show whether it is the winner.
+        kinds[0] = [{"winner": [c.at]} | kinds[1][0][0] for c in winners], ""
+    is_first = True
+    for choices, assumes in kinds:
+        yield from (Proposal(sides | choice, is_first and len(choices) == 1, assumes) for choice in choices)
+        is_first &= not choices
+
+
+def _runs(seats: Columns, figures: Columns, size: int) -> list[Columns]:
+    """Sets of `size` columns of numbers that belong together, one for each side."""
+    if len(figures) <= size:
+        return [figures] if len(figures) == size else []
+    by_header: dict[object, Columns] = defaultdict(list)
+    marks = {part for seat in seats for part in tokens(seat.title) if any(part not in tokens(s.title) for s in seats)}
+    for column in figures:
+        if marks & set(parts := tokens(column.title)):
+            by_header[tuple(part for part in parts if part not in marks and not part.isdecimal())].append(column)
+    by_place = {column.at: column for column in figures}
+    lasts = _at(seats)[len(seats) // size - 1 :: len(seats) // size]
+    beside = [[by_place[at + step] for at in lasts if at + step in by_place] for step in (1, 2)]
+    between = [column for column in figures if seats[0].at < column.at < seats[-1].at]
+    if runs := [run for run in by_header.values() if len(run) == size]:
+        return [run for run in runs if any(is_word("score", part) for part in tokens(run[0].title))][:1] or runs
+    runs = [run for run in (*beside, between) if len(run) == size][:1]
+    return runs or [figures[first : first + size] for first in range(min(len(figures) - size + 1, 4))]
+
+
+def _are_places(games: list[list[str]]) -> bool:
+    """Whether nearly every game is ranked from 1, with no place beyond its size."""
+    ranks = [[int(cell) for cell in game if cell.isdecimal()] for game in games]
+    sound = sum(min(game) == 1 and max(game) <= len(game) for game in ranks if len(game) > 1)
+    return sound >= 0.9 * len(games)
+
+
+def _row_a_player(sheet: Sheet, columns: Columns) -> Iterator[Proposal]:
+    """One column of names that recur from game to game, or that is headed as the players."""
+    headed = sheet.given.get("player") or sheet.candidates("player")[:1]
+    if opponents_in(sheet) and not headed:
+        return
+    names = [column for column in columns if column.kind == WORD and 1 < len(column.values) < 0.7 * len(column.cells)]
+    found = [(c, keys[0]) for c in names if (not headed or c.at in headed) and (keys := game_keys(c, columns))]
+    found.sort(key=lambda pair: len(pair[0].values))
+    for player, key in found[:2] or [(column, []) for column in columns if column.at in headed]:
+        games = defaultdict(list)
+        for row, game in enumerate(zip(*(column.cells for column in key), strict=True)):
+            games[game].append(row)
+        varying = [
+            c for c in columns if not games or any(len({c.cells[r] for r in rows}) > 1 for rows in games.values())
+        ]
+        figures = [c for c in varying if c is not player and (c.may_be_result or (c.kind == CLOCK and not c.is_fact))]
+        ranks = [c for c in figures if games and _are_places([[c.cells[r] for r in rows] for rows in games.values()])]
+        verdicts = [c for c in varying if c.kind == VERDICT and key]
+        gains = [c for c in figures if min(c.numbers, default=0) < 0]  # Buy-ins and the like are never negative.
+        choices = [("place", c) for c in ranks] or [("result", c) for c in verdicts]
+        is_sure = bool(key) and len(found) == 1 and len(choices or figures) == 1
+        choices += [("score", c) for c in dict.fromkeys(gains + figures) if c not in ranks]
+        for rank, (role, column) in enumerate(choices[:4]):
+            roles = {"player": [player.at], role: [column.at]} | ({"game": _at(key)} if key else {})
+            assumes = "The highest score wins." * (role == "score")
+            yield Proposal(roles, is_sure and not rank and column.kind != CLOCK, assumes, column.kind == CLOCK)
+
+
+def _column_a_player(columns: Columns) -> Iterator[Proposal]:
+    """Or a column a game. Nothing in the cells tells this from a table of statistics, so it is never sure."""
+    figures = [column for column in columns if column.may_be_result]
+    if len(figures) > 1 and all(column.title for column in figures):
+        are_places = any(value[-1].isalpha() for value in figures[0].values) or min(figures[0].numbers) == 1
+        roles = ("place", "score") if are_places else ("score",)
+        yield from (Proposal({role: _at(figures)}) for role in roles)
