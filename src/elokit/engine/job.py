@@ -51,6 +51,9 @@ class Job:
         self._check_starts()
         if self.earlier:
             self._check_saved_state(self.earlier)
+        self.check_as_of()
+
+    def check_as_of(self) -> None:
         if self.as_of is not None and len(self.games) and math.isnan(self.games.latest):
             raise UsageError(
                 f"the games have no dates, so they cannot be cut off at one. Leave out {option(as_of=...)}."

@@ -20,7 +20,7 @@ class SteppedKickOff:
         c, g, s, *_ = self._cursor.views
         for player in range(len(game.names)):
             rules.kernel.enter(c, g, s, 0, player, None)
-        self.rows = self._cursor.rows  # After idle time and any new season.
+        self.rows, self.pool = self._cursor.rows, self._cursor.pool  # After idle time and any new season.
 
     def pairwise(self) -> Floats:
         """[i, j] is side i's expected score against side j."""

@@ -45,6 +45,8 @@ class Trail(NamedTuple):
     pairs: Array  # The expected score of side i against side j, for each i < j in turn.
     rows: Array  # By seat: the player's whole row as the period found it. Restoring these rewinds.
     pools: Array  # By game: the pool's row, likewise.
+    entered_rows: Array  # By seat: the row at kick-off, after idle time and any new season.
+    entered_pools: Array  # By game: the pool's row, likewise.
 
 
 @functools.cache
@@ -61,10 +63,12 @@ def loop_for(kernel: Kernel) -> Callable[..., None]:
                 for seat in range(base + _SEATS_AHEAD, top + _SEATS_AHEAD):
                     prefetch(s.players, g.player[seat])
             if len(trail.rows):
-                keep_rows(g, s, low, high, trail)
+                keep_rows(g, s, low, high, trail.rows, trail.pools)
             for game in range(low, high):
                 for seat in range(first_seat(g, game), first_seat(g, game + 1)):
                     enter(c, g, s, game, g.player[seat], terms)
+            if len(trail.entered_pools):
+                keep_rows(g, s, low, high, trail.entered_rows, trail.entered_pools)
             for seat in range(base, top):
                 s.before[seat - base] = s.players[g.player[seat], RATING]
                 s.counted[seat - base] = True
@@ -111,13 +115,14 @@ def first_seat(g: Flat, game: int) -> int:
 
 
 @jitable
-def keep_rows(g: Flat, s: State, low: int, high: int, trail: Trail) -> None:
-    for seat in range(first_seat(g, low), first_seat(g, high)):
-        for field in range(s.players.shape[1]):
-            trail.rows[seat, field] = s.players[g.player[seat], field]
+def keep_rows(g: Flat, s: State, low: int, high: int, rows: Array, pools: Array) -> None:
+    if len(rows):
+        for seat in range(first_seat(g, low), first_seat(g, high)):
+            for field in range(s.players.shape[1]):
+                rows[seat, field] = s.players[g.player[seat], field]
     for game in range(low, high):
         for field in range(len(s.pool)):
-            trail.pools[game, field] = s.pool[field]
+            pools[game, field] = s.pool[field]
 
 
 @jitable

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from elokit.engine.kick_off import kick_off
+from elokit.engine.outcomes import draw_rate_of, duels_in
 from elokit.engine.pool import PoolState
 from elokit.engine.replay import Replay
 from elokit.engine.standings import known_values
@@ -19,7 +20,8 @@ from elokit.model.games import Games
 from elokit.model.table import Columns
 from elokit.model.times import from_seconds
 from elokit.systems.base import RatingRules
-from elokit.systems.kernel import DRAWS, GAMES, RATING, SAMPLED_CLOSENESS, SAMPLED_DRAWS
+from elokit.systems.kernel import RATING
+from elokit.systems.outcomes import OUTCOMES, with_draws
 
 _TINY = 1e-300
 
@@ -56,21 +58,6 @@ def first_place_chances(expected: Floats) -> Floats:
     return chances / float(chances.sum())
 
 
-def even_draw_rate(state: PoolState) -> float:
-    """How often two equal sides of this pool draw."""
-    draws, closeness = state.pool[SAMPLED_DRAWS], state.pool[SAMPLED_CLOSENESS]
-    if not closeness:  # A fit samples nothing: go by its totals.
-        draws, closeness = state.rows[:, DRAWS].sum(), state.rows[:, GAMES].sum()
-    return min(float(draws / (closeness + 1)), 0.9)  # One imaginary decided game tempers a short record.
-
-
-def draw_chance(expected: float, even_rate: float) -> float:
-    """Davidson's model, draw = v * sqrt(win * loss), solved so that win + draw / 2 is the expected score."""
-    v = 2 * even_rate / (1 - even_rate)
-    spread = expected * (1 - expected)
-    return 4 * v * spread / (v + math.sqrt(v * v + (16 - 4 * v * v) * spread)) if v else 0.0
-
-
 def predict(rules: RatingRules, state: PoolState, game: Games, expected: Floats | None = None) -> Columns:
     """A row for each side. `expected` overrides the pool's own pairwise forecast."""
     if rules.duels_only:
@@ -82,24 +69,29 @@ def predict(rules: RatingRules, state: PoolState, game: Games, expected: Floats 
     columns: dict[str, Floats] = {
         "rating": np.array([start.rows[team, RATING].mean() for team in members]),
         "expected": (expected.sum(axis=1) - 0.5) / (len(sides) - 1),
-        **_chances(expected, state),
     }
+    model, own_columns = rules.outcome_model(), {}
+    if model is not None and game.all_duels:
+        duels = duels_in(game, start.rows[game.player], start.pool[None], np.array([0, 1]))
+        columns |= zip(OUTCOMES, model.chances(duels).T, strict=True)
+        own_columns = model.columns(duels)
+    else:
+        columns |= _chances(expected, state)
     if start.replay is not None:
         columns |= _stakes(start.replay, columns["expected"], with_draw="draw" in columns)
     if (quality := rules.match_quality([rows[team] for team in members])) is not None:
         columns["quality"] = np.full(len(sides), quality)
     known = {name: known_values(values) for name, values in columns.items()}
-    return {"side": ["+".join(game.team(side)) for side in sides], **known}
+    return {"side": ["+".join(game.team(side)) for side in sides], **known, **own_columns}
 
 
 def _chances(expected: Floats, state: PoolState) -> dict[str, Floats]:
     """Of a win; and for two sides in a pool that has draws, of a draw and a loss."""
     win = first_place_chances(expected)
-    if len(win) != 2 or not even_draw_rate(state) > 0:
+    if len(win) != 2 or not (even_rate := draw_rate_of(state)) > 0:
         return {"win": win}
-    draw = draw_chance(float(win[0]), even_draw_rate(state))
-    win = np.maximum(win - draw / 2, 0)
-    return {"win": win, "draw": np.full(2, draw), "loss": win[::-1]}
+    first = with_draws(win[0], even_rate)
+    return dict(zip(OUTCOMES, np.array([first, first[::-1]]).T, strict=True))
 
 
 def _stakes(replay: Replay, strength: Floats, *, with_draw: bool) -> dict[str, Floats]:

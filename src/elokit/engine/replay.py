@@ -104,14 +104,25 @@ class Replay:
         first_seats = self.games.first_seats
         return int(np.diff(first_seats[self.bounds] if len(self.bounds) else first_seats).max())
 
-    def new_trail(self, *, history: bool = False, pairs: bool = False, rows: bool = False) -> Trail:
+    def new_trail(
+        self,
+        *,
+        history: bool = False,
+        pairs: bool = False,
+        rows: bool = False,
+        entered_rows: bool = False,
+        entered_pools: bool = False,
+    ) -> Trail:
         seats = len(self.games.player)
         sides = np.diff(self.games.side_start) if pairs else np.empty(0, np.int32)
         pair_start = offsets(sides * (sides - 1) // 2)
         before, expected, after, deviation = np.empty((4, seats * history))
-        by_pair, by_seat = np.empty(pair_start[-1]), np.empty((seats * rows, self.rows.shape[1]))
-        by_game = np.empty((len(self.games) * rows, len(self.pool)))
-        return Trail(before, expected, after, deviation, pair_start, pairs=by_pair, rows=by_seat, pools=by_game)
+        by_pair = np.empty(pair_start[-1])
+        found, entered = (
+            (np.empty((seats * by_seat, self.rows.shape[1])), np.empty((len(self.games) * by_game, len(self.pool))))
+            for by_seat, by_game in ((rows, rows), (entered_rows, entered_rows or entered_pools))
+        )
+        return Trail(before, expected, after, deviation, pair_start, by_pair, *found, *entered)
 
     def trail(self, *, compiled: bool | None = None, **wanted: bool) -> Trail:
         """Replay from the start, keeping what `new_trail` is asked for."""

@@ -33,6 +33,7 @@ from elokit.systems.kernel import (
     RATING,
     Kernel,
 )
+from elokit.systems.outcomes import OutcomeModel
 from elokit.systems.rules import Rules
 from elokit.systems.settings import setting
 from elokit.systems.terms import Term
@@ -228,6 +229,10 @@ class RatingRules(Rules):
     def remarks(self, rows: Floats, now: float) -> dict[str, Flags]:
         """Further words for the status column, each with the players whom it marks."""
         return {}
+
+    def outcome_model(self) -> OutcomeModel | None:
+        """The system's own chances of win, draw and loss. Without one, draws are shared out by the pool's record."""
+        return None
 
     def match_quality(self, teams: Sequence[Floats]) -> float | None:
         """How even a game between these teams of rows would be, if the system defines that."""
