@@ -13,6 +13,10 @@ from types import ModuleType
 PROBLEMS_SHOWN = 50
 
 
+class ByRecord(str):
+    """The name of a file whose lines say nothing, such as JSON on one line. Its problems count records instead."""
+
+
 @dataclass(frozen=True)
 class Problem:
     """One fault in the input. The message names the value and the remedy."""
@@ -22,7 +26,7 @@ class Problem:
     line: int | None = None
 
     def __str__(self) -> str:
-        line = None if self.line is None else f"line {self.line}"
+        line = None if self.line is None else f"{'record' if isinstance(self.file, ByRecord) else 'line'} {self.line}"
         place = ", ".join(part for part in (self.file, line) if part)
         return f"{place}: {self.message}" if place else self.message
 

@@ -6,16 +6,19 @@ import datetime
 import json
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import accumulate, zip_longest
 from typing import Any
 
 import numpy as np
 
+from elokit.formats.tables import nesting
 from elokit.formats.tables.delimited import text_lines
 from elokit.formats.tables.files import File
 from elokit.formats.tables.grid import Request, Row, cleaned, gathered, table_of
 from elokit.formats.tables.table import SAMPLE_ROWS, TEAM_JOINER, TextTable
 from elokit.model import limits
+from elokit.model.errors import ByRecord, DataError
 
 Record = tuple[int, Any]  # Its line, and its value.
 
@@ -23,7 +26,6 @@ _ASIDE = r"[ \t]*(?://|```).*"  # A comment, or the fence round text pasted from
 _START = re.compile(rf"(?:{_ASIDE}\n\s*)*".encode() + rb'(\{\s*["}]|\[\s*[\[{\]])')
 _STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
 _BETWEEN = re.compile(r"[\s,]*")
-_SIDES = ("sides", "teams", "players", "results", "participants", "scores")
 
 
 def is_json(file: File) -> bool:
@@ -50,13 +52,55 @@ def _item_text(item: object) -> str:
 
 
 def read_json(file: File, request: Request) -> TextTable:
-    records = _records(file, re.sub(f"(?m)^{_ASIDE}", "", "".join(text_lines(file, limits.UNPACKED_BYTES))))
+    text = re.sub(f"(?m)^{_ASIDE}", "", "".join(text_lines(file, limits.UNPACKED_BYTES)))
+    records = _records(file, text)
+    notes: list[str] = []
+    document = records[0][1] if len(records) == 1 and isinstance(records[0][1], dict) else {}
+    people = {key: nesting.names_by_id(value) for key, value in document.items() if nesting.PEOPLE.match(key.lower())}
+
+    def fits(sample: list[nesting.Object]) -> bool:
+        try:
+            return request.fits(_table(file, [(1, record) for record in sample], people, request))
+        except DataError:
+            return False
+
+    values = [value for _, value in records]
+    if rows := _as_columns(document):
+        records = [(records[0][0], row) for row in rows]
+    elif (games := nesting.games_among(values, fits, notes)) and games[0][0] is not values[0]:
+        lines = _lines_of_objects(file, text, values)
+        records = [(lines[id(record)], nesting.with_facts(record, above)) for record, above in games]
+    if len({line for line, _ in records}) < len(records):
+        file, records = replace(file, name=ByRecord(file.name)), list(enumerate((v for _, v in records), start=1))
     if records and all(isinstance(value, list) for _, value in records):
         return table_of(file.name, [(line, list(map(cell_text, row))) for line, row in records], request)
+    table = _table(file, records, people, request)
+    for note in notes:
+        table.note(note)
+    return table
+
+
+def _lines_of_objects(file: File, text: str, values: list[Any]) -> dict[int, int]:
+    """The line on which each object opens, by its `id`. Objects are visited in the order of their braces."""
+    lines = [line for line, row in enumerate(_STRING.sub("", text).split("\n"), start=1) for _ in range(row.count("{"))]
+    objects: list[int] = []
+    waiting: list[Any] = [values]
+    while waiting:
+        if isinstance(value := waiting.pop(), dict):
+            objects.append(id(value))
+        inner = value.values() if isinstance(value, dict) else value
+        waiting += [item for item in reversed(inner) if isinstance(item, dict | list)]
+    if len(objects) != len(lines):
+        raise file.error("an object has the same key twice, which hides records. Join the two, or rename one.")
+    return dict(zip(objects, lines, strict=True))
+
+
+def _table(file: File, records: list[Record], people: dict[str, dict[str, str]], request: Request) -> TextTable:
     for line, value in records:
         if not isinstance(value, dict):
             raise file.error(f"{json.dumps(value):.40} is not a record. Give each game as {{...}}.", line)
-    flat = [(line, row) for number, (line, value) in enumerate(records) for row in _flat_rows(value, number)]
+    flat = [(line, row) for number, (line, value) in enumerate(records) for row in nesting.flat_rows(value, number)]
+    nesting.put_names([row for _, row in flat], people)
     keys = list(dict.fromkeys(key for _, row in flat for key in row))
     if not keys:
         raise file.error("the file holds no records. Give a list with a record for each game.")
@@ -73,8 +117,7 @@ def read_json(file: File, request: Request) -> TextTable:
     wanted: Any = range(len(keys))
     if len(flat) > SAMPLE_ROWS:
         wanted = request.wanted(gathered(file.name, header, rows(SAMPLE_ROWS, wanted), wanted))
-    table = gathered(file.name, header, rows(None, wanted), wanted)
-    return cleaned(table)
+    return cleaned(gathered(file.name, header, rows(None, wanted), wanted))
 
 
 def _records(file: File, text: str) -> list[Record]:
@@ -90,7 +133,7 @@ def _records(file: File, text: str) -> list[Record]:
         raise file.error(message, error.lineno) from None
     except ValueError:
         raise file.error("a number has thousands of digits. Correct it.") from None
-    return _unwrapped(text, *values[0]) if len(values) == 1 and isinstance(values[0][1], dict) else values
+    return values
 
 
 def _values(text: str, position: int, end: int) -> Iterator[Record]:
@@ -102,52 +145,14 @@ def _values(text: str, position: int, end: int) -> Iterator[Record]:
         yield line, value
 
 
-def _unwrapped(text: str, line: int, value: dict[str, Any]) -> list[Record]:
-    """The records in a lone object: under a key such as "games", as columns, by id, or itself."""
+def _as_columns(value: nesting.Object) -> list[Any]:
+    """The rows of an object that holds a table as data frames write it; none if it is something else."""
     lists = {key: item for key, item in value.items() if isinstance(item, list) and item}
-    if "sides" in lists:
-        return [(line, value)]
     if isinstance(value.get("columns"), list) and all(isinstance(row, list) for row in lists.get("data", [0])):
-        return [(line, row) for row in [value["columns"], *value["data"]]]
-    if tables := [key for key, items in lists.items() if isinstance(items[0], dict)]:
-        key = max(tables, key=lambda key: (key in ("games", "matches", "results"), len(lists[key])))
-        for found in re.finditer(re.escape(json.dumps(key)) + r"\s*:\s*(?=\[)", text):
-            items, end = json.JSONDecoder().raw_decode(text, found.end())
-            if items == lists[key]:
-                return list(_values(text, found.end() + 1, end - 1))
-            break
-        return [(line, item) for item in lists[key]]
-    if len(lists) == len(value) > 1:
-        return [(line, dict(zip(lists, row, strict=True))) for row in zip_longest(*lists.values())]
+        return [value["columns"], *value["data"]]
+    if len(lists) == len(value) > 1 and not any(isinstance(items[0], dict) for items in lists.values()):
+        return [dict(zip(lists, row, strict=True)) for row in zip_longest(*lists.values())]
     inner = [item for item in value.values() if isinstance(item, dict)]
-    if inner and len(inner) == len(value) and all(key.isdigit() for key in inner[0]):
-        return [(line, {key: column.get(row) for key, column in value.items()}) for row in inner[0]]
-    if len(inner) > 1 and len(inner) == len(value) and inner[0].keys() == inner[1].keys():
-        return [(line, {"id": key, **item}) for key, item in value.items()]
-    for item in inner:
-        if any(isinstance(part, list) and part and isinstance(part[0], dict) for part in item.values()):
-            return _unwrapped(text, line, item)
-    return [(line, value)]
-
-
-def _flat_rows(record: dict[str, Any], number: int) -> list[dict[Any, Any]]:
-    """A record as one row, or as a row for each side if it lists its sides."""
-    for key in _SIDES:
-        sides = record.get(key)
-        if isinstance(sides, dict) and key in ("scores", "results") and not {"home", "a", "ft"} & set(sides):
-            sides = [{"player": player, "score": score} for player, score in sides.items()]
-        if isinstance(sides, list) and sides and all(isinstance(side, dict) for side in sides):
-            facts = _flattened({name: value for name, value in record.items() if name != key})
-            game = {"record number": number + 1} | facts
-            return [game | _flattened({k: v for k, v in side.items() if k != "id" or len(side) < 3}) for side in sides]
-    return [_flattened(record)]
-
-
-def _flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in record.items():
-        if isinstance(value, dict):
-            flat |= _flattened(value, prefix if key == "details" else f"{prefix}{key}.")
-        else:
-            flat[prefix + key] = value
-    return flat
+    if len(inner) == len(value) > 1 and all(k.isdigit() and not isinstance(v, dict) for k, v in inner[0].items()):
+        return [{key: column.get(row) for key, column in value.items()} for row in inner[0]]
+    return []

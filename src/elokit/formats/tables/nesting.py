@@ -1,0 +1,200 @@
+"""From nested JSON to flat rows: where the games are, and how each lists its sides."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from elokit.formats.cells.dates import moment
+from elokit.formats.vocabulary import header_key, results_vocabulary, sided, tokens
+from elokit.model.errors import listing
+
+Object: TypeAlias = dict[str, Any]
+Found: TypeAlias = tuple[Object, Object]  # A record, and the facts that stand above it.
+
+_GAMES = re.compile(r"game|match|result|plays$|history|log|spiele|parti[ted]|fixture|battle|race|session")
+PEOPLE = re.compile(r"^(player|user|people|member|team|club|model|participant|standing|leaderboard|rating|ranking)")
+_SIDES = re.compile(r"^(side|team|player|result|participant|score|competitor|points|rank|plac|standing|finish|order)")
+_IN_ORDER = re.compile(r"^(rank|plac|standing|finish|order)")
+_SET_ASIDE = re.compile("delet|remov|undo|pending|reject|cancel|void|trash|backup|recent|latest")
+_FACTS = ("date", "stage", "season", "event", "kind", "pool", "venue")
+_RECORDS_TRIED, _LISTS_TRIED = 200, 12
+_WRAPPERS = ("teams", "sides", "data", "fields", "result", "outcome")
+_DECIDERS = ("ft", "et", "p")
+_PERIODS = (*_DECIDERS, "ht", "fulltime", "halftime")
+
+
+def games_among(values: list[Any], fits: Callable[[list[Object]], bool], notes: list[str]) -> list[Found]:
+    """The games, however deep and in however many lists they lie; none if the values themselves are the games."""
+    first = [value for value in values[:_RECORDS_TRIED] if isinstance(value, dict)]
+    if first and (_has_two_sides(first[0]) or "sides" in first[0]) and fits(first):
+        return []
+    everything = list(_records_in(values[0] if len(values) == 1 else values, {}, ()))
+    lists: dict[tuple[str, ...], list[Found]] = defaultdict(list)
+    for path, found in everything:
+        lists[path].append(found)
+
+    def merit(path: tuple[str, ...]) -> tuple[int, ...]:
+        name, sample = header_key("".join(path[-1:])), [with_facts(*one) for one in lists[path][:_RECORDS_TRIED]]
+        is_game = _has_two_sides(lists[path][0][0]) or len(flat_rows(sample[0], 0)) > 1
+        return fits(sample), is_game, not PEOPLE.match(name), bool(_GAMES.search(name)), -len(path)
+
+    tried = sorted(lists, key=lambda path: -len(lists[path]))[:_LISTS_TRIED]
+    best = max(tried, key=merit) if len(tried) > 1 else next(iter(tried), ())
+    alike = [path for path in lists if len(path) == len(best) and _are_alike(lists[path][0][0], lists[best][0][0])]
+    read = dict.fromkeys([path for path in alike if not _SET_ASIDE.search("".join(path[-1:]).lower())] or alike)
+    if len(alike) > 1:
+        left = listing(repr(".".join(path)) for path in alike if path not in read)
+        notes.append(f"read the lists {listing(repr('.'.join(p)) for p in read)}{f', not {left}' * bool(left)}.")
+    return [found for path, found in everything if path in read]
+
+
+def _records_in(value: Any, above: Object, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Found]]:
+    """Every record at any depth, with the keys that lead to its list. Keys that are ids or days are no part of that."""
+    if isinstance(value, list):
+        for number, item in enumerate(value, start=1):
+            if isinstance(item, dict):
+                yield path, (item, above)
+            if isinstance(item, dict | list):
+                yield from _records_in(item, above if isinstance(item, dict) else above | {"group": number}, path)
+    elif inner := {key: item for key, item in value.items() if isinstance(item, dict | list)}:
+        facts, is_map = above | {key: item for key, item in value.items() if key not in inner}, _is_map(value)
+        for key, item in inner.items():
+            is_day = not key.isdigit() and moment(key) is not None
+            label = {"date": key} if is_day else {} if key in ("games", "matches", "results") else {"group": key}
+            if is_map:
+                yield path, (item, facts | (label if is_day or above or "id" in item else {"game id": key}))
+            yield from _records_in(item, facts | label, path if is_day or is_map else (*path, key))
+
+
+def with_facts(record: Object, above: Object) -> Object:
+    """With what stands above the record and holds for it too, such as its day or who played."""
+    return record | {key: above[key] for key in _inherited(tuple(record), tuple(above))} if above else record
+
+
+@lru_cache(256)
+def _inherited(own: tuple[str, ...], above: tuple[str, ...]) -> list[str]:
+    find = results_vocabulary().candidates
+    facts = [above[at] for role in _FACTS if not find(role, own) for at in find(role, above)[:1]]
+    names = [key for key in above if (mark := sided(key)) and mark.what == "name" and mark.family != "outcome"]
+    return facts + ["game id"] * ("game id" in above) + ([] if _has_two_sides(dict.fromkeys(own)) else names)
+
+
+def _is_map(value: Object) -> bool:
+    """Whether the object holds like records by id or by day."""
+    items = list(value.values())
+    if not items or not all(isinstance(item, dict) for item in items):
+        return False
+    return _are_alike(items[0], items[-1]) if len(items) > 1 else any(map(str.isdigit, next(iter(value))))
+
+
+def _are_alike(one: Object, other: Object) -> bool:
+    return 2 * len(one.keys() & other.keys()) > max(len(one), len(other))
+
+
+def _has_two_sides(record: Object) -> bool:
+    """Whether its keys name two sides, as `winner` and `loser` do."""
+    marks = {(mark.family, mark.side) for key in record if (mark := sided(key)) and mark.what == "name"}
+    return len(marks) > len(dict(marks))
+
+
+def flat_rows(record: Object, number: int) -> list[Object]:
+    """A record as one row, or as a row for each side if it lists its sides."""
+    if not any(isinstance(value, dict | list) for value in record.values()):
+        return [record]
+    for key in () if _has_two_sides(record) and "scores" not in record else record:
+        if _SIDES.match(header_key(key)) and (sides := _sides(record, key)):
+            game = {"record number": number + 1} | _flattened({k: v for k, v in record.items() if k != key})
+            return [game | _flattened({k: v for k, v in side.items() if k != "id" or len(side) < 3}) for side in sides]
+    return [_flattened(record)]
+
+
+def _sides(record: Object, key: str) -> list[Object]:
+    """The sides under this key: records, names as keys, names beside a list of figures, or names in order."""
+    listed = record[key]
+    if isinstance(listed, dict):
+        if 2 * sum(results_vocabulary().knows(name) or header_key(name) in _PERIODS for name in listed) >= len(listed):
+            return []
+        return [{"player": name, **(v if isinstance(v, dict) else {_role(key): v})} for name, v in listed.items()]
+    if not isinstance(listed, list) or any(isinstance(item, dict) for item in listed):
+        is_sides = isinstance(listed, list) and all(isinstance(s, dict) and not _has_two_sides(s) for s in listed)
+        return listed if is_sides else []
+    figures = {
+        _role(name): values
+        for name, values in record.items()
+        if name != key and _SIDES.match(header_key(name)) and _are_figures(values) and len(values) == len(listed)
+    }
+    if not figures and _IN_ORDER.match(header_key(key)):
+        figures = {"place": list(range(1, len(listed) + 1))}
+    if not figures or _has_two_sides(record) or (_are_figures(listed) and not PEOPLE.match(header_key(key))):
+        return []
+    return [
+        {"players": side} | {role: values[at] for role, values in figures.items()} for at, side in enumerate(listed)
+    ]
+
+
+def _role(key: str) -> str:
+    return "place" if _IN_ORDER.match(header_key(key)) else "score"
+
+
+def _are_figures(values: Any) -> bool:
+    return isinstance(values, list) and all(isinstance(value, int | float) for value in values)
+
+
+def _flattened(record: Object, prefix: str = "") -> Object:
+    flat: Object = {}
+    for key, value in _after_extra_time(record).items():
+        if isinstance(value, dict):
+            is_wrapper = (
+                key in _WRAPPERS and not _are_figures(list(value.values())) and not value.keys() & record.keys()
+            )
+            flat |= _flattened(value, prefix if key == "details" or is_wrapper else f"{prefix}{key}.")
+        elif key in ("teams", "sides") and isinstance(value, list) and value and isinstance(value[0], list):
+            flat |= {f"{prefix}team {at}": team for at, team in enumerate(value, start=1)}
+        else:
+            flat[prefix + key] = value
+    return flat
+
+
+def _after_extra_time(score: Object) -> Object:
+    """`{"ft": [1, 1], "et": [2, 2], "p": [4, 3]}` as one result. Extra time counts from kick-off, if it can."""
+    if "ft" not in score:
+        return score
+    full, extra, kicks = (pair if _are_figures(pair := score.get(k)) and len(pair) == 2 else None for k in _DECIDERS)
+    if not full or not (extra or kicks):
+        return score
+    if extra:
+        full = extra if extra[0] >= full[0] and extra[1] >= full[1] else [full[0] + extra[0], full[1] + extra[1]]
+    result = f"{full[0]}-{full[1]} ({kicks[0]}-{kicks[1]} pens)" if kicks else full
+    return {key: value for key, value in score.items() if key not in _DECIDERS} | {"ft": result}
+
+
+def names_by_id(people: Any) -> dict[str, str]:
+    """From a list of records with ids, or from an object keyed by id. Namesakes are told apart by their ids."""
+    if isinstance(people, list):
+        people = {str(one.get("id", one.get("_id"))): one for one in people if isinstance(one, dict)}
+    pairs = people.items() if isinstance(people, dict) else ()
+    names = {key: one.get("name", one.get("username")) if isinstance(one, dict) else one for key, one in pairs}
+    uses = Counter(name for name in names.values() if isinstance(name, str))
+    return {key: name if uses[name] == 1 else f"{name} ({key})" for key, name in names.items() if isinstance(name, str)}
+
+
+def put_names(rows: list[Object], lookups: dict[str, dict[str, str]]) -> None:
+    """Replace ids with names under each key that means a player, such as `winnerId` or `team1`."""
+    for key in dict.fromkeys(key for row in rows for key in row) if lookups else ():
+        title = " ".join(token for token in tokens(key) if token not in ("id", "ids", "ref"))
+        if not (title in ("player", "players", "team", "user") or ((mark := sided(title)) and mark.what == "name")):
+            continue
+        cells = [row[key] for row in rows if row.get(key) is not None]
+        ids = {str(one) for cell in cells for one in (cell if isinstance(cell, list) else [cell])}
+        *_, kind = max((len(ids & names.keys()), kind[:4] in title, kind) for kind, names in lookups.items())
+        is_side_number = key in ("winner", "team") and ids <= {"0", "1", "2"} and "loser" not in rows[0]
+        if 2 * len(ids & (names := lookups[kind]).keys()) > len(ids) and not is_side_number:
+            for row in rows:
+                if isinstance(cell := row.pop(key, None), list):
+                    row[title] = [names.get(str(one), one) for one in cell]
+                elif cell is not None:
+                    row[title] = names.get(str(cell), cell)
