@@ -141,9 +141,48 @@ def test_nested_json():
 
 def test_a_choice_of_sheets_is_the_users():
     book = workbook(Spring=ROWS, Autumn=ROWS[:2])
-    with pytest.raises(DataError, match="--sheet"):
+    with pytest.raises(DataError, match=r"sheet=\['Spring', 'Autumn'\]"):
         games_in(book)
     assert len(games_in(book, sheet="autumn")) == len(games_in(book, sheet=2)) == 1
+
+
+def test_a_typed_sheet_is_chosen_over_formulas_and_standings():
+    with xlsxwriter.Workbook(stream := io.BytesIO()) as book:
+        derived, standings, typed = map(book.add_worksheet, ("Both ways", "Standings", "Log"))
+        for line, row in enumerate([("winner", "loser"), ("Ann", "Bob"), ("Bob", "Cy")]):
+            typed.write_row(line, 0, row)
+            standings.write_row(line, 0, (row[0], line) if line else ("player", "points"))
+            for column, name in enumerate(row[:: -1 if line else 1]):
+                derived.write_formula(line, column, "=Log!A1", None, name)
+    assert brief(games_in(stream.getvalue())) == "Ann > Bob; Bob > Cy"
+
+
+@pytest.mark.parametrize(("value", "said"), [("#REF!", "#REF!"), ("", "C2 has no saved value: =15\\+5")])
+def test_a_formula_without_a_result_is_no_absence(value, said):
+    with xlsxwriter.Workbook(stream := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for line, row in enumerate([("date", "A", "B", "C"), ("2026-01-06", 10, 0, 5), ("2026-01-13", 12, 20, 5)]):
+            sheet.write_row(line, 0, row)
+        sheet.write_formula("C2", "=15+5", None, value)
+        sheet.write_formula("D9", "=1/0", None, "#DIV/0!")  # Dragged down past the results.
+    with pytest.raises(DataError, match=f"line 2: .*{said}") as refusal:
+        games_in(stream.getvalue())
+    assert len(refusal.value.problems) == 1
+
+
+def test_a_merged_cell_holds_for_each_of_its_rows():
+    with xlsxwriter.Workbook(stream := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("A1:C1", "Spring league")
+        sheet.merge_range("A3:A4", "2026-03-14")
+        sheet.write_row("A2", ["date", "winner", "loser"])
+        sheet.write_column("B3", ["Ann", "Bob"])
+        sheet.write_column("C3", ["Bob", "Cy"])
+    assert [game.date for game in games_in(stream.getvalue())] == [DAYS[0]] * 2
+
+
+def test_markdown_marks_are_no_part_of_a_name():
+    assert brief(games_in("|winner|loser|\n|--|--|\n|**Ann**|[Bob](bob.md)|\n|`Bob`|Ann|")) == "Ann > Bob; Bob > Ann"
 
 
 def test_many_files_and_standard_input(tmp_path):

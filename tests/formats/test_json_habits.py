@@ -3,9 +3,10 @@
 import json
 
 import pytest
+import yaml
 
 from elokit.model.errors import DataError
-from tests.formats.reading import brief, games_in
+from tests.formats.reading import brief, file, games_in, read
 
 ONE, TWO = {"winner": "Ann", "loser": "Bob"}, {"winner": "Bob", "loser": "Cy"}
 PEOPLE = [{"id": 7, "name": "Ann", "points": 3}, {"id": 8, "name": "Bob", "points": 1}, {"id": 9, "name": "Cy"}]
@@ -48,9 +49,11 @@ HABITS = {
     "places by name": ([{"ranks": {"Ann": 2, "Bob": 1, "Cy": 3}}], "Bob > Ann > Cy"),
     "seats": ({"games": [{"date": "2026-03-01", "results": seats} for seats in SEATS]}, SCORES),
     "lists of seats": (SEATS, SCORES),
-    "named lists of seats": ({"first": SEATS[0], "second": SEATS[1]}, SCORES),
+    "named lists of seats": ({"monday": SEATS[0], "friday": SEATS[1]}, SCORES),
     "parallel lists": ([{"players": list(pair), "scores": list(pair.values())} for pair in PAIRS], SCORES),
     "teams and ranks": ([{"teams": [["Ann", "Bob"], ["Cy"]], "ranks": [2, 1]}], "Cy > Ann+Bob"),
+    "winner by position": ([{"teams": ["Ann", "Bob"], "winner": 0}, {"teams": ["Cy", "Bob"], "winner": 1}], DUELS),
+    "a name that is a word": ([{"result": {"Victor": 3, "Bob": 1}}], "Victor 3 > Bob 1"),
     "finishing order": ([{"ranking": ["Cy", "Ann", "Bob"]}, {"ranking": ["Ann", "Cy"]}], "Cy > Ann > Bob; Ann > Cy"),
     "objects of sides": (
         [{"teams": {"red": {"players": ["Ann", "Cy"], "score": 10}, "blue": {"players": ["Bob"], "score": 4}}}],
@@ -72,11 +75,25 @@ def test_habits(habit, indent):
     assert brief(games_in(json.dumps(document, indent=indent))) == expected
 
 
+@pytest.mark.parametrize("habit", HABITS)
+def test_yaml_has_the_same_habits(habit):
+    document, expected = HABITS[habit]
+    assert brief(read(file(yaml.safe_dump(json.loads(json.dumps(document)), sort_keys=False), "x.yml"))) == expected
+
+
+def test_yaml_values_stay_as_typed():
+    text = "# Spring\n- a: &n No\n  b: 007\n  score: 3:1\n- a: Yes\n  b: *n\n  score: 0:2\n"
+    assert brief(games_in(text)) == "No 3 > 007 1; No 2 > Yes 0"
+    for more, fault in (("- a: X\n  b: X\n  score: 1:0", "line 8: 'X' is in"), ("- a: [", "not valid YAML")):
+        with pytest.raises(DataError, match=fault):
+            games_in(text + more)
+    with pytest.raises(DataError, match="line 3: this is an alias of a whole block"):
+        games_in("- a: &x [1]\n  b: 2\n  c: *x\n")
+
+
 def test_a_day_above_the_games_dates_them():
-    for document in (
-        {"2026-03-01": [ONE], "2026-03-08": [TWO]},
-        [{"date": f"2026-03-0{n}", "log": [ONE]} for n in "18"],
-    ):
+    by_day = {"2026-03-01": [ONE], "2026-03-08": [TWO]}
+    for document in (by_day, [{"date": day, "log": games} for day, games in by_day.items()]):
         assert [game.date.day for game in games_in(json.dumps(document))] == [1, 8]
 
 

@@ -10,6 +10,7 @@ from itertools import chain, islice
 
 from elokit.formats.tables.files import File
 from elokit.formats.tables.grid import HEADER_WITHIN, Request, Row, filled, table_of
+from elokit.formats.tables.logs import is_log, read_log
 from elokit.formats.tables.table import TextTable
 from elokit.model import limits
 
@@ -18,6 +19,8 @@ BULK_BYTES = 6 * 2**20
 
 _SEPARATORS = (",", ";", "\t", "|")
 _GAP = "  "  # Columns lined up with spaces.
+_MARKDOWN_RULE = re.compile(r"[ |:]*--[-\s|:]*")
+_MARKUP = re.compile(r"\*\*([^*|]+)\*\*|`([^`|]+)`|\[([^][|]+)\]\([^()|]*\)")  # Bold, code and links.
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 
 
@@ -27,7 +30,13 @@ def read_delimited(file: File, request: Request) -> TextTable:
     if first and (declared := _DECLARED.fullmatch(first[0])) and declared[1] not in '"\r\n':
         separator, first[0] = declared[1], "\n"
     else:
-        separator = _separator([line[:20_000] for line in first], request)
+        separator, known = _separator([line[:20_000] for line in first], request)
+        if not request.no_header and not known and is_log(first, request):
+            return read_log(file.name, chain(first, lines))
+    if not request.no_header and _has_one_value_a_line(first, separator):
+        raise file.error("the file has one value a line, and needs a row for each game, such as Ann,Bob,3-1.")
+    if separator == "|" and any(_MARKDOWN_RULE.fullmatch(line) for line in first):
+        return table_of(file.name, _rows(file, map(_without_markup, chain(first, lines)), separator), request, "|")
     rows = _rows(file, chain(first, lines), separator)
     if file.size > BULK_BYTES and separator in _SEPARATORS:
         from elokit.formats.tables.bulk import read_in_blocks
@@ -56,8 +65,19 @@ def text_lines(file: File, longest: int = limits.LINE_LENGTH) -> Iterator[str]:
         yield rest.decode()
 
 
-def _separator(lines: list[str], request: Request) -> str:
-    """The one that brings out known headers, and then the one that gives the most even rows."""
+def _without_markup(line: str) -> str:
+    return _MARKUP.sub(r"\1\2\3", line)
+
+
+def _has_one_value_a_line(lines: list[str], separator: str) -> bool:
+    values = [line.strip() for line in lines if line.strip()]
+    return (
+        len(values) > 3 and not any(separator in value or " " in value for value in values) and values[0] in values[1:]
+    )
+
+
+def _separator(lines: list[str], request: Request) -> tuple[str, bool]:
+    """The one that brings out known headers, or else that gives the most even rows; and whether it is sure."""
 
     def merit(separator: str) -> tuple[int, int, int]:
         try:
@@ -74,8 +94,8 @@ def _separator(lines: list[str], request: Request) -> str:
         merits = {separator: merit(separator) for separator in candidates}
         best = max(merits, key=merits.__getitem__)
         if merits[best][0] or merits[best][1] > sum(1 for line in lines if line.strip()) // 2:
-            return best
-    return ","
+            return best, bool(merits[best][0]) and best != " "
+    return ",", False
 
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:

@@ -40,7 +40,9 @@ def games_among(values: list[Any], fits: Callable[[list[Object]], bool], notes: 
     def merit(path: tuple[str, ...]) -> tuple[int, ...]:
         name, sample = header_key("".join(path[-1:])), [with_facts(*one) for one in lists[path][:_RECORDS_TRIED]]
         is_game = _has_two_sides(lists[path][0][0]) or len(flat_rows(sample[0], 0)) > 1
-        return fits(sample), is_game, not PEOPLE.match(name), bool(_GAMES.search(name)), -len(path)
+        is_fit = fits(sample)
+        is_named = bool(_GAMES.search(name)) if path else is_fit
+        return is_game and is_fit, is_game, is_named, is_fit, not PEOPLE.match(name), -len(path)
 
     tried = sorted(lists, key=lambda path: -len(lists[path]))[:_LISTS_TRIED]
     best = max(tried, key=merit) if len(tried) > 1 else next(iter(tried), ())
@@ -86,7 +88,7 @@ def _inherited(own: tuple[str, ...], above: tuple[str, ...]) -> list[str]:
 def _is_map(value: Object) -> bool:
     """Whether the object holds like records by id or by day."""
     items = list(value.values())
-    if not items or not all(isinstance(item, dict) for item in items):
+    if not all(isinstance(item, dict) for item in items) or _has_two_sides(value):
         return False
     return _are_alike(items[0], items[-1]) if len(items) > 1 else any(map(str.isdigit, next(iter(value))))
 
@@ -116,7 +118,8 @@ def _sides(record: Object, key: str) -> list[Object]:
     """The sides under this key: records, names as keys, names beside a list of figures, or names in order."""
     listed = record[key]
     if isinstance(listed, dict):
-        if 2 * sum(results_vocabulary().knows(name) or header_key(name) in _PERIODS for name in listed) >= len(listed):
+        words = [name for name in listed if results_vocabulary().knows(name) or header_key(name) in _PERIODS]
+        if len(words) == len(listed) or any(name[0].islower() for name in words) or "player" in record:
             return []
         return [{"player": name, **(v if isinstance(v, dict) else {_role(key): v})} for name, v in listed.items()]
     if not isinstance(listed, list) or any(isinstance(item, dict) for item in listed):
@@ -131,9 +134,7 @@ def _sides(record: Object, key: str) -> list[Object]:
         figures = {"place": list(range(1, len(listed) + 1))}
     if not figures or _has_two_sides(record) or (_are_figures(listed) and not PEOPLE.match(header_key(key))):
         return []
-    return [
-        {"players": side} | {role: values[at] for role, values in figures.items()} for at, side in enumerate(listed)
-    ]
+    return [{"players": side} | {role: row[at] for role, row in figures.items()} for at, side in enumerate(listed)]
 
 
 def _role(key: str) -> str:
@@ -148,12 +149,8 @@ def _flattened(record: Object, prefix: str = "") -> Object:
     flat: Object = {}
     for key, value in _after_extra_time(record).items():
         if isinstance(value, dict):
-            is_wrapper = (
-                key in _WRAPPERS and not _are_figures(list(value.values())) and not value.keys() & record.keys()
-            )
+            is_wrapper = key in _WRAPPERS and not (_are_figures([*value.values()]) or value.keys() & record.keys())
             flat |= _flattened(value, prefix if key == "details" or is_wrapper else f"{prefix}{key}.")
-        elif key in ("teams", "sides") and isinstance(value, list) and value and isinstance(value[0], list):
-            flat |= {f"{prefix}team {at}": team for at, team in enumerate(value, start=1)}
         else:
             flat[prefix + key] = value
     return flat
@@ -170,6 +167,22 @@ def _after_extra_time(score: Object) -> Object:
         full = extra if extra[0] >= full[0] and extra[1] >= full[1] else [full[0] + extra[0], full[1] + extra[1]]
     result = f"{full[0]}-{full[1]} ({kicks[0]}-{kicks[1]} pens)" if kicks else full
     return {key: value for key, value in score.items() if key not in _DECIDERS} | {"ft": result}
+
+
+def resolve_positions(rows: list[Object]) -> None:
+    """Where `winner` is a position in a list of `teams`, put the team. The rows must show if they count from 0 or 1."""
+    marks = [
+        (row, key, mark.side, teams)
+        for row in rows
+        if isinstance(teams := row.get("teams", row.get("sides")), list)
+        for key in row
+        if type(row[key]) is int and (mark := sided(re.sub("(?i)index|idx", "", key))) and mark.family == "outcome"
+    ]
+    bases = [base for base in (0, 1) if all(0 <= row[key] - base < len(teams) for row, key, _, teams in marks)]
+    for row, key, side, teams in marks if len(bases) == 1 else ():
+        row[("winners", "losers")[side]] = teams[at := row.pop(key) - bases[0]]
+        if len(teams) == 2:
+            row[("losers", "winners")[side]] = teams[1 - at]
 
 
 def names_by_id(people: Any) -> dict[str, str]:

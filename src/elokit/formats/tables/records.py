@@ -1,4 +1,4 @@
-"""JSON and JSON Lines: a list of records, of rows or of columns."""
+"""JSON, JSON Lines and YAML: a list of records, of rows or of columns."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import accumulate, zip_longest
+from itertools import accumulate, cycle, zip_longest
 from typing import Any
 
 import numpy as np
@@ -24,12 +24,18 @@ Record = tuple[int, Any]  # Its line, and its value.
 
 _ASIDE = r"[ \t]*(?://|```).*"  # A comment, or the fence round text pasted from a chat. No JSON line starts so.
 _START = re.compile(rf"(?:{_ASIDE}\n\s*)*".encode() + rb'(\{\s*["}]|\[\s*[\[{\]])')
+_YAML = re.compile(rb"(?m)^( *)- \w+: .*\n\1  \w+:\s")
+_PLAIN = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]*[1-9])?|true|false|null")
 _STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
 _BETWEEN = re.compile(r"[\s,]*")
 
 
 def is_json(file: File) -> bool:
-    return bool(_START.match(file.head[:2000].lstrip()))
+    return bool(_START.match(file.head[:2000].lstrip())) or _is_yaml(file)
+
+
+def _is_yaml(file: File) -> bool:
+    return file.inner_name.lower().endswith((".yml", ".yaml")) or bool(_YAML.search(file.head[:2000]))
 
 
 def cell_text(value: object) -> str:
@@ -53,9 +59,10 @@ def _item_text(item: object) -> str:
 
 def read_json(file: File, request: Request) -> TextTable:
     text = re.sub(f"(?m)^{_ASIDE}", "", "".join(text_lines(file, limits.UNPACKED_BYTES)))
+    text = _yaml_as_json(file, text) if _is_yaml(file) else text
     records = _records(file, text)
     notes: list[str] = []
-    document = records[0][1] if len(records) == 1 and isinstance(records[0][1], dict) else {}
+    document = records[0][1] if len(records) == 1 and text.lstrip().startswith("{") else {}
     people = {key: nesting.names_by_id(value) for key, value in document.items() if nesting.PEOPLE.match(key.lower())}
 
     def fits(sample: list[nesting.Object]) -> bool:
@@ -80,6 +87,38 @@ def read_json(file: File, request: Request) -> TextTable:
     return table
 
 
+def _yaml_as_json(file: File, text: str) -> str:
+    """Line for line. Values stay as typed: to a YAML loader, the score 3:1 is 181 and the name No is false."""
+    import yaml
+
+    parts, line, ends = [], 0, [cycle(",")]  # For each open list or object, what follows its items in turn.
+    anchors: dict[str | None, str] = {}
+    try:
+        for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
+            parts.append("\n" * (event.start_mark.line - line))
+            line = max(line, event.start_mark.line)
+            if isinstance(event, yaml.CollectionStartEvent) and len(ends) <= limits.JSON_DEPTH:
+                is_object = isinstance(event, yaml.MappingStartEvent)
+                parts.append("{" if is_object else "[")
+                ends.append(cycle(":," if is_object else ","))
+            elif isinstance(event, yaml.CollectionEndEvent):
+                ends.pop()
+                parts += ["\0}" if isinstance(event, yaml.MappingEndEvent) else "\0]", next(ends[-1])]
+            elif isinstance(event, yaml.ScalarEvent):
+                end = next(ends[-1])
+                is_plain = end == "," and not event.style and _PLAIN.fullmatch(event.value)
+                parts += [event.value if is_plain else json.dumps(event.value), end]
+                anchors[event.anchor] = json.dumps(event.value[: limits.NAME_LENGTH + 1])
+            elif isinstance(event, yaml.AliasEvent) and event.anchor in anchors:
+                parts += [anchors[event.anchor], next(ends[-1])]
+            elif isinstance(event, yaml.NodeEvent):
+                raise file.error("this is an alias of a whole block, or is nested too deep. Write it out.", line + 1)
+    except yaml.YAMLError as error:
+        mark, fault = getattr(error, "problem_mark", None), getattr(error, "problem", "a character is not text")
+        raise file.error(f"this is not valid YAML: {fault}. Correct it.", mark.line + 1 if mark else None) from None
+    return re.sub(",(\n*)\0", r"\1", "".join(parts)).replace("\0", "")
+
+
 def _lines_of_objects(file: File, text: str, values: list[Any]) -> dict[int, int]:
     """The line on which each object opens, by its `id`. Objects are visited in the order of their braces."""
     lines = [line for line, row in enumerate(_STRING.sub("", text).split("\n"), start=1) for _ in range(row.count("{"))]
@@ -100,6 +139,7 @@ def _table(file: File, records: list[Record], people: dict[str, dict[str, str]],
         if not isinstance(value, dict):
             raise file.error(f"{json.dumps(value):.40} is not a record. Give each game as {{...}}.", line)
     flat = [(line, row) for number, (line, value) in enumerate(records) for row in nesting.flat_rows(value, number)]
+    nesting.resolve_positions([row for _, row in flat])
     nesting.put_names([row for _, row in flat], people)
     keys = list(dict.fromkeys(key for _, row in flat for key in row))
     if not keys:
