@@ -62,10 +62,9 @@ def record(
     id: Annotated[str | None, typer.Option("--id", metavar="ID", help="With one, running this twice is safe.")] = None,
 ) -> None:
     """Add one game, of any date."""
-    from elokit.league.queries.view import teams_named
 
     with opened(address) as league:
-        receipt = league.record(facts.game(league, teams_named(league, sides)), id=id, by=user())
+        receipt = league.record(facts.game(league, sides), id=id, by=user())
         output.remark(f"Recorded {receipt.id}." if receipt.added else f"{receipt.id} was already recorded.")
         show_rows(league, receipt.changes, output, hidden=["game", "date", "side"])
 
@@ -80,13 +79,12 @@ def amend(
     preview: Preview = False,
 ) -> None:
     """Correct a game, or bring back a voided one. Whatever is not given stays as it was."""
-    from elokit.league.queries.view import teams_named
     from elokit.league.writes.results import refuse_emptying
 
     with opened(address) as league:
         was, entries = league.game(id, void=True), league.summary().entries
         refuse_emptying(was, pool=facts.pool, date=facts.date)
-        game = facts.game(league, teams_named(league, sides or ()), was)
+        game = facts.game(league, sides or (), was)
         receipt = league.amend(id, game, preview=preview, by=user())
         done = f"Amended {id}" if league.summary().entries > entries else f"{id} was already so"
         show_moves(league, receipt, output, done, preview=preview)

@@ -58,13 +58,14 @@ class GameFacts:
     event: Annotated[str | None, _option("--event", "TEXT", "The tournament or the evening.")] = None
     forfeit: Annotated[bool | None, _option("--forfeit/--played", None, "A forfeit is never rated.")] = None
 
-    def game(self, league: League, teams: Sequence[Sequence[str]], was: Game | None = None) -> Game:
+    def game(self, league: League, typed: Sequence[str], was: Game | None = None) -> Game:
         """A new game; or `was`, with whatever is given put in its place."""
         from elokit.league.handle import naming_of
+        from elokit.league.queries.view import teams_named
         from elokit.league.writes import places
         from elokit.model.game import Game
 
-        old, key = was.sides if was else (), naming_of(league).key
+        teams, old, key = teams_named(league, typed), was.sides if was else (), naming_of(league).key
         sides = self._with_result(_seated(teams, old, key) if teams else list(old), old, is_ranking=bool(teams))
         sides = places.by_low_score(sides, lower_wins=bool(league.rules.read.lower_wins))
         if self.home is not None:

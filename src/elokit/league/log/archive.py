@@ -9,6 +9,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
@@ -23,9 +24,7 @@ from elokit.league.store import schema
 from elokit.league.store.database import Database
 from elokit.league.store.statements import insert
 from elokit.league.store.transaction import Transaction
-from elokit.league.writes import ledger, rewind
-from elokit.league.writes.ledger import Entry
-from elokit.league.writes.settings import SETTINGS
+from elokit.league.writes import ledger, rewind, settings
 from elokit.model.atomic import replacing
 from elokit.model.errors import DataError, UsageError
 
@@ -77,8 +76,8 @@ def restore(tx: Transaction, path: str | os.PathLike[str]) -> Receipt:
             for kind, run in groupby(map(json.loads, file), lambda document: next(iter(document))):
                 while some := list(islice(run, _ROWS_AT_ONCE)):
                     _restore_some(tx, kind, some)
-        if was_private and not tx.settings["private"]:
-            ledger.append(tx, [Entry(SETTINGS, body={"private": True})])
+        if was_private:
+            settings.configure(tx, {"private": True})
         moved = rewind.rebuild(tx)
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise DataError(f"{name}: cannot use this export: {error}") from error
@@ -105,7 +104,7 @@ def _restore_some(tx: Transaction, kind: str, documents: list[dict[str, Any]]) -
         tx.head.last_player = documents[-1]["player"]
     elif kind == "number":
         rest = itemgetter("subject", "player", "body", "time", "author")
-        ledger.append(tx, [Entry(ACTIONS[document["action"]], *rest(document)) for document in documents])
+        ledger.append(tx, [ledger.Entry(ACTIONS[document["action"]], *rest(document)) for document in documents])
 
 
 def backup(tx: Transaction, path: str | os.PathLike[str]) -> None:
@@ -113,14 +112,10 @@ def backup(tx: Transaction, path: str | os.PathLike[str]) -> None:
     if Path(path).exists():
         raise ConflictError(f"{os.fspath(path)} exists, and a backup replaces nothing. Choose a new name.")
     with replacing(path) as draft:
-        copy = Database(draft, create=True)
-        try:
-            with copy.transaction(write=True) as connection:
-                for table in schema.metadata.sorted_tables:
-                    for rows in tx.run(sa.select(table)).partitions(_ROWS_AT_ONCE):
-                        insert(connection, table, rows, replace=table is schema.head)
-        finally:
-            copy.close()
+        with closing(Database(draft, create=True)) as copy, copy.transaction(write=True) as connection:
+            for table in schema.metadata.sorted_tables:
+                for rows in tx.run(sa.select(table)).partitions(_ROWS_AT_ONCE):
+                    insert(connection, table, rows, replace=table is schema.head)
         if Path(f"{draft}-wal").exists():  # Closing could not fold it in, so the file alone is not the league.
             for ending in ("wal", "shm"):
                 Path(f"{draft}-{ending}").unlink(missing_ok=True)

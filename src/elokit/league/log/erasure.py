@@ -5,15 +5,14 @@ from __future__ import annotations
 import sqlalchemy as sa
 
 from elokit.league.log.actions import ACTIONS
-from elokit.league.store import people
-from elokit.league.store.derived import Move
+from elokit.league.store import derived, people
 from elokit.league.store.schema import log, players
 from elokit.league.store.transaction import Transaction
 from elokit.league.writes import ledger, rewind
 from elokit.league.writes.players import ERASE
 
 
-def erase(tx: Transaction, player: str) -> list[Move]:
+def erase(tx: Transaction, player: str) -> list[derived.Move]:
     id = people.id_of(tx, player)
     own = players.c.same_as == id
     spellings = tx.rows(sa.select(players.c.id, players.c.folded).where(own))

@@ -75,10 +75,6 @@ def seats_in(rules: RatingRules, blobs: Iterable[bytes]) -> Floats:
     return unpacked(blobs, ROW + len(rules.field_names()))
 
 
-def known(value: float) -> float | None:
-    return None if math.isnan(value) else value
-
-
 def pools_of(tx: Transaction, games: Games, starts: Sequence[Start] = ()) -> dict[str, Pool]:
     """These games, divided into pools that are ready to rate, by name. Each must carry `tx.rules_of` its name."""
     return Job(games, tx.rules, starts).pools()
@@ -169,7 +165,8 @@ def moves(
     tx: Transaction, pool: str, players: Sequence[int], was: Mapping[int, bytes], now: Mapping[int, bytes]
 ) -> list[Move]:
     def rating(row: bytes | None) -> float | None:
-        return None if row is None else known(float(np.frombuffer(row, _FLOAT)[RATING]))
+        value = math.nan if row is None else float(np.frombuffer(row, _FLOAT)[RATING])
+        return None if math.isnan(value) else value
 
     found = [
         Move(pool, name, rating(was.get(player)), rating(now.get(player)))

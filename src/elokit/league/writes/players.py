@@ -7,8 +7,7 @@ import json
 import sqlalchemy as sa
 
 from elokit.league.errors import ConflictError
-from elokit.league.store import people
-from elokit.league.store.derived import Move
+from elokit.league.store import derived, people
 from elokit.league.store.schema import boards, games, players, seats, starts
 from elokit.league.store.transaction import Transaction
 from elokit.league.writes import ledger, rewind
@@ -19,7 +18,7 @@ from elokit.model.errors import DataError, listing
 from elokit.model.game import team_names
 
 
-def rename(tx: Transaction, player: str, name: str) -> list[Move]:
+def rename(tx: Transaction, player: str, name: str) -> list[derived.Move]:
     id, (name,) = people.id_of(tx, player), team_names([name])
     old = tx.player_names[id]
     people.rename(tx, id, name)
@@ -29,7 +28,7 @@ def rename(tx: Transaction, player: str, name: str) -> list[Move]:
     return rewind.rebuild(tx) if is_in_rules else []  # Ratings go by id, but rules know a bot by its name.
 
 
-def merge(tx: Transaction, player: str, into: str) -> list[Move]:
+def merge(tx: Transaction, player: str, into: str) -> list[derived.Move]:
     one, other = people.id_of(tx, player), people.id_of(tx, into)
     if one == other:
         raise DataError(f"{player!r} and {into!r} are already one player.")

@@ -13,9 +13,8 @@ import sqlalchemy as sa
 from elokit.league.errors import ConflictError
 from elokit.league.queries.history import seats_of
 from elokit.league.receipt import Receipt
-from elokit.league.store import codec, people, schema
+from elokit.league.store import codec, derived, people, schema
 from elokit.league.store.codec import GameRow, Stored
-from elokit.league.store.derived import Move
 from elokit.league.store.statements import Prepared
 from elokit.league.store.transaction import Transaction, as_json
 from elokit.league.writes import ledger, places, rewind
@@ -52,7 +51,7 @@ def record(tx: Transaction, games: Games) -> Receipt:
 
 def add(
     tx: Transaction, games: Games, fresh: list[int], ids: list[str], prints: Sequence[str]
-) -> tuple[list[Stored], list[Move]]:
+) -> tuple[list[Stored], list[derived.Move]]:
     """Append the `fresh` games, and fill in the `ids` that they lack."""
     if not fresh:
         return [], []
@@ -130,7 +129,7 @@ def void(tx: Transaction, id: str) -> Receipt:
     return Receipt((id,), _moves=[] if row.void else _correct(tx, Entry(VOID, id), row, []))
 
 
-def _correct(tx: Transaction, entry: Entry, row: GameRow, new: list[Stored]) -> list[Move]:
+def _correct(tx: Transaction, entry: Entry, row: GameRow, new: list[Stored]) -> list[derived.Move]:
     was_now = tx.now
     ledger.append(tx, [entry])
     return rewind.catch_up(tx, [] if row.void else [codec.as_stored(row)], new, was_now)

@@ -9,7 +9,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -88,7 +87,8 @@ def catch_up(tx: Transaction, old: Sequence[Stored], new: Sequence[Stored], was_
     pools, gone_from, come_to = derived.stored_pools(tx), _by_pool(tx, gone), _by_pool(tx, come)
     moved: list[Move] = []
     for key in gone_from | come_to:
-        change = _Change(tx, key, pools.get(key), _among(old, gone_from.get(key)), _among(new, come_to.get(key)))
+        loses, gains = _among(old, gone_from.get(key)), _among(new, come_to.get(key))
+        change = _Change(tx, key, tx.rules_of(key), pools.get(key), loses, gains)
         found = change.refit() if change.rules.rewind is Rewind.REFIT else change.replay(gone_from.get(key))
         if found is None:  # The pool is left empty, and only the engine can say which pools there now are.
             return net([*moved, *rebuild(tx)])
@@ -101,7 +101,7 @@ def after_starts(tx: Transaction, changed: Sequence[Start]) -> list[Move]:
     if not changed:
         return []
     ids = set(people.find(tx, [start.player for start in changed]).values())
-    changes = [_Change(tx, key, pool) for key, pool in derived.stored_pools(tx).items()]
+    changes = [_Change(tx, key, tx.rules_of(key), pool) for key, pool in derived.stored_pools(tx).items()]
     is_fit = any(change.rules.rewind is Rewind.REFIT for change in changes)
     if is_fit or any(start.pool or start.date for start in changed) or not tx.head.games or tx.rows_for(_SEATED, ids):
         return rebuild(tx)
@@ -132,13 +132,10 @@ class _Change:
 
     tx: Transaction
     key: str
+    rules: RatingRules
     stored: Any  # Its `StoredPool`, or None if the pool is new.
     old: Sequence[Stored] = ()
     new: Sequence[Stored] = ()
-
-    @cached_property
-    def rules(self) -> RatingRules:
-        return self.tx.rules_of(self.key)
 
     def replay(self, gone: Pool | None) -> list[Move] | None:
         """`gone` holds the games that the pool loses. None comes back if it is left empty."""
@@ -158,7 +155,7 @@ class _Change:
         self.tx.insert(results, [Result(self.key, row.at, row.number) for row in self.new])
         if not (rows := self.tx.rows(_IN_ORDER, key=self.key)):
             return None
-        pool = self._pool(codec.compacted(self.tx, self.rules, rows), self._blank(), None)
+        pool = self._pool(codec.compacted(self.tx, self.rules, rows), PoolState.empty(self.rules), None)
         return derived.store(self.tx, pool.name, pool.solve(), derived.stored_rows(self.tx, self.key))
 
     def _latest_exact_point(self) -> Point | None:
@@ -184,7 +181,7 @@ class _Change:
             return None
         played = codec.decoded(tx, rows)
         if is_whole:
-            was, opening, concerned = derived.stored_rows(tx, self.key), self._blank(), None
+            was, opening, concerned = derived.stored_rows(tx, self.key), PoolState.empty(self.rules), None
         else:
             was, opening, concerned = self._opening([row for row in rewound if row.seat_rows is not None], played)
         pool = self._pool(played, opening, concerned)
@@ -220,10 +217,8 @@ class _Change:
             if fold(start.pool or self.key) == self.key and self.tx.naming.key(start.player) not in opening.codes
         ]
         name = _by_pool(self.tx, played.take(np.arange(1)))[self.key].name if concerned is None else self.stored.name
-        return Pool(self.rules, replace(played, entrants=entrants), replace(opening, starts=due), name, self.tx.now)
-
-    def _blank(self) -> PoolState:
-        return PoolState.empty(self.rules, naming=self.tx.naming)
+        opening = replace(opening, starts=due, naming=self.tx.naming)
+        return Pool(self.rules, replace(played, entrants=entrants), opening, name, self.tx.now)
 
     def _from(self, point: Point) -> dict[str, Any]:
         return {"key": self.key, "from_at": point[0], "from_game": point[1]}

@@ -6,8 +6,7 @@ import json
 from typing import Any
 
 from elokit.engine.job import Job
-from elokit.league.store import codec
-from elokit.league.store.derived import Move
+from elokit.league.store import codec, derived
 from elokit.league.store.schema import log
 from elokit.league.store.transaction import Transaction, as_json, rules_document, rules_from, rules_text
 from elokit.league.writes import ledger, rewind
@@ -21,7 +20,7 @@ from elokit.systems.loader import from_document
 _HOLDING_NAMES = ("unrated", "bots", "banned", "anchor")  # The settings of rules that name players.
 
 
-def set_rules(tx: Transaction, rules: RatingRules) -> list[Move]:
+def set_rules(tx: Transaction, rules: RatingRules) -> list[derived.Move]:
     if rules_text(rules_document(rules)) == tx.head.rules:
         return []
     Job(codec.all_games(tx), rules, codec.stored_starts(tx).own).check()
@@ -63,8 +62,8 @@ def describe_rules(tx: Transaction, entry: Entry) -> str:
 
 
 def _apply_rules(tx: Transaction, entries: Numbered) -> None:
-    for _, entry in entries:
-        tx.head.rules = rules_text(entry.body)
+    _, last = entries[-1]
+    tx.head.rules = rules_text(last.body)
 
 
 def _erase_in_rules(tx: Transaction, person: Erased) -> bool:

@@ -10,8 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from elokit.engine.job import Job
-from elokit.league.store import people
-from elokit.league.store.derived import Move
+from elokit.league.store import derived, people
 from elokit.league.store.schema import log, starts
 from elokit.league.store.statements import SEVERAL
 from elokit.league.store.transaction import Transaction, as_json
@@ -27,7 +26,7 @@ _FIELDS = {field.name for field in fields(Start)} - {"player"}
 _PERSONAL = ("title", "federation", "sex", "fide_id")  # A year of birth stays, since ratings may depend on it.
 
 
-def set_starts(tx: Transaction, given: Sequence[Start]) -> list[Move]:
+def set_starts(tx: Transaction, given: Sequence[Start]) -> list[derived.Move]:
     given = [tx.rules.own_start(start) for start in given]
     Job(Games.of([]), tx.rules, given).check()
     return rewind.after_starts(tx, add(tx, given))
