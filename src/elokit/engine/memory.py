@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -15,30 +14,21 @@ from elokit.engine.snapshot import Snapshot, saved
 from elokit.engine.standings import standings
 from elokit.model.errors import UnknownError, did_you_mean
 from elokit.model.game import Team
-from elokit.model.names import Naming
 from elokit.model.table import Columns
-from elokit.systems.base import RatingRules
 
 
-@dataclass(frozen=True, eq=False)
 class RatedPools:
     """A job's pools, as a `StateHolder`. `Ratings` is its public face."""
 
-    job: Job
-    pools: Mapping[str, Pool]
-    chosen: str | None = None
-
     without_pools = "These games have no pools."
-    season = None
+    season: str | None = None
 
-    @property
-    def rules(self) -> RatingRules:
-        return self.job.rules
-
-    @cached_property
-    def shown(self) -> list[Pool]:
-        """The pools that the standings show."""
-        return [self.pools[name] for name in queries.shown_pools(self)]
+    def __init__(self, job: Job, pools: Mapping[str, Pool], chosen: str | None = None) -> None:
+        self.job, self.pools, self.chosen, self.rules = job, pools, chosen, job.rules
+        self.pool_names: Sequence[str] = list(pools)
+        any_pool = next(iter(pools.values()))
+        self.naming, self.now = any_pool.entered.naming, any_pool.now
+        self.shown = [pools[name] for name in queries.shown_pools(self)]  # Those that the standings show.
 
     @cached_property
     def tables(self) -> dict[str, Columns]:
@@ -76,18 +66,6 @@ class RatedPools:
         return Snapshot(self.rules, pools, [*(earlier.starts if earlier else ()), *self.job.starts])
 
     # The rest of `StateHolder`.
-
-    @cached_property
-    def naming(self) -> Naming:
-        return self.shown[0].entered.naming
-
-    @property
-    def now(self) -> float:
-        return self.shown[0].now
-
-    @cached_property
-    def pool_names(self) -> Sequence[str]:
-        return list(self.pools)
 
     def size(self, pool: str) -> int:
         return len(self.tables[pool]["player"])

@@ -21,30 +21,13 @@ OVERALL = ""  # The name of the only pool, or of the one that rates every game.
 class StateHolder(Protocol):
     """Where ratings are kept: `RatedPools` in memory, or a league's `StoredPools`. A `pool` is an exact name."""
 
-    @property
-    def without_pools(self) -> str:
-        """The sentence which says that it has none."""
-
-    @property
-    def rules(self) -> RatingRules: ...
-
-    @property
-    def naming(self) -> Naming: ...
-
-    @property
-    def now(self) -> float:
-        """When the ratings are read."""
-
-    @property
-    def pool_names(self) -> Sequence[str]: ...
-
-    @property
-    def chosen(self) -> str | None:
-        """The pool that the user asked for, as they spelled it."""
-
-    @property
-    def season(self) -> str | None:
-        """Where a game goes that names no pool, if that is settled."""
+    rules: RatingRules
+    naming: Naming
+    now: float  # When the ratings are read.
+    pool_names: Sequence[str]
+    chosen: str | None  # The pool that the user asked for, as they spelled it.
+    season: str | None  # Where a game goes that names no pool, if that is settled.
+    without_pools: str  # The sentence which says that it has none.
 
     def size(self, pool: str) -> int:
         """How many rows the pool's standings have."""

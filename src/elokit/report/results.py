@@ -229,18 +229,20 @@ class Results:
             found.setdefault((winner, *(upset.opponents or [upset.id])), (winner, upset))
         return list(found.values())[:most]
 
-    def most_improved(self, most: int) -> tuple[str, list[Gain]]:
-        """The largest gains over a recent stretch that is at most half of the history, and that stretch in words."""
+    def _recent_stretch(self) -> tuple[int, str]:
+        """The first game of a recent stretch that is at most half of the history, and that stretch in words."""
         games = self.games
-        first, words = 0, f"over the last {counted(len(games), 'game')}"
         if games.time is not None and not math.isnan(games.latest):
             span = (games.latest - float(np.nanmin(games.time))) / DAY
             if days := next((days for days in _IMPROVEMENT_DAYS if days <= span / 2), None):
-                first = int(np.argmax(games.time // DAY > games.latest // DAY - days))
-                words = f"over the last {days} days"
+                return int(np.argmax(games.time // DAY > games.latest // DAY - days)), f"over the last {days} days"
         elif len(games) >= 40:
-            first = len(games) - len(games) // 4
-            words = f"over the last {len(games) // 4:,} games"
+            return len(games) - len(games) // 4, f"over the last {len(games) // 4:,} games"
+        return 0, f"over the last {counted(len(games), 'game')}"
+
+    def most_improved(self, most: int) -> tuple[str, list[Gain]]:
+        """The recent stretch in words, and the largest gains over it."""
+        games, (first, words) = self.games, self._recent_stretch()
         gains = []
         for player, seats in enumerate(self._by_player if len(games) else ()):
             line = self._line(seats[seats >= games.first_seats[first]])

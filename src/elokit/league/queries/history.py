@@ -80,11 +80,11 @@ def _results_of(tx: Transaction, rows: Sequence[Any], pool: str | None) -> list[
 
 def _seat_values(tx: Transaction, played: Games, seat_rows: Sequence[Any]) -> SeatValues:
     """`seat_rows` has each game's stored seats, or nothing for a game that changed nobody."""
-    values, stored = SeatValues.unknown(played), derived.seats_in(tx.rules, filter(None, seat_rows))
-    is_rated = np.array([bool(each) for each in seat_rows], bool)[owners(played.first_seats)]
-    for column, field in zip(values, (BEFORE, EXPECTED, AFTER, DEVIATION), strict=True):
-        column[is_rated] = stored[:, field]
-    return values
+    seats = derived.seats_in(tx.rules, filter(None, seat_rows))[:, [BEFORE, EXPECTED, AFTER, DEVIATION]]
+    if not all(seat_rows):
+        stored, seats = seats, np.full((len(played.player), len(SeatValues._fields)), math.nan)
+        seats[np.array([bool(each) for each in seat_rows])[owners(played.first_seats)]] = stored
+    return SeatValues(*seats.T)
 
 
 def _pool_key(tx: Transaction, pool: str) -> str:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,9 +16,8 @@ from elokit.league.store.schema import players, ratings
 from elokit.league.store.statements import Prepared
 from elokit.league.store.transaction import Transaction
 from elokit.model.game import Team
-from elokit.model.names import Naming, fold
+from elokit.model.names import fold
 from elokit.model.table import Columns, as_rows
-from elokit.systems.base import RatingRules
 from elokit.systems.kernel import SAMPLED_CLOSENESS
 
 _in_pool = ratings.c.pool == sa.bindparam("key")
@@ -35,39 +32,16 @@ _own = sa.select(ratings.c.merit).where(_in_pool, ratings.c.player == sa.bindpar
 _BETTER = Prepared(sa.select(ratings.c.state).where(_in_pool, ratings.c.merit > _own.scalar_subquery()))
 
 
-@dataclass(frozen=True)
 class StoredPools:
     """A league's ratings as one transaction sees them, as a `StateHolder`."""
 
-    tx: Transaction
-    chosen: str | None = None
-
     without_pools = "This league has no pools."
 
-    @cached_property
-    def rules(self) -> RatingRules:
-        return self.tx.rules
-
-    @property
-    def naming(self) -> Naming:
-        return self.tx.naming
-
-    @property
-    def now(self) -> float:
-        return self.tx.now
-
-    @property
-    def season(self) -> str:
-        return str(self.tx.settings["pool"])
-
-    @cached_property
-    def stored(self) -> dict[str, Any]:
-        """The rows of the table `pools`, by name."""
-        return {row.name: row for row in derived.stored_pools(self.tx).values()}
-
-    @property
-    def pool_names(self) -> Sequence[str]:
-        return list(self.stored)
+    def __init__(self, tx: Transaction, chosen: str | None = None) -> None:
+        self.tx, self.chosen, self.rules, self.naming, self.now = tx, chosen, tx.rules, tx.naming, tx.now
+        self.season: str | None = tx.settings["pool"]
+        self.stored = {row.name: row for row in derived.stored_pools(tx).values()}
+        self.pool_names: Sequence[str] = list(self.stored)
 
     def size(self, pool: str) -> int:
         return int(self.stored[pool].players)
@@ -103,10 +77,11 @@ class StoredPools:
         return {"rank": rank, "player": name} | as_rows(row_columns(rules, table[:1], self.now))[0]
 
     def playing_pool(self, sides: Sequence[Team] = ()) -> str | None:
-        if self.chosen is not None and fold(self.chosen) != fold(self.season):
+        season = fold(self.season or "")
+        if self.chosen is not None and fold(self.chosen) != season:
             return queries.pool_named(self, self.chosen)
-        if self.season or queries.OVERALL in self.stored:
-            return next((name for name in self.stored if fold(name) == fold(self.season)), None)
+        if season or queries.OVERALL in self.stored:
+            return next((name for name in self.stored if fold(name) == season), None)
         return queries.only_pool(self, self.pool_names)
 
     def spellings(self, pool: str | None, names: Sequence[str], *, strict: bool = False) -> dict[str, str]:
