@@ -110,7 +110,8 @@ def _period_of(tx: Transaction, row: Any, result: Any, player: str) -> Pool:
     if result.period is not None:
         period = sorted(each for each in tx.rows(_PERIOD, first=result.period) if each.pool == result.pool)
         blobs = [each.seat_rows for each in period]
-    opening = derived.state_of(tx, derived.rows_before(tx.rules, blobs)[0], result.pool_row)
+    rules = tx.rules_of(result.pool)
+    opening = derived.state_of(tx, result.pool, derived.rows_before(rules, blobs)[0], result.pool_row)
     entrants, starts = codec.stored_starts(tx, [tx.player_ids[each] for each in opening.names])
     played = replace(codec.decoded(tx, period), entrants=entrants)
     own = opening.rows[opening.code(player)]
@@ -119,7 +120,7 @@ def _period_of(tx: Transaction, row: Any, result: Any, player: str) -> Pool:
     if any(start.rating == own[RATING] for start in due):
         own[RATING] = math.nan  # The stored row has these starts already. Applied again, they get their lines.
         opening = replace(opening, starts=due)
-    return Pool(tx.rules, played, opening, result.name)
+    return Pool(rules, played, opening, result.name)
 
 
 def _is_first_since(tx: Transaction, start: Start, result: Any, first: Any) -> bool:

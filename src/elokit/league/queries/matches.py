@@ -32,5 +32,5 @@ def ratings_around(
             depth = max(recent if isinstance(recent, int) else 0, 2 * RECENT_GAMES)
             rows = {row for name in state.names for row in history.latest_rows(tx, name, chosen, depth, 0)}
     games = codec.decoded(tx, sorted(rows))
-    part = Pool(tx.rules, games, state, chosen or "", tx.now, {"state": state})
-    return Ratings(Job(games, tx.rules), {part.name: part}), [known.get(tidy(name), name) for name in players]
+    part = Pool(tx.rules_of(chosen or ""), games, state, chosen or "", tx.now, {"state": state})
+    return Ratings(Job(games, part.rules), {part.name: part}), [known.get(tidy(name), name) for name in players]

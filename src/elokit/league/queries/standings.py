@@ -99,4 +99,4 @@ class StoredPools:
 
     def state_of(self, pool: str, ids: Iterable[int] | None) -> PoolState:
         """The pool as far as these players go, or with None the whole of it. Whoever has no rating is left out."""
-        return derived.state_of(self.tx, derived.stored_rows(self.tx, fold(pool), ids), self.stored[pool].state)
+        return derived.state_of(self.tx, pool, derived.stored_rows(self.tx, fold(pool), ids), self.stored[pool].state)

@@ -75,7 +75,7 @@ class LeagueView(Handle):
     def starts(self) -> list[Start]:
         """The starting ratings given to `set_starts` or with an import."""
         with reading(self) as tx:
-            return codec.stored_starts(tx)[1]
+            return codec.stored_starts(tx).own
 
     def players(self, *, limit: int | None = None, offset: int = 0) -> pl.DataFrame:
         """Everyone whom the league knows, by name, and whether they are banned from its boards."""
@@ -203,7 +203,7 @@ def teams_named(league: LeagueView, sides: Sequence[Team]) -> list[tuple[str, ..
 
 
 def job_in(tx: Transaction) -> Job:
-    return Job(codec.all_games(tx), tx.rules, codec.stored_starts(tx)[1])
+    return Job(codec.all_games(tx), tx.rules, codec.stored_starts(tx).own)
 
 
 def _paging(limit: int | None, offset: int) -> tuple[int | None, int]:

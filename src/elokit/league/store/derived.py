@@ -90,9 +90,9 @@ def stored_rows(tx: Transaction, key: str, players: Iterable[int] | None = None)
     return {player: state for player, state in found}  # noqa: C416 (these are rows, not pairs)
 
 
-def state_of(tx: Transaction, rows: Mapping[int, bytes], pool_row: bytes) -> PoolState:
+def state_of(tx: Transaction, pool: str, rows: Mapping[int, bytes], pool_row: bytes) -> PoolState:
     """A pool's state as far as these players go."""
-    table = unpacked(rows.values(), len(tx.rules.field_names()))
+    table = unpacked(rows.values(), len(tx.rules_of(pool).field_names()))
     return PoolState(people.names_of(tx, list(rows)), table, unpacked([pool_row], 1).ravel(), naming=tx.naming)
 
 

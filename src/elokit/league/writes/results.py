@@ -70,9 +70,7 @@ def add(
         body = {"number": number, "at": at, "time": time, "game": document, "fingerprint": prints[game]}
         entries.append(Entry(GAME, ids[game], body=body))
         new.append(Stored(at, number, ids[game], time, as_json(document)))
-    was_now = tx.now
-    ledger.append(tx, entries)
-    return new, rewind.catch_up(tx, [], sorted(new), was_now)
+    return new, _write(tx, entries, [], sorted(new))
 
 
 def _check(tx: Transaction, games: Games) -> None:
@@ -107,13 +105,12 @@ def amend(tx: Transaction, id: str, game: Game) -> Receipt:
     old_sides = list(map(was.as_side, was.sides(0)))  # Since a merge, a void game's sides may make no Game.
     places.check(game.sides, lower_wins=tx.rules.read.lower_wins, was=old_sides)
     date, pool = game.date or from_seconds(was.time_of(0)), game.pool or was.label("pool", 0)
-    games = Games.of([replace(game, id=id, date=date, pool=pool)])
+    games = Games.of([replace(game, id=id, date=date, pool=pool)], exact_names=tx.naming.exact)
     _check(tx, games)
     (document,), (time,) = _documents(tx, games, in_season=False), codec.times(games)
     new = Stored(row.at if time is None else time, row.number, id, time, as_json(document))
-    moved = []
-    if row.void or new != codec.as_stored(row):
-        moved = _correct(tx, Entry(AMEND, id, body={"at": new.at, "time": time, "game": document}), row, [new])
+    entry = Entry(AMEND, id, body={"at": new.at, "time": time, "game": document})
+    moved = _write(tx, [entry], [row], [new]) if row.void or new != codec.as_stored(row) else []
     return Receipt((id,), _moves=moved, _seats=seats_of(tx, [new]))
 
 
@@ -126,13 +123,14 @@ def refuse_emptying(was: Game, **given: str | None) -> None:
 
 def void(tx: Transaction, id: str) -> Receipt:
     row = codec.row_of(tx, id)
-    return Receipt((id,), _moves=[] if row.void else _correct(tx, Entry(VOID, id), row, []))
+    return Receipt((id,), _moves=[] if row.void else _write(tx, [Entry(VOID, id)], [row], []))
 
 
-def _correct(tx: Transaction, entry: Entry, row: GameRow, new: list[Stored]) -> list[derived.Move]:
+def _write(tx: Transaction, entries: list[Entry], old: list[GameRow], new: list[Stored]) -> list[derived.Move]:
+    """Log the entries, which put the games `new` in place of `old`, and bring the ratings up to date."""
     was_now = tx.now
-    ledger.append(tx, [entry])
-    return rewind.catch_up(tx, [] if row.void else [codec.as_stored(row)], new, was_now)
+    ledger.append(tx, entries)
+    return rewind.catch_up(tx, [codec.as_stored(row) for row in old if not row.void], new, was_now)
 
 
 def _apply_games(tx: Transaction, entries: Numbered) -> None:

@@ -145,7 +145,7 @@ class _Change:
 
     def seed(self, newcomers: set[int]) -> list[Move]:
         was = derived.stored_rows(self.tx, self.key, newcomers)
-        pool = self._pool(Games.of([]), derived.state_of(self.tx, {}, self.stored.state), newcomers)
+        pool = self._pool(Games.of([]), derived.state_of(self.tx, self.key, {}, self.stored.state), newcomers)
         return derived.store(self.tx, pool.name, pool.solve(), was, self.stored.players - len(was))
 
     def refit(self) -> list[Move] | None:
@@ -200,7 +200,7 @@ class _Change:
         concerned = {*restored, *(tx.player_ids[name] for name in played.names)}
         was = derived.stored_rows(tx, self.key, concerned)
         rows = {player: row for player, row in (was | restored).items() if player not in debuts}
-        return was, derived.state_of(tx, rows, rated[0].pool_row if rated else self.stored.state), concerned
+        return was, derived.state_of(tx, self.key, rows, rated[0].pool_row if rated else self.stored.state), concerned
 
     def _suffices(self, pool: Pool, rewound: Sequence[Any]) -> bool:
         """Whether every start is settled by the rewound games alone, and not by those before them."""
