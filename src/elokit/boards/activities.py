@@ -9,11 +9,12 @@ from typing import Any, TypeGuard
 import polars as pl
 
 from elokit.boards.checks import status_columns, without_totals
-from elokit.boards.columns import one_spelling, vocabulary_for
+from elokit.boards.columns import vocabulary_for
 from elokit.boards.counting.tally import Facts
 from elokit.boards.days import instant_of
 from elokit.boards.rows import NEVER, Rows
 from elokit.formats.aliases import read_aliases
+from elokit.formats.cells.words import folded
 from elokit.formats.tables.reading import each_sheet, read_table
 from elokit.formats.tables.table import Column, TextTable
 from elokit.model import limits
@@ -148,7 +149,7 @@ def _joined(parts: Sequence[Facts], files: Sequence[str]) -> Facts:
     labels, naming = {"file": pl.Series(files)}, parts[0].naming
     for name in {name for part in parts for name in part.labels}:
         own = [part.labels[name].to_list() if name in part.labels else [] for part in parts]
-        merged = one_spelling(Labels.of(text for texts in own for text in texts), FOLDED if name == "item" else naming)
+        merged = folded(Labels.of(text for texts in own for text in texts), FOLDED if name == "item" else naming)
         labels[name] = pl.Series(merged.values, dtype=pl.String)
         firsts = offsets([len(texts) for texts in own])
         frames = [

@@ -42,7 +42,7 @@ def name_cells(
     table: TextTable, column: int, aliases: Mapping[str, str] | None = None, naming: Naming = FOLDED
 ) -> tuple[Ints, pl.Series]:
     """A code for each row, -1 if it is blank, and each code's name. Spellings of one name share a code."""
-    cells = one_spelling(words.names(table, column, aliases), naming)
+    cells = words.folded(words.names(table, column, aliases, naming), naming)
     codes = cells.codes.astype(np.int32)
     faults = {code: fault for code, name in enumerate(cells.values) if name and (fault := name_fault(name))}
     if faults:
@@ -51,11 +51,6 @@ def name_cells(
         codes[codes == cells.values.index("")] = -1
     names = ["" if code in faults else name for code, name in enumerate(cells.values)] if faults else cells.values
     return codes, pl.Series(names, dtype=pl.String)
-
-
-def one_spelling(names: Labels, naming: Naming) -> Labels:
-    """One code for all spellings of a tidied name."""
-    return names if naming.exact else words.folded(names)
 
 
 def verdicts(table: TextTable, column: int) -> Flags:
