@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from elokit.api.chess_pair import chess_pair
     from elokit.api.inputs import rate, read
     from elokit.api.match import match
+    from elokit.api.near_matches import near_matches
     from elokit.api.rules import rules
     from elokit.api.site import site
     from elokit.api.tune import tune
@@ -70,6 +71,7 @@ __all__ = [
     "chess_performance",
     "chess_report",
     "match",
+    "near_matches",
     "plot",
     "rate",
     "read",
@@ -93,6 +95,7 @@ _NAMES = {
     "api.chess_pair": "chess_pair",
     "api.inputs": "rate read",
     "api.match": "match",
+    "api.near_matches": "near_matches",
     "api.rules": "rules",
     "api.site": "site",
     "api.tune": "tune",

@@ -80,7 +80,7 @@ def test_the_column_settles_day_and_month():
     assert dates_in("1/2/2026", "2/13/2026")[0] == dates_in("1/2/2026", dates="mdy")[0] == "2026-01-02"
     assert dates_in("5/5/2026", "", "2026-??-??") == ["2026-05-05", None, None]
     for cells in (["1/2/2026"], ["13/2/2026", "2/13/2026"]):
-        with pytest.raises(DataError, match="--dates"):
+        with pytest.raises(DataError, match="dates="):
             dates_in(*cells)
 
 

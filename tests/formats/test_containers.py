@@ -243,6 +243,12 @@ def test_a_file_that_swells_is_refused(pack, monkeypatch):
         games_in(pack(b"\n" * 2**22))
 
 
+def test_a_parquet_file_that_swells_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "ALWAYS_UNPACKED_BYTES", 2**20)
+    with pytest.raises(DataError, match="unpacks to more than"):
+        games_in(parquet(pl.select(winner=pl.repeat("A", 10**6), loser=pl.lit("B"))))
+
+
 def test_a_far_off_cell_is_refused():
     with xlsxwriter.Workbook(stream := io.BytesIO()) as book:
         book.add_worksheet().write("XFD1048576", "x")

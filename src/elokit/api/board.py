@@ -13,6 +13,7 @@ from elokit.boards.counting.results import results_of
 from elokit.boards.counting.tally import Facts
 from elokit.boards.days import Calendar
 from elokit.formats.jobs import open_league_in
+from elokit.formats.spellings import advice_on_names
 from elokit.model.errors import UsageError, did_you_mean, warn
 from elokit.model.options import ReadKeywords
 from elokit.model.reading import ReadOptions
@@ -75,6 +76,9 @@ def _file_facts(rules: BoardRules, source: AnySource, reading: Mapping[str, Any]
     if unused := [name for name in ("lower_wins", "dnf", "team_separator") if name in options.given()]:
         raise UsageError(f"{unused[0]} is an option for games, and this board counts activities. Leave it out.")
     facts = read_facts(rules, source, options)
+    players = facts.labels["player"].head(10_000).to_list() if "player" in facts.labels else []
+    if not facts.naming.exact and (advice := advice_on_names(players)):
+        warn(advice)
     if banned := rules.banned_players():
         _warn_of_idle_bans(banned, facts)
     return facts

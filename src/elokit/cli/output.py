@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -85,4 +86,12 @@ class Output:
         else:
             from elokit.formats.writers.text import write_csv, write_json
 
-            (write_csv if self.format is Format.CSV else write_json)(table, sys.stdout)
+            out = _Terminal() if sys.stdout.isatty() else sys.stdout
+            (write_csv if self.format is Format.CSV else write_json)(table, out)
+
+
+class _Terminal(io.StringIO):
+    """Standard output, where users' text must not drive the terminal. Files and pipes get it as it is."""
+
+    def write(self, text: str) -> int:
+        return sys.stdout.write(printable(text))

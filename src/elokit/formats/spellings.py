@@ -7,26 +7,33 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import combinations
 
 import numpy as np
 
 from elokit.formats.vocabulary import unaccented
 from elokit.model.arrays import owners
+from elokit.model.errors import DataError, listing
 from elokit.model.games import Games
 from elokit.model.names import fold
+from elokit.model.remedies import option
 
 MOST_NAMES = 50_000
 _TYPED_NAMES, _TYPED_GAMES, _SHOWN = 2_000, 20_000, 10
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa", "æ": "ae", "œ": "oe"})
 _STRUCK = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i"})
 _NUMBERED = re.compile(r"\d")
+_CLUB = {"fc", "afc", "cf", "sc", "ac", "fk", "sk", "sv", "cc", "rfc", "bc", "hc", "club", "the"}
 _CROWD = 4  # More names than this under one key are a series, not slips.
 
 
 def near_matches(games: Games) -> list[tuple[str, str]]:
     """Pairs of (alias, player); the rarer spelling is the alias. Two who share a game are never a pair."""
-    if len(games.names) > MOST_NAMES or not (pairs := _alike(games.names)):
+    if len(games.names) > MOST_NAMES and not games.naming.exact:
+        message = f"there are {len(games.names):,} names, and at most {MOST_NAMES:,} can be compared."
+        raise DataError(f"{message} Take part of the games with {option(where=...)}.")
+    if games.naming.exact or not (pairs := alike(games.names)):
         return []
     played = np.bincount(games.player, minlength=len(games.names))
     seats = np.flatnonzero(np.isin(games.player, [code for pair in pairs for code in pair]))
@@ -50,32 +57,45 @@ def spelling_advice(games: Games) -> str | None:
     more = f"{len(pairs) - _SHOWN:,} more: see `elokit read --near-matches`.\n" * (len(pairs) > _SHOWN)
     return (
         "some names are nearly alike, and count as different players. To join them, save these lines "
-        f"as aliases.csv and give --alias aliases.csv:\n{lines.getvalue()}{more}".rstrip()
+        f"as aliases.csv and give {option(alias='aliases.csv')}:\n{lines.getvalue()}{more}".rstrip()
     )
 
 
-def _alike(names: Sequence[str]) -> list[tuple[int, int]]:
+def advice_on_names(names: Sequence[str]) -> str | None:
+    """As `spelling_advice`, where there are no games to show who is somebody else."""
+    if len(names) > _TYPED_NAMES or not (pairs := alike(names)):
+        return None
+    shown = listing((f"{names[other]!r} (like {names[one]!r})" for one, other in pairs), _SHOWN)
+    return f"some names are nearly alike, and count as different players: {shown}. Join them with {option(alias=...)}."
+
+
+def alike(names: Sequence[str], shortest: int = 5) -> list[tuple[int, int]]:
+    """Pairs of positions in `names`. A slip of one letter counts in a name of at least `shortest` letters."""
     by_key: dict[tuple[str, str], set[int]] = defaultdict(set)
     for code, name in enumerate(names):
-        for key in _keys(fold(name)):
+        with suppress(UnicodeError):
+            name = name.encode("cp1252").decode()  # UTF-8 that was once read as Windows-1252.
+        for key in _keys(fold(name), shortest):
             by_key[key].add(code)
     groups = (sorted(codes) for codes in by_key.values() if 1 < len(codes) <= _CROWD)
     return sorted({pair for codes in groups for pair in combinations(codes, 2)})
 
 
-def _keys(name: str) -> Iterator[tuple[str, str]]:
+def _keys(name: str, shortest: int) -> Iterator[tuple[str, str]]:
     """What stays the same when accents, punctuation or word order change, or one letter slips."""
     if _NUMBERED.search(name):  # Numbered names and versions differ by one character on purpose.
         yield "", name.replace(" ", "").replace("_", "")
         return
     for spelling in {name, name.translate(_SPELT_OUT)}:
-        words = re.findall(r"[^\W_]+|[+#]", unaccented(spelling.translate(_STRUCK)))
+        words = re.findall(r"[^\W_]+|[+#]", unaccented(spelling.translate(_STRUCK)).replace("f.c.", "fc"))
         if words:
             yield "", "".join(words)
         yield "", "".join(sorted(words))
+        if proper := [word for word in words if word not in _CLUB]:
+            yield "", "".join(proper)
         for index, word in enumerate(words[:6]):
             # Initials and short names tell people apart: Bram K. and Bram L., Tim and Tom.
-            if len(word) <= 30 and len(word) >= (4 if len(words) > 1 else 5):
+            if len(word) <= 30 and len(word) >= (min(4, shortest) if len(words) > 1 else shortest):
                 rest = " ".join([*words[:index], "*", *words[index + 1 :]])
                 yield rest, word
                 yield from ((rest, word[:at] + word[at + 1 :]) for at in range(1, len(word)))

@@ -21,24 +21,26 @@ from elokit.formats.tables.table import TextTable
 from elokit.formats.vocabulary import is_word, vocabulary_of
 from elokit.model.errors import DataError, Problem, UsageError, did_you_mean, listing, warn
 from elokit.model.games import Games
-from elokit.model.names import fold
+from elokit.model.names import EXACT, FOLDED, fold
 from elokit.model.reading import ReadOptions
-from elokit.model.start import NUMBERS, Start
+from elokit.model.start import NUMBERS, MuSigmaStart, Start
 from elokit.model.times import from_seconds, to_seconds
 from elokit.model.validation import report_or_skip
 
 _Placed = tuple[Start, str | None, int | None]  # With its file and line.
+_NATIVE = {"mu": "rating", "μ": "rating", "sigma": "deviation", "σ": "deviation"}
 _FIELDS = [field.name for field in fields(Start) if field.name != "player"]
 
 
 def read_starts(source: Any, options: ReadOptions = DEFAULTS, *, players: Games | None = None) -> list[Start]:
     """`players` lets a federation's whole rating list be cut down to those who played."""
-    aliases = read_aliases(options)
+    naming = EXACT if options.exact_names or (players is not None and players.naming.exact) else FOLDED
+    aliases = read_aliases(replace(options, exact_names=naming.exact))
     starts, seen, problems = [], set(), []
     for start, file, line in _placed(source, options, players):
-        if aliases and fold(start.player) in aliases:
-            start = replace(start, player=aliases[fold(start.player)])
-        key = fold(start.player), fold(start.pool or ""), None if start.date is None else to_seconds(start.date)
+        if aliases and (name := aliases.get(naming.key(start.player))):
+            start = replace(start, player=name)
+        key = naming.key(start.player), fold(start.pool or ""), None if start.date is None else to_seconds(start.date)
         if key in seen:
             when = "" if start.date is None else f" for {start.date}"
             message = f"{start.player!r} has two starting ratings{when}. Keep one, or give them different dates."
@@ -73,6 +75,9 @@ def _placed(source: Any, options: ReadOptions, players: Games | None) -> list[_P
 def _from_entry(player: str, value: Any) -> Start:
     if not isinstance(value, Mapping):
         return Start(player, value)
+    if "mu" in value and "rating" not in value:
+        start = _from_entry(player, {_NATIVE.get(name, name): fact for name, fact in value.items()})
+        return MuSigmaStart(**vars(start))
     for name in value:
         if name not in _FIELDS:
             hint = did_you_mean(str(name), _FIELDS) or f" Choose from: {', '.join(_FIELDS)}."
@@ -84,11 +89,12 @@ def _from_table(source: Any, options: ReadOptions) -> list[_Placed]:
     table, roles = _table_and_roles(source, options)
     values = {role: _values(table, role, column, options) for role, column in roles.items()}
     _warn_of_unused(table, roles)
+    kind = MuSigmaStart if "rating" in roles and fold(table.header[roles["rating"]]) in _NATIVE else Start
     placed: list[_Placed] = []
     for row in np.flatnonzero(table.sound()).tolist():
         line = int(table.lines[row])
         try:
-            placed.append((Start(**{role: column[row] for role, column in values.items()}), table.name, line))
+            placed.append((kind(**{role: column[row] for role, column in values.items()}), table.name, line))
         except DataError as error:
             table.problems.append(Problem(str(error), table.name, line))
     table.checked(skip_bad=options.skip_bad)
@@ -106,6 +112,9 @@ def _table_and_roles(source: Any, options: ReadOptions) -> tuple[TextTable, dict
     words = vocabulary_of("starts")
     table = read_table(source, options, vocabulary=words, wanted=lambda sample: range(len(sample.header)))
     roles = words.match(table, options.column)
+    native = {_NATIVE[fold(title)]: column for column, title in enumerate(table.header) if fold(title) in _NATIVE}
+    if "rating" in native and "rating" not in roles:
+        roles |= native
     if "player" in roles and "rating" in roles:
         return table, roles
     used = [column for column, title in enumerate(table.header) if title or table.sample(column)]

@@ -47,3 +47,7 @@ class Start:
                     raise DataError(f"the {name} of {self.player!r} is {values[name]:g}. Give 0 or more.")
         if self.date is not None:
             values["date"] = parse_when(self.date)
+
+
+class MuSigmaStart(Start):
+    """A start whose `rating` and `deviation` were given as μ and σ. Rules that keep those convert them."""

@@ -17,7 +17,7 @@ from elokit.model.errors import DataError, counted, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.remedies import option
-from elokit.model.start import Start
+from elokit.model.start import MuSigmaStart, Start
 from elokit.model.times import DAY
 from elokit.systems.compaction import Keeps, compacted
 from elokit.systems.facts import NumericFact
@@ -107,6 +107,11 @@ class RatingRules(Rules):
 
     def own_start(self, start: Start) -> Start:
         """What these rules take from a row of a starting list, which may hold several kinds of rating."""
+        if isinstance(start, MuSigmaStart) and start.rating is not None and abs(start.rating) < 100:
+            raise DataError(
+                f"{start.player!r} starts with a mu of {start.rating:g}, but these rules keep no mu. "
+                "Choose rules that do, such as weng-lin, or give a column of ratings."
+            )
         return start
 
     def seed(self, row: Floats, start: Start) -> None:

@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from elokit.model.arrays import Floats
+from elokit.model.start import MuSigmaStart, Start
 from elokit.systems.gaussian import below
 from elokit.systems.kernel import DEVIATION, RATING, Flat, State, at_home, jitable, outcome, team_mean, team_size
 from elokit.systems.settings import setting
@@ -119,6 +120,13 @@ class TeamRules(UncertainRules):
         row = super().newcomer()
         row[DEVIATION] = self.points_per_mu * self.sigma
         return row
+
+    def own_start(self, start: Start) -> Start:
+        if not isinstance(start, MuSigmaStart):
+            return start
+        rating = None if start.rating is None else self.start + self.points_per_mu * (start.rating - self.mu)
+        deviation = None if start.deviation is None else self.points_per_mu * start.deviation
+        return Start(**vars(start) | {"rating": rating, "deviation": deviation})
 
     def native(self, rows: Floats) -> tuple[Floats, Floats]:
         """μ and σ."""

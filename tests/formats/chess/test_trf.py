@@ -152,7 +152,7 @@ def test_a_doubtful_date_is_reported_and_can_be_settled(tmp_path):
     path = trf(
         tmp_path, "042 08/04/2018", player_line(1, "Ann", cells=["2 w 1"]), player_line(2, "Bob", cells=["1 b 0"])
     )
-    with pytest.warns(ElokitWarning, match="--dates"):
+    with pytest.warns(ElokitWarning, match="dates="):
         elokit.read(path)
     assert elokit.read(path, dates="mdy")[0].date == date(2018, 8, 4)
 

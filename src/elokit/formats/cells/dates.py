@@ -16,6 +16,7 @@ from elokit.formats.cells.numbers import is_blank, spread
 from elokit.formats.tables.table import TextTable, quoted
 from elokit.formats.vocabulary import lexicon, unaccented
 from elokit.model.arrays import Floats, Ints, Labels
+from elokit.model.remedies import option
 from elokit.model.times import DAY
 
 if TYPE_CHECKING:
@@ -54,7 +55,8 @@ def moment(text: str, order: str | None = None) -> float | None:
 
 def without_year(text: str) -> bool:
     """Whether this is a day and a month, such as 6 Jan or 06/01."""
-    return 2 < len(text) < 30 and moment(text) is None and moment(f"{text.rstrip('.')} 2024") is not None
+    is_possible = 2 < len(text) < 30 and any(map(str.isdigit, text))
+    return is_possible and moment(text) is None and moment(f"{text.rstrip('.')} 2024") is not None
 
 
 def time_of_day(text: str) -> float | None:
@@ -77,7 +79,7 @@ def _spelt(text: str, order: str) -> float | None:
     if clock := _CLOCK.search(text):
         seconds = _clock_seconds(clock)
         text = f"{text[: clock.start()].removesuffix('t')} {text[clock.end() :]}"
-    day = _day(text, order)
+    day = _day(text, order) or _day(re.sub(r"\([^()]*\) ?$", "", text), order)  # Or with a remark: 12 Jan 2021 (P).
     return None if day is None else datetime(*day, tzinfo=UTC).timestamp() + seconds
 
 
@@ -117,6 +119,8 @@ def _day(text: str, order: str) -> tuple[int, int, int] | None:
     if months and len(figures) == 2:
         year, day = figures if len(figures[0]) == 4 else figures[::-1]
         return _year(year), months[-1], int(day)  # The last, as "mar" is also a Tuesday.
+    if len(words) == len(months) == len(figures) == 1 and len(figures[0]) == 4:
+        return int(figures[0]), months[0], 1
     rest = re.sub(r"[a-z]+\.?|[,@()]", " ", re.sub("[年月]", "-", text).replace("日", "")).strip(" -")
     if re.fullmatch(r"[0-9]{8}", rest):
         return int(rest[:4]), int(rest[4:6]), int(rest[6:])
@@ -187,10 +191,8 @@ def settled(
                 if None in (one, other)
                 else "nothing shows whether the day or the month comes first in"
             )
-            raise table.error(
-                f"{fault} {quoted(texts[code])}. Give --dates dmy (day first) or --dates mdy (month first).",
-                row_of(code),
-            )
+            remedy = f"Give {option(dates='dmy')} (day first) or {option(dates='mdy')} (month first)."
+            raise table.error(f"{fault} {quoted(texts[code])}. {remedy}", row_of(code))
     return day_first
 
 

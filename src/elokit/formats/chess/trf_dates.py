@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from elokit.model.remedies import option
+
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _SLACK = timedelta(days=7)  # Games are brought forward and postponed.
 _CENTURY_TURNS = 70
@@ -40,7 +42,8 @@ def event_dates(start: str, end: str, rounds: Sequence[str], told: str | None) -
     if rival := next((other for other in others if other[:2] != best[:2]), None):
         return best._replace(
             doubt=f"The date {given[0]!r} is read as {best.start or best.end}, but may be "
-            f"{rival.start or rival.end}. It selects the rules: settle it with --dates dmy or --dates mdy, "
+            f"{rival.start or rival.end}. It selects the rules: "
+            f"settle it with {option(dates='dmy')} or {option(dates='mdy')}, "
             "or write it as 2026/03/01."
         )
     return best

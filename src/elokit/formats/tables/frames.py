@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from elokit.formats.tables.coding import coded, is_too_varied
-from elokit.formats.tables.files import File
+from elokit.formats.tables.files import File, check_unpacked_size
 from elokit.formats.tables.grid import Request, cleaned
 from elokit.formats.tables.records import cell_text
 from elokit.formats.tables.table import SAMPLE_ROWS, Column, TextTable
@@ -57,9 +57,13 @@ def read_frame(source: Any, request: Request, name: str = NAME) -> TextTable:
 
 def read_parquet(file: File, request: Request) -> TextTable:
     try:
-        frame = pl.read_parquet(file.stream.read())
+        scan = pl.scan_parquet(file.stream.read())
+        rows, kinds = scan.select(pl.len()).collect().item(), scan.collect_schema().dtypes()
+        check_unpacked_size(file.name, rows * sum(16 if kind == pl.String else 8 for kind in kinds), file.size)
+        frame = scan.collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise file.error("the Parquet file is damaged or cut short. Write it again.") from error
+    check_unpacked_size(file.name, int(frame.estimated_size()), file.size)  # Long texts and lists show only now.
     return read_frame(frame, request, file.name)
 
 

@@ -129,7 +129,7 @@ def gathered(
     codes = {column: array("i") for column in wanted}
     lines, problems, padding = array("i"), [], 0
     while batch := list(islice(rows, SAMPLE_ROWS)):
-        even = []
+        even, reach = [], min(width, max(len(cells) for _, cells in batch))
         for line, cells in batch:
             if len(cells) != width:
                 if len(cells) > width and filled(cells[width:]):
@@ -139,12 +139,14 @@ def gathered(
                 if padding > limits.MISSING_CELLS:
                     message = f"the rows fall short of the header by more than {limits.MISSING_CELLS:,} cells."
                     raise DataError(Problem(f"{message} Check the header.", name, line))
-                cells = cells[:width] + [""] * (width - len(cells))
+                cells = cells[:reach] + [""] * (reach - len(cells))
             lines.append(line)
             even.append(cells)
         for column, texts in enumerate(zip(*even, strict=True)):
             if column in seen:
                 codes[column].extend(map(seen[column].__getitem__, texts))
+        for column in filter(seen.__contains__, range(reach, width if even else 0)):
+            codes[column] += array("i", [seen[column][""]]) * len(even)
     columns: list[Column] = [
         Labels(np.asarray(codes[column], np.int32), list(seen[column]))
         if column in seen

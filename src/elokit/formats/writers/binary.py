@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import io
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,14 @@ from elokit.model.errors import UsageError
 from elokit.model.table import Table, as_columns, as_frame, row_count
 
 SHEET_ROWS = 1_048_575  # Under the heading.
+SHEET_COLUMNS, CELL_CHARACTERS = 16_384, 32_767
 _FIRST_EXCEL_DAY = datetime.date(1900, 3, 1)  # Excel has no earlier days, or counts them wrongly.
 
 
 def write_parquet(table: Table, path: Path) -> None:
-    with path.open("wb") as out:
-        as_frame(table).write_parquet(out)
+    # By way of memory, here and below: each library reports a full disk in its own way, or not at all.
+    as_frame(table).write_parquet(content := io.BytesIO())
+    path.write_bytes(content.getbuffer())
 
 
 def write_xlsx(table: Table, path: Path) -> None:
@@ -26,7 +29,9 @@ def write_xlsx(table: Table, path: Path) -> None:
     if (rows := row_count(table)) > SHEET_ROWS:
         raise UsageError(f"{rows:,} rows do not fit in a sheet, which holds {SHEET_ROWS:,}. Write csv or parquet.")
     sample = as_columns(table, limit=200)
-    book = xlsxwriter.Workbook(path, {"constant_memory": True, "use_zip64": True})
+    if len(sample) > SHEET_COLUMNS:
+        raise UsageError(f"{len(sample):,} columns do not fit in a sheet of {SHEET_COLUMNS:,}. Write csv or parquet.")
+    book = xlsxwriter.Workbook(content := io.BytesIO(), {"constant_memory": True, "use_zip64": True})
     sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
     day, instant = (book.add_format({"num_format": text}) for text in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
     for column, (name, values) in enumerate(sample.items()):
@@ -49,7 +54,8 @@ def write_xlsx(table: Table, path: Path) -> None:
     try:
         book.close()
     except xlsxwriter.exceptions.FileCreateError as error:
-        raise OSError(str(error)) from error
+        raise error.args[0] from None
+    path.write_bytes(content.getbuffer())
 
 
 def _rows(table: Table) -> Iterator[Sequence[Any]]:
@@ -64,6 +70,9 @@ def _in_utc(when: datetime.date) -> datetime.datetime:
 
 def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> None:
     """As text, whatever it looks like: never a formula, a link or a number."""
+    if len(text) > CELL_CHARACTERS:
+        size = f"{len(text):,} characters, and a sheet's cell holds {CELL_CHARACTERS:,}"
+        raise UsageError(f"row {row + 1}, column {column + 1} has {size}. Write csv or parquet.")
     if text.startswith("<r>") and text.endswith("</r>"):  # xlsxwriter would copy this into the file as markup.
         sheet.write_rich_string(row, column, text[0], text[1], text[2:], *style)
     else:

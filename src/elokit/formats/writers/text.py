@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import csv
 import json
 import re
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
 from elokit.formats.writers.values import flat, plain, plain_frame
 from elokit.model.table import Table, as_columns, as_rows
@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 _SLICE = 200_000
 # A spreadsheet would run such text as a formula. Text that looks guarded already gets one more, so none is lost.
 _FORMULA = re.compile("^'*[=+@-]")
-_NEEDS_QUOTES = re.compile('[",\r\n]')
 
 
 def write_csv(table: Table, out: TextIO) -> None:
-    out.write(_line(table if isinstance(table, dict) else table.columns))
+    writer = csv.writer(_PlainEnds(out))
+    writer.writerow(map(_field, table if isinstance(table, dict) else table.columns))
     frame = None if isinstance(table, dict) else plain_frame(table)
     if frame is None:
-        out.writelines(map(_line, zip(*as_columns(table).values(), strict=True)))
+        writer.writerows(map(_field, row) for row in zip(*as_columns(table).values(), strict=True))
     else:
         out.writelines(_guarded(part).write_csv(include_header=False) for part in frame.iter_slices(_SLICE))
 
@@ -39,16 +39,20 @@ def write_json(table: Table, out: TextIO) -> None:
     out.write("]\n")
 
 
-def _line(values: Iterable[Any]) -> str:
-    return ",".join(map(_field, values)) + "\n"
+class _PlainEnds(NamedTuple):
+    """Ends rows with LF. Told to do so itself, the csv module of Python 3.11 leaves a cell with a CR unquoted."""
+
+    out: TextIO
+
+    def write(self, row: str) -> None:
+        self.out.write(row[:-2] + "\n")
 
 
 def _field(value: Any) -> str:
     value = flat(value)
     if value is None or isinstance(value, int | float):
         return "" if value is None else str(value).lower()
-    text = f"'{value}" if _FORMULA.match(str(value)) else str(value)
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+    return f"'{value}" if _FORMULA.match(str(value)) else str(value)
 
 
 def _guarded(frame: pl.DataFrame) -> pl.DataFrame:
