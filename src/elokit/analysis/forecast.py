@@ -75,7 +75,7 @@ def _of_pool(pool: Pool, rules: RatingRules, first: int, compiled: bool | None) 
             rows=np.tile(rules.newcomer(), (len(replay.rows), 1)),
             pool=rules.new_pool(),
         )
-    pairs: Floats = replay.trail(pairs=True, compiled=compiled).pairs
+    pairs: Floats = replay.output(pairs=True, compiled=compiled).pairs
     return pairs
 
 

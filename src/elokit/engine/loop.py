@@ -34,7 +34,7 @@ _DUELS_ALWAYS_SAMPLED = 20_000
 _SEATS_AHEAD = 8
 
 
-class Trail(NamedTuple):
+class ReplayOutput(NamedTuple):
     """What a replay leaves behind. Whatever is not wanted is empty."""
 
     before: Array  # By seat: the rating at the start of the period, after any reversion.
@@ -53,7 +53,9 @@ class Trail(NamedTuple):
 def loop_for(kernel: Kernel) -> Callable[..., None]:
     enter, expect, step = kernel.enter, kernel.expect, kernel.step
 
-    def replay(c: Any, g: Flat, s: State, bounds: Array, first: int, end: int, trail: Trail, terms: Any) -> None:
+    def replay(
+        c: Any, g: Flat, s: State, bounds: Array, first: int, end: int, output: ReplayOutput, terms: Any
+    ) -> None:
         """Rate periods first..end-1. Period p is games bounds[p]..bounds[p+1]-1, or game p if there are no bounds."""
         for period in range(first, end):
             low = int(bounds[period]) if len(bounds) else period
@@ -62,13 +64,13 @@ def loop_for(kernel: Kernel) -> Callable[..., None]:
             if top + _SEATS_AHEAD < len(g.player):
                 for seat in range(base + _SEATS_AHEAD, top + _SEATS_AHEAD):
                     prefetch(s.players, g.player[seat])
-            if len(trail.rows):
-                keep_rows(g, s, low, high, trail.rows, trail.pools)
+            if len(output.rows):
+                keep_rows(g, s, low, high, output.rows, output.pools)
             for game in range(low, high):
                 for seat in range(first_seat(g, game), first_seat(g, game + 1)):
                     enter(c, g, s, game, g.player[seat], terms)
-            if len(trail.entered_pools):
-                keep_rows(g, s, low, high, trail.entered_rows, trail.entered_pools)
+            if len(output.entered_pools):
+                keep_rows(g, s, low, high, output.entered_rows, output.entered_pools)
             for seat in range(base, top):
                 s.before[seat - base] = s.players[g.player[seat], RATING]
                 s.counted[seat - base] = True
@@ -77,30 +79,30 @@ def loop_for(kernel: Kernel) -> Callable[..., None]:
                 start, stop = g.side_start[game], g.side_start[game + 1]
                 if stop - start == 2 and is_sampled(s):
                     sample_draw(g, s, start, expect(c, g, s, game, start, start + 1))
-                if len(trail.pairs):
-                    pair = trail.pair_start[game]
+                if len(output.pairs):
+                    pair = output.pair_start[game]
                     for side in range(start, stop):
                         for other in range(side + 1, stop):
-                            trail.pairs[pair] = expect(c, g, s, game, side, other)
+                            output.pairs[pair] = expect(c, g, s, game, side, other)
                             pair += 1
-                if len(trail.expected):
+                if len(output.expected):
                     for side in range(start, stop):
                         total = 0.0
                         for other in range(start, stop):
                             if other != side:
                                 total += expect(c, g, s, game, side, other)
                         for seat in range(g.seat_start[side], g.seat_start[side + 1]):
-                            trail.expected[seat] = total / (stop - start - 1)
+                            output.expected[seat] = total / (stop - start - 1)
 
             step(c, g, s, low, high, terms)
 
             for game in range(low, high):
                 tally(g, s, game, base)
-            if len(trail.after):
+            if len(output.after):
                 for seat in range(base, top):
-                    trail.before[seat] = s.before[seat - base]
-                    trail.after[seat] = s.players[g.player[seat], RATING]
-                    trail.deviation[seat] = s.players[g.player[seat], DEVIATION]
+                    output.before[seat] = s.before[seat - base]
+                    output.after[seat] = s.players[g.player[seat], RATING]
+                    output.deviation[seat] = s.players[g.player[seat], DEVIATION]
 
     return replay
 

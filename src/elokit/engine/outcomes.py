@@ -29,5 +29,5 @@ def duels_in(games: Games, rows: Floats, pools: Floats, seats: Ints | None = Non
 
 def replayed_duels(replay: Replay, *, compiled: bool | None = None) -> Duels:
     """Each duel of a replay, as it stood at kick-off."""
-    trail = replay.trail(entered_rows=True, compiled=compiled)
-    return duels_in(replay.games, trail.entered_rows, trail.entered_pools)
+    output = replay.output(entered_rows=True, compiled=compiled)
+    return duels_in(replay.games, output.entered_rows, output.entered_pools)

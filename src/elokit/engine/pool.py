@@ -131,7 +131,7 @@ class Pool:
             rating, deviation = fit.by_seat(self.rated, self.final_rows, self.state.pool)
             expected = fit.expected(self.rated, self.final_rows, self.state.pool)
             return {"before": rating, "expected": expected, "after": rating, "deviation": deviation}
-        output = self.replay.trail(history=True)
+        output = self.replay.output(history=True)
         return {name: getattr(output, name) for name in ("before", "expected", "after", "deviation")}
 
     def account(self, player: int) -> list[Term]:

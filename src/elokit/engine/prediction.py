@@ -102,8 +102,8 @@ def _stakes(replay: Replay, strength: Floats, *, with_draw: bool) -> dict[str, F
         played = replace(game, place=places(keys, game.side_start))
         if len(sides) == 2 and replay.rules.uses_margin():  # The stakes are those of the narrowest result.
             played = replace(played, score=(played.place.max() - played.place).astype(float))
-        trail = replace(replay, games=played).trail(history=True, compiled=False)
-        return float((trail.after - trail.before)[game.seats(side)].mean())
+        output = replace(replay, games=played).output(history=True, compiled=False)
+        return float((output.after - output.before)[game.seats(side)].mean())
 
     def finishing(side: int, key: float) -> Floats:
         return np.where(np.arange(len(sides)) == side, key, -np.nan_to_num(strength))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from elokit.engine.compiled.loops import compiled_loop, worth_compiling
-from elokit.engine.loop import Trail, loop_for
+from elokit.engine.loop import ReplayOutput, loop_for
 from elokit.model import progress
 from elokit.model.arrays import Floats, Ints, offsets, owners
 from elokit.model.games import Games
@@ -104,7 +104,7 @@ class Replay:
         first_seats = self.games.first_seats
         return int(np.diff(first_seats[self.bounds] if len(self.bounds) else first_seats).max())
 
-    def new_trail(
+    def new_output(
         self,
         *,
         history: bool = False,
@@ -112,7 +112,7 @@ class Replay:
         rows: bool = False,
         entered_rows: bool = False,
         entered_pools: bool = False,
-    ) -> Trail:
+    ) -> ReplayOutput:
         seats = len(self.games.player)
         sides = np.diff(self.games.side_start) if pairs else np.empty(0, np.int32)
         pair_start = offsets(sides * (sides - 1) // 2)
@@ -122,19 +122,21 @@ class Replay:
             (np.empty((seats * by_seat, self.rows.shape[1])), np.empty((len(self.games) * by_game, len(self.pool))))
             for by_seat, by_game in ((rows, rows), (entered_rows, entered_rows or entered_pools))
         )
-        return Trail(before, expected, after, deviation, pair_start, by_pair, *found, *entered)
+        return ReplayOutput(before, expected, after, deviation, pair_start, by_pair, *found, *entered)
 
-    def trail(self, *, compiled: bool | None = None, **wanted: bool) -> Trail:
-        """Replay from the start, keeping what `new_trail` is asked for."""
-        trail = self.new_trail(**wanted)
-        Cursor(self, trail).advance(self.period_count, compiled=compiled)
-        return trail
+    new_trail = new_output  # The name that chess/event.py uses.
+
+    def output(self, *, compiled: bool | None = None, **wanted: bool) -> ReplayOutput:
+        """Replay from the start, keeping what `new_output` is asked for."""
+        output = self.new_output(**wanted)
+        Cursor(self, output).advance(self.period_count, compiled=compiled)
+        return output
 
 
 class Cursor:
     """A replay under way. `rows` and `pool` hold the state before period `position`."""
 
-    def __init__(self, replay: Replay, trail: Trail | None = None) -> None:
+    def __init__(self, replay: Replay, output: ReplayOutput | None = None) -> None:
         self.replay = replay
         self.rows, self.pool = replay.rows.copy(), replay.pool.copy()
         self.position = 0
@@ -143,11 +145,11 @@ class Cursor:
         work = np.zeros((max(seats, len(self.rows)), replay.rules.kernel.work_columns))
         self.before = np.zeros(seats)
         state = State(self.rows, self.pool, work, self.before, np.ones(seats, bool))
-        self._arrays = (replay.constants, replay.flat, state, replay.bounds, trail or replay.new_trail())
+        self._arrays = (replay.constants, replay.flat, state, replay.bounds, output or replay.new_output())
 
     @cached_property
     def views(self) -> tuple[Any, ...]:
-        """(c, g, s, bounds, trail) for interpreted kernels, sharing the arrays' memory."""
+        """(c, g, s, bounds, output) for interpreted kernels, sharing the arrays' memory."""
         return tuple(map(_viewed, self._arrays))
 
     def _for_compiled(self) -> tuple[Any, ...]:
@@ -156,26 +158,26 @@ class Cursor:
             return self._arrays
         from elokit.engine.compiled.shapes import shaped, shaped_offsets
 
-        c, g, s, bounds, trail = self._arrays
+        c, g, s, bounds, output = self._arrays
         duels = self.replay.games.all_duels
         g = g._replace(
             side_start=shaped_offsets(g.side_start, step=2 if duels else None),
             seat_start=shaped_offsets(g.seat_start, step=1 if duels else None),
         )
-        return shaped(c), shaped(g), s, shaped(bounds), shaped(trail)
+        return shaped(c), shaped(g), s, shaped(bounds), shaped(output)
 
     def advance(self, end: int, *, compiled: bool | None = None, terms: Terms | None = None) -> None:
         """Rate the periods before `end`."""
         kernel = self.replay.rules.kernel
         compiled = terms is None and self._will_compile(end, compiled)
         loop = compiled_loop(kernel) if compiled else loop_for(kernel)
-        c, g, s, bounds, trail = self._for_compiled() if compiled else self.views
+        c, g, s, bounds, output = self._for_compiled() if compiled else self.views
         if compiled and not getattr(loop, "signatures", None):
             progress.report(progress.COMPILING, 0, 1)
         stride = _COMPILED_PERIODS_BETWEEN_REPORTS if compiled else end // 50 + 1
         while self.position < end:
             stop = min(end, self.position + stride, self.apply_starts(terms))
-            loop(c, g, s, bounds, self.position, stop, trail, terms)
+            loop(c, g, s, bounds, self.position, stop, output, terms)
             self.position = stop
             if terms is None:
                 progress.report("Rating", stop, end)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from elokit.engine.loop import Trail
+from elokit.engine.loop import ReplayOutput
 from elokit.engine.pool import Pool
 from elokit.model.arrays import Flags, Floats, Ints, offsets, owners
 from elokit.model.times import day_of
@@ -22,8 +22,8 @@ class Careers:
     pool: Pool
 
     @cached_property
-    def trail(self) -> Trail:
-        return self.pool.replay.trail(history=True)
+    def output(self) -> ReplayOutput:
+        return self.pool.replay.output(history=True)
 
     @cached_property
     def game(self) -> Ints:

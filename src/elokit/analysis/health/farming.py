@@ -53,10 +53,10 @@ def farmers(careers: Careers, hindsight: Hindsight) -> list[Finding]:
         )
         lead = hindsight.lead[own] + up - down
         chance = _chance_of_score(hindsight, own, lead, math.sqrt(own_doubt + their_doubt)) / allowance[index]
-        scored, gain = hindsight.score[own].sum(), np.nansum(hindsight.score[own] - careers.trail.expected[own])
+        scored, gain = hindsight.score[own].sum(), np.nansum(hindsight.score[own] - careers.output.expected[own])
         if chance <= LEVEL and gain >= _LEAST_GAIN:
             every = careers.seats(player[index])
-            elsewhere = np.nansum(hindsight.score[every] - careers.trail.expected[every]) - gain
+            elsewhere = np.nansum(hindsight.score[every] - careers.output.expected[every]) - gain
             detail = (
                 f"They scored {scored:g} of {len(own)} against {games.names[opponent[index]]}, where the other games "
                 f"of both predict {expit(lead).sum():.1f}. That beat their rating by {gain:.1f} wins, against "

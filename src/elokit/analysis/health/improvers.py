@@ -28,8 +28,8 @@ def improvers(careers: Careers, hindsight: Hindsight) -> list[Finding]:
         tails = [_chance_of_rise(hindsight, seats, shape) for shape in shapes]
         chance = min(tails) * len(shapes) * len(examined)
         latest = seats[shapes[int(np.argmin(tails))] > 0.5]
-        latest = latest[~np.isnan(careers.trail.expected[latest])]
-        scored, expected = hindsight.score[latest].sum(), careers.trail.expected[latest].sum()
+        latest = latest[~np.isnan(careers.output.expected[latest])]
+        scored, expected = hindsight.score[latest].sum(), careers.output.expected[latest].sum()
         if chance <= LEVEL and scored > expected:
             rise = hindsight.shift(latest, 0, 9)[0] - hindsight.shift(seats[seats < latest[0]], 0, 9)[0]
             detail = (

@@ -50,12 +50,12 @@ class Account:
 
 def account(careers: Careers) -> Account:
     """Each player's rating is followed from nothing to its end, and each step along the way is booked once."""
-    pool, trail, seats = careers.pool, careers.trail, careers.order
+    pool, output, seats = careers.pool, careers.output, careers.order
     player, period = pool.rated.player[seats], careers.game[seats]
     if len(pool.replay.bounds):
         period = np.searchsorted(pool.replay.bounds, period, "right")
     opens = (np.diff(player, prepend=-1) != 0) | (np.diff(period, prepend=-1) != 0)  # A period changes a rating once.
-    player, before, after = player[opens], trail.before[seats[opens]], trail.after[seats[opens]]
+    player, before, after = player[opens], output.before[seats[opens]], output.after[seats[opens]]
     earlier = np.where(np.diff(player, prepend=-1) != 0, math.nan, np.roll(after, 1))
     final = np.full(len(careers.counts), math.nan)
     final[[pool.codes[key] for key in pool.state.codes]] = pool.state.rows[:, RATING]

@@ -24,7 +24,7 @@ _STRENGTHS = np.linspace(-1.5, 3.0, 19)  # About the hindsight strength, which t
 
 
 def sandbaggers(careers: Careers, hindsight: Hindsight, limits: Sequence[float]) -> list[Finding]:
-    games, before = careers.pool.rated, careers.trail.before
+    games, before = careers.pool.rated, careers.output.before
     near = [
         (player, limit)
         for limit in limits
@@ -37,13 +37,13 @@ def sandbaggers(careers: Careers, hindsight: Hindsight, limits: Sequence[float])
             continue
         chance = len(near) * math.exp(-max(_evidence(careers, hindsight, seats, limit), 0))
         later = seats[seats > fall[-1]][:_GAMES_AFTER]
-        scored, expected = hindsight.score[later].sum(), np.nansum(careers.trail.expected[later])
+        scored, expected = hindsight.score[later].sum(), np.nansum(careers.output.expected[later])
         stayed_down = len(later) >= _GAMES_AFTER / 2 and scored <= expected
         if chance <= LEVEL and not stayed_down and chance < (findings[player].chance or 0 if player in findings else 1):
             sequel = f", then scored {scored:g} of {len(later)} where that rating predicted {expected:.1f}"
             detail = (
                 f"From {careers.when(fall[0])} they scored {hindsight.score[fall].sum():g} of {len(fall)} and fell "
-                f"from {before[fall[0]]:.0f} to {careers.trail.after[fall[-1]]:.0f}, under the limit of {limit:g}"
+                f"from {before[fall[0]]:.0f} to {careers.output.after[fall[-1]]:.0f}, under the limit of {limit:g}"
                 f"{sequel if len(later) else ''}. "
                 f"{odds_in_words(chance, counted(len({player for player, _ in near}), 'player'))}"
             )
@@ -53,7 +53,7 @@ def sandbaggers(careers: Careers, hindsight: Hindsight, limits: Sequence[float])
 
 def _worst_fall(careers: Careers, hindsight: Hindsight, seats: Ints, limit: float) -> Ints | None:
     """The run of games that looks most thrown, of those that start above the limit and end just under it."""
-    before, after, score = careers.trail.before[seats], careers.trail.after[seats], hindsight.score[seats]
+    before, after, score = careers.output.before[seats], careers.output.after[seats], hindsight.score[seats]
     thrown = likelihood(np.full(len(seats), _THROWN), score) - likelihood(hindsight.lead[seats], score)
     total = np.concatenate([[0], np.cumsum(thrown)])
     at_start = np.where(before >= limit, total[:-1], math.inf)
@@ -73,7 +73,7 @@ def _evidence(careers: Careers, hindsight: Hindsight, seats: Ints, limit: float)
     The sandbagger is a hidden Markov model: honest, then throwing games until under the limit, then perhaps
     cashing in, any number of times. Luck gives a ratio of r at most once in r (Ville's inequality).
     """
-    before, after, score = careers.trail.before[seats], careers.trail.after[seats], hindsight.score[seats, None]
+    before, after, score = careers.output.before[seats], careers.output.after[seats], hindsight.score[seats, None]
     lead = hindsight.lead[seats, None] + _STRENGTHS
     honest = likelihood(lead, score)
     thrown = np.exp(likelihood(np.full_like(lead, _THROWN), score) - honest)

@@ -21,8 +21,8 @@ _OFF_PEAK_COST = 6.0
 
 
 def sitters(careers: Careers) -> list[Finding]:
-    after, examined = careers.trail.after, careers.with_games(_LEAST_GAMES)
-    moves = np.abs(after - careers.trail.before)
+    after, examined = careers.output.after, careers.with_games(_LEAST_GAMES)
+    moves = np.abs(after - careers.output.before)
     if not examined or np.isnan(moves).all():
         return []
     mean, slack = float(np.nanmean(after)), 1.5 * float(np.nanmean(moves))
@@ -63,7 +63,7 @@ def _heights(ratings: Floats, mean: float, slack: float) -> Floats:
 
 def _rest(careers: Careers, seats: Ints) -> tuple[int, int, float] | None:
     """If play has collapsed since the peak: its seat, the games since, and how many there would have been."""
-    top = len(seats) - 1 - int(careers.trail.after[seats][::-1].argmax())
+    top = len(seats) - 1 - int(careers.output.after[seats][::-1].argmax())
     first, at = careers.game[seats[[0, top]]]
     usual, since = top * (len(careers.pool.rated) - 1 - at) / max(at - first, 1), len(seats) - 1 - top
     has_collapsed = top + 1 >= _LEAST_GAMES and since <= _COLLAPSE * (usual - MISSED_GAMES)

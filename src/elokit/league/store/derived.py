@@ -110,12 +110,12 @@ def solved(tx: Transaction, pool: Pool, at: Mapping[int, float]) -> tuple[PoolSt
     if not pool.rules.changes_by_game:
         return pool.solve(), [Result(key, at[number], number) for number in pool.games.numbers().tolist()]
     replay = pool.replay
-    trail = replay.new_trail(history=True, rows=True)
-    cursor = Cursor(replay, trail)
+    output = replay.new_output(history=True, rows=True)
+    cursor = Cursor(replay, output)
     cursor.advance(replay.period_count)
     cursor.apply_starts(until=pool.now)
     rated, found = pool.rated.numbers().tolist(), {}
-    for number, period, (pool_row, seats) in zip(rated, _periods(pool), _packed_by_game(tx, pool, trail), strict=True):
+    for number, period, (pool_row, seats) in zip(rated, _periods(pool), _packed_by_game(tx, pool, output), strict=True):
         found[number] = Result(key, at[number], number, period, pool_row, seats)
     numbers = pool.games.numbers().tolist()
     return pool.state_at(cursor), [found.get(number) or Result(key, at[number], number) for number in numbers]
@@ -129,16 +129,16 @@ def _periods(pool: Pool) -> list[Any]:
     return list(numbers.tolist()) if pool.rules.rewind.has_periods else [None] * len(numbers)
 
 
-def _packed_by_game(tx: Transaction, pool: Pool, trail: Any) -> Iterator[tuple[bytes, bytes]]:
+def _packed_by_game(tx: Transaction, pool: Pool, output: Any) -> Iterator[tuple[bytes, bytes]]:
     """For each rated game, the pool's row as the game found it, and its seats."""
     games, had_rating = pool.rated, set(pool.opening.names)
     ids = np.array([tx.player_ids[name] for name in games.names], float)
     debut = np.zeros(len(games.player))
     codes, first_seats = np.unique(games.player, return_index=True)
     debut[first_seats] = [games.names[code] not in had_rating for code in codes.tolist()]
-    values = (ids[games.player], debut, trail.before, trail.expected, trail.after, trail.deviation, trail.rows)
-    seats, pool_rows = packed(np.column_stack(values)), packed(trail.pools)
-    seat_size, pool_size = (_FLOAT.itemsize * width for width in (ROW + trail.rows.shape[1], len(pool.replay.pool)))
+    values = (ids[games.player], debut, output.before, output.expected, output.after, output.deviation, output.rows)
+    seats, pool_rows = packed(np.column_stack(values)), packed(output.pools)
+    seat_size, pool_size = (_FLOAT.itemsize * width for width in (ROW + output.rows.shape[1], len(pool.replay.pool)))
     for game, (first, end) in enumerate(pairwise((games.first_seats.astype(np.int64) * seat_size).tolist())):
         yield pool_rows[game * pool_size : (game + 1) * pool_size], seats[first:end]
 
