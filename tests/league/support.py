@@ -19,12 +19,16 @@ from tests.support import missing_program
 DATABASES = ("sqlite", "postgresql")
 
 
-def execute(address, statement):
-    """Run SQL behind the league's back."""
+def engine_for(address, **options):
     url = (
         str(address).replace("postgresql:", "postgresql+psycopg:") if "://" in str(address) else f"sqlite:///{address}"
     )
-    with sa.create_engine(url, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool).connect() as connection:
+    return sa.create_engine(url, poolclass=sa.NullPool, **options)
+
+
+def execute(address, statement):
+    """Run SQL behind the league's back."""
+    with engine_for(address, isolation_level="AUTOCOMMIT").connect() as connection:
         result = connection.exec_driver_sql(statement)
         return result.all() if result.returns_rows else None
 

@@ -20,6 +20,9 @@ Private = Annotated[bool | None, typer.Option("--private/--public", help="Whethe
 Season = Annotated[
     str | None, typer.Option("--pool", metavar="NAME", help="Where games that name no pool go, such as this season.")
 ]
+Zone = Annotated[
+    str | None, typer.Option("--timezone", metavar="NAME", help="Where its days begin and end, such as Europe/London.")
+]
 
 
 def init(
@@ -30,15 +33,18 @@ def init(
     title: Title = None,
     private: Private = None,
     pool: Season = None,
+    timezone: Zone = None,
 ) -> None:
     """Make a new league."""
     from elokit.engine.job import rating_rules
     from elokit.formats.starts import read_starts
+    from elokit.model.zones import zone_name
 
+    timezone = timezone and zone_name(timezone)  # Before anything is made.
     chosen = rating_rules(rules or "elo").changed(parsing.settings(settings))
     starts = [] if start is None else read_starts(start)
     with opened(address, create=True, exist_ok=False, rules=chosen) as league:
-        league.configure(title=title, private=private, pool=pool, by=user())
+        league.configure(title=title, private=private, pool=pool, timezone=timezone, by=user())
         league.set_starts(starts, by=user())
     say(f"Made a league with the rules {chosen.name}. Add results with `elokit league import` or `record`.")
 
@@ -58,14 +64,16 @@ def change_rules(
         show_moves(league, league.set_rules(chosen, preview=preview, by=user()), output, "New rules", preview=preview)
 
 
-def configure(address: Address, title: Title = None, private: Private = None, pool: Season = None) -> None:
-    """Show or change the title, who may read, and the current season."""
+def configure(
+    address: Address, title: Title = None, private: Private = None, pool: Season = None, timezone: Zone = None
+) -> None:
+    """Show or change the title, who may read, the current season and the time zone."""
     from elokit.report.terminal import printable
 
     with opened(address) as league:
-        league.configure(title=title, private=private, pool=pool, by=user())
+        league.configure(title=title, private=private, pool=pool, timezone=timezone, by=user())
         summary = league.summary()
-    for name in ("title", "private", "pool", "games"):
+    for name in ("title", "private", "pool", "timezone", "games"):
         print(printable(f"{name}: {getattr(summary, name)}").rstrip())
 
 

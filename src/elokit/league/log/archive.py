@@ -28,7 +28,7 @@ from elokit.league.writes import ledger, rewind, settings
 from elokit.model.atomic import replacing
 from elokit.model.errors import DataError, UsageError
 
-EXPORT_FORMAT = 1
+EXPORT_FORMAT = 2  # It has kinds of entry that format 1 lacks. Both are read alike.
 _MARK = "elokit_league"
 _ROWS_AT_ONCE = 10_000
 
@@ -89,8 +89,8 @@ def _check_whole(path: Path) -> None:
     digest, last = hashlib.sha256(), b""
     with path.open("rb") as file:
         for line in file:
-            if not last and (version := json.loads(line)[_MARK]) != EXPORT_FORMAT:
-                raise DataError(f"it has format {version!r}; this elokit reads {EXPORT_FORMAT}. Upgrade elokit.")
+            if not last and (version := json.loads(line)[_MARK]) not in range(1, EXPORT_FORMAT + 1):
+                raise DataError(f"it has format {version!r}; this elokit reads up to {EXPORT_FORMAT}. Upgrade elokit.")
             digest.update(last.strip())
             last = line
     if digest.hexdigest().encode() not in last:

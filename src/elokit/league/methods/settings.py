@@ -17,7 +17,13 @@ class SettingMethods(Handle):
             return Receipt(_moves=settings.set_rules(tx, chosen))
 
     def configure(
-        self, *, title: str | None = None, private: bool | None = None, pool: str | None = None, by: str = ""
+        self,
+        *,
+        title: str | None = None,
+        private: bool | None = None,
+        pool: str | None = None,
+        timezone: str | None = None,
+        by: str = "",
     ) -> None:
         """Change the settings that are given. `summary` shows them.
 
@@ -25,9 +31,10 @@ class SettingMethods(Handle):
             title: The heading of the league's pages.
             private: Whether reading over HTTP needs a token.
             pool: Where games that name no pool go from now on, such as a new season.
+            timezone: Where its days begin and end, such as "America/Los_Angeles". An empty name means UTC.
         """
         with writing(self, by) as tx:
-            settings.configure(tx, {"title": title, "private": private, "pool": pool})
+            settings.configure(tx, {"title": title, "private": private, "pool": pool, "timezone": timezone})
 
     def add_token(self, role: str, *, name: str | None = None, by: str = "") -> str:
         """Make a token for the `role` reader, reporter or admin, called `name` in the log.

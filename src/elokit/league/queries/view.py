@@ -41,6 +41,7 @@ class Summary:
     games: int
     entries: int  # The length of the log, so it grows with every change.
     pools: Mapping[str, int]  # How many players each has. The only pool, or the overall one, has no name.
+    timezone: str = ""  # Where its days begin and end. No name means UTC.
 
 
 class LeagueView(Handle):

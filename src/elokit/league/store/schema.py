@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlalchemy import Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text, text
 
-REVISION = "1"
+REVISION = "2"
 VERSION_TABLE = "elokit_version"
 
 metadata = MetaData()
@@ -104,6 +104,14 @@ activities = Table(
     _needed("fingerprint", Text),
     _needed("struck", Boolean),
     Index("activities_by_id", "id", unique=True),
+)
+sheets = Table(  # The sheets that the league is kept equal to.
+    "sheets",
+    metadata,
+    _key("key", Text),
+    _needed("name", Text),
+    _needed("entry", Integer),
+    _needed("body", Text),
 )
 
 results = Table(

@@ -8,6 +8,7 @@ import math
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import tzinfo
 from typing import Any
 
 import sqlalchemy as sa
@@ -17,6 +18,7 @@ from elokit.league.store import schema
 from elokit.league.store.statements import Prepared, insert
 from elokit.model.names import FOLDED, Naming
 from elokit.model.version import __version__
+from elokit.model.zones import zone_of
 from elokit.systems.base import RatingRules
 from elokit.systems.loader import from_document
 from elokit.systems.rules import Rules
@@ -70,7 +72,12 @@ class Transaction:
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {"title": "", "private": False, "pool": ""} | dict(json.loads(self.head.settings))
+        return {"title": "", "private": False, "pool": "", "timezone": ""} | dict(json.loads(self.head.settings))
+
+    @property
+    def zone(self) -> tzinfo:
+        """Where the league's days begin and end."""
+        return zone_of(self.settings["timezone"])
 
     @property
     def now(self) -> float:

@@ -14,6 +14,7 @@ from elokit.league.writes.ledger import Action, Entry, Erased, Numbered
 from elokit.model.errors import UsageError
 from elokit.model.game import team_names
 from elokit.model.names import tidy
+from elokit.model.zones import zone_name
 from elokit.systems.base import RatingRules
 from elokit.systems.loader import from_document
 
@@ -35,6 +36,8 @@ def configure(tx: Transaction, given: dict[str, Any]) -> None:
             raise UsageError(f"{name} cannot be {value!r:.60}.")
         if isinstance(value, str):
             value = tidy(value) and team_names([value])[0]
+        if name == "timezone" and value:
+            value = zone_name(value)
         if value not in (None, tx.settings[name]):
             changes[name] = value
     ledger.append(tx, [Entry(SETTINGS, body=changes)] if changes else [])

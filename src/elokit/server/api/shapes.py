@@ -88,6 +88,7 @@ class Settings(Sent):
     title: str | None = None
     private: bool | None = None
     pool: str | None = None
+    timezone: str | None = Field(None, description="Such as America/Los_Angeles. An empty name means UTC.")
 
 
 class RulesChange(Sent):
@@ -256,6 +257,7 @@ class Summary(BaseModel):
     games: int
     entries: int
     pools: dict[str, int]
+    timezone: str
 
 
 class Rules(BaseModel):

@@ -1,0 +1,40 @@
+"""Time zones. An instant falls on a day only in some zone; a bare day is the same everywhere."""
+
+from __future__ import annotations
+
+from datetime import UTC, date, datetime, tzinfo
+from zoneinfo import ZoneInfo, available_timezones
+
+from elokit.model.errors import UsageError, did_you_mean
+
+
+def zone_name(text: str) -> str:
+    """The standard name of a zone, given in any case or by its city alone, such as 'los angeles'."""
+    wanted, names = text.strip().replace(" ", "_").casefold(), sorted(available_timezones() - {"localtime", "Factory"})
+    whole = [name for name in names if name.casefold() == wanted]
+    by_city = [name for name in names if name.casefold().endswith(f"/{wanted}") and not name.startswith("Etc/")]
+    for name in whole or by_city:
+        return name
+    hint = did_you_mean(text, names) or " Name one such as Europe/London or America/Los_Angeles."
+    raise UsageError(f"there is no time zone {text!r:.60}.{hint}")
+
+
+def zone_of(name: str) -> tzinfo:
+    """The zone of a standard name. No name means UTC."""
+    return ZoneInfo(name) if name else UTC
+
+
+def today(zone: tzinfo) -> date:
+    return datetime.now(zone).date()
+
+
+def local(when: date | datetime, zone: tzinfo) -> date | datetime:
+    """A day as it is, and an instant as the zone's clocks show it. A time with no offset is on those clocks already."""
+    if not isinstance(when, datetime):
+        return when
+    return when.astimezone(zone) if when.tzinfo else when.replace(tzinfo=zone)
+
+
+def local_day(when: date | datetime, zone: tzinfo) -> date:
+    there = local(when, zone)
+    return there.date() if isinstance(there, datetime) else there
