@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from elokit.api.chess_events import chess_job
 from elokit.api.inputs import AnySource
-from elokit.chess.event import rated_event
 from elokit.chess.norm import Checker
 from elokit.chess.norm_result import Norm
 from elokit.chess.performance import performances, typed_performance
+from elokit.chess.rating import rated_event
 from elokit.chess.report import report
 from elokit.chess.titles import GAMES_FOR_A_NORM
 from elokit.engine.job import rating_rules

@@ -3,27 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from elokit.api.inputs import AnySource, job_for, read
-from elokit.chess.reading import NOBODY, ChessJob, as_one_event, games_of_event, preset_for, starts_for, without_byes
+from elokit.chess.reading import ChessJob, as_one_event, games_of_event, preset_for
+from elokit.chess.starts import starts_for
 from elokit.engine.job import rating_rules
 from elokit.engine.ratings import Ratings
 from elokit.engine.snapshot import is_saved_state
-from elokit.formats.aliases import read_aliases, renamed
 from elokit.formats.chess.sheet import SheetGames
 from elokit.formats.jobs import is_league
-from elokit.formats.vocabulary import words
+from elokit.formats.unplayed import with_byes_set_aside
 from elokit.model.errors import warn
 from elokit.model.games import Games
-from elokit.model.names import fold
 from elokit.model.reading import ReadOptions
 from elokit.model.remedies import option
 from elokit.systems.loader import RulesSource
-
-if TYPE_CHECKING:
-    pass
 
 
 def chess_job(
@@ -41,14 +36,14 @@ def chess_job(
         return ChessJob(games, job.rules, job.starts, job.earlier, event=event)
     chosen = None if rules is None else rating_rules(rules).changed(settings or {})
     options = (chosen.read if chosen else ReadOptions()).updated(reading)
-    games, byes = without_byes(read_with_byes(source, options))
+    games = read_event(source, options)
     if chosen is None:
         preset, why = preset_for(games.take(games_of_event(games, event)))
         chosen = rating_rules(preset).changed(settings or {})
         if why:
             warn(f"{why}, so the rules are {preset}. {option(rules=...)} chooses others.")
-    starts = list(map(chosen.own_start, starts_for(games, byes, start, options)))
-    return ChessJob(as_one_event(games), chosen, starts, byes=byes, event=event)
+    starts = list(map(chosen.own_start, starts_for(games, start, options)))
+    return ChessJob(as_one_event(games), chosen, starts, event=event)
 
 
 def _is_kept(source: Any) -> bool:
@@ -57,15 +52,7 @@ def _is_kept(source: Any) -> bool:
     return hasattr(type(source), "starts") or any(is_league(each) or is_saved_state(each) for each in sources[:1])
 
 
-def read_with_byes(source: AnySource, options: ReadOptions) -> Games:
-    """A bye is a game against `NOBODY`."""
-    if _is_kept(source):
-        return read(source, **options.given())
-    aliases = read_aliases(options)
-    aliases |= {word: NOBODY for word in (*words("bye"), "-bye-") if fold(aliases.get(word, word)) == word}
-    games = read(source, **replace(options, alias=aliases).given())
-    if not isinstance(games, SheetGames):
-        return games
-    # A sheet has codes for its byes, so a numbered player of such a name is a player.
-    names = [row.name for row in games.sheet.rows if aliases.get(fold(row.name)) == NOBODY]
-    return renamed(games, {NOBODY: names[0]}) if names else games
+def read_event(source: AnySource, options: ReadOptions) -> Games:
+    """A sheet has codes for its byes, so there a numbered player called Bye is a player. So is a league's."""
+    games = read(source, **options.given())
+    return games if _is_kept(source) or isinstance(games, SheetGames) else with_byes_set_aside(games)

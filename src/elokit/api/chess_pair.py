@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
-from elokit.api.chess_events import read_with_byes
+from elokit.api.chess_events import read_event
 from elokit.chess.pair import pairing, sheet_to_pair
-from elokit.chess.reading import starts_for, without_byes
+from elokit.chess.starts import starts_for
 from elokit.formats.chess import detect
 from elokit.formats.starts import read_starts
 from elokit.formats.tables import files
@@ -67,9 +67,8 @@ def pairing_for(
         )
     options = ReadOptions().updated(reading)
     games, starts = _event_or_players(source, options)
-    games, byes = without_byes(games)
-    starts += starts_for(games, byes, start, options)
-    return pairing(sheet_to_pair(games, byes, starts, whole=show == "round"), show, rounds, absent, teams)
+    starts += starts_for(games, start, options)
+    return pairing(sheet_to_pair(games, starts, whole=show == "round"), games.naming, show, rounds, absent, teams)
 
 
 def _event_or_players(source: Any, options: ReadOptions) -> tuple[Games, list[Start]]:
@@ -77,7 +76,7 @@ def _event_or_players(source: Any, options: ReadOptions) -> tuple[Games, list[St
     if isinstance(source, Mapping):
         return Games.of([]), read_starts(source, options)
     try:
-        return read_with_byes(source, options), []
+        return read_event(source, options), []
     except (DataError, UsageError) as not_games:
         try:
             if files.is_file(source):

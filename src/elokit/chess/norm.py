@@ -14,6 +14,7 @@ from elokit.chess import titles
 from elokit.chess.event import Entry, Event, Meeting
 from elokit.chess.norm_result import Norm
 from elokit.chess.performance import average, whole_rating
+from elokit.chess.sheets import MOST_ROUNDS
 from elokit.chess.titles import BY_RATING, GAMES_FOR_A_NORM, TITLES, Candidate, Opponent, Requirement, all_met
 from elokit.formats.chess.sheet import UNFINISHED
 from elokit.model.errors import UsageError, listing
@@ -22,7 +23,6 @@ from elokit.systems.fide.rules import as_fide
 
 EXEMPTIONS = ("national", "national-team", "zonal", "big-swiss")
 _FOR_THE_HOSTS = ("national", "national-team")
-_MOST_ROUNDS = 99
 _MINUTES = 120  # 1.1: for each player's first 60 moves.
 
 
@@ -116,10 +116,10 @@ class Checker:
         last = [_opponent(win)._replace(half_points=0) for win in entry.forfeit_wins if win.round == rounds]
         if len(games) + len(last) == candidate.minimum_games and candidate.verdict([*games, *last]):
             games += last  # 1.4.2: a last-round forfeit counts if the player could have lost that game.
-        if not self._is_round_robin:
+        if not self.event.is_round_robin:
             games = next(candidate.passing_sets(games), games)
         requirements = candidate.requirements(games)
-        if self._is_round_robin and len(games) >= (players := len(self.event.entries)):
+        if self.event.is_round_robin and len(games) >= (players := len(self.event.entries)):
             requirements.append(Requirement("players", players, "at least 6", players >= 6, "1.4.5"))
         if self._is_too_fast(entry):
             minutes = int(max(meeting.minutes or 0 for meeting in entry.played))
@@ -132,7 +132,7 @@ class Checker:
         return [
             _opponent(meeting)
             for meeting in timed or entry.played
-            if not self._is_round_robin
+            if not self.event.is_round_robin
             or meeting.rating
             or any(theirs.rating and theirs.half_points for theirs in meeting.opponent.played)
         ]
@@ -153,12 +153,6 @@ class Checker:
     def _planned_rounds(self) -> int | None:
         return self.event.sheet.planned_rounds if self.event.sheet else None
 
-    @cached_property
-    def _is_round_robin(self) -> bool:
-        entries = self.event.entries
-        pairs = {frozenset((e, m.opponent)) for e in entries for m in (*e.played, *e.forfeit_wins)}
-        return bool(self.event.sheet and self.event.sheet.round_robin) or len(pairs) == math.comb(len(entries), 2)
-
     def _exemption_for(self, entry: Entry) -> str | None:
         host = self.event.sheet.host if self.event.sheet else None
         is_guest = self.exemption in _FOR_THE_HOSTS and host and entry.row.federation not in (host, None)
@@ -168,7 +162,7 @@ class Checker:
     def _is_big_swiss(self) -> bool:
         """1.4.3d: in every round 20 rated foreigners of 3 federations, 10 of them GM, IM, WGM or WIM."""
         host, rounds = self.event.sheet.host if self.event.sheet else None, range(1, self.event.rounds + 1)
-        if not host or self._is_round_robin or not rounds:
+        if not host or self.event.is_round_robin or not rounds:
             return False
         foreigners = [e for e in self.event.entries if e.row.rating and e.row.federation not in (None, host)]
         present = {entry: _rounds_present(entry) for entry in foreigners}
@@ -193,11 +187,11 @@ class Checker:
         ]
         done = max([self.event.rounds, *paired])
         total = rounds or self._planned_rounds or done + len(against)
-        if not done <= total <= _MOST_ROUNDS and rounds:
+        if not done <= total <= MOST_ROUNDS and rounds:
             raise UsageError(
                 f"the rounds are {rounds}, but the event has reached round {done}. Give them all, up to 99."
             )
-        left = [r for r in range(done + 1, min(total, _MOST_ROUNDS) + 1) if r not in cells or not cells[r].result]
+        left = [r for r in range(done + 1, min(total, MOST_ROUNDS) + 1) if r not in cells or not cells[r].result]
         if len(against) > len(left):
             raise UsageError(f"{len(against)} opponents are given for the {len(left)} rounds that are not yet paired.")
         ratings = [*map(whole_rating, against), *[None] * len(left)]
@@ -206,7 +200,7 @@ class Checker:
     def _notes(self, entry: Entry, candidate: Candidate, met: bool | None) -> list[str]:
         exemption, games = self._exemption_for(entry), self._games(entry)
         tries = islice(titles.choices(games, candidate.minimum_games), titles.MOST_TRIES, None)
-        is_cut_short = met is False and not self._is_round_robin and next(tries, None) is not None
+        is_cut_short = met is False and not self.event.is_round_robin and next(tries, None) is not None
         notes = [
             (exemption, f"The rules on federations are waived ({exemption}). One norm of a title must do without."),
             (self.exemption and exemption != self.exemption, "That exemption is for the host federation's players."),
@@ -231,7 +225,7 @@ def _opponent(meeting: Meeting) -> Opponent:
 
 
 def _rounds_present(entry: Entry) -> set[int]:
-    return entry.allocated_byes | {meeting.round for meeting in (*entry.played, *entry.forfeit_wins)}
+    return entry.allocated_byes | {meeting.round for meeting in entry.meetings}
 
 
 def _is_woman(entry: Entry) -> bool:

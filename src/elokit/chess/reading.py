@@ -1,28 +1,24 @@
-"""What the chess commands read: the games of an event, its byes, and the rules that it belongs under."""
+"""What the chess commands make of their input: which games form the event, its rounds, and its rules."""
 
 from __future__ import annotations
 
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from elokit.engine.job import Job
 from elokit.formats.chess.fields import whole
 from elokit.formats.chess.sheet import SheetGames
-from elokit.formats.starts import read_starts
 from elokit.model.arrays import Flags, Labels
-from elokit.model.errors import UnknownError, counted, listing, warn
+from elokit.model.bye import Bye
+from elokit.model.errors import DataError, UnknownError, counted, listing, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
-from elokit.model.reading import ReadOptions
-from elokit.model.remedies import option
-from elokit.model.start import Start
 from elokit.model.times import DAY, day_of
 from elokit.systems.chess_events import minutes_for_60_moves
 from elokit.systems.events import event_names, events_of, game_days, texts
@@ -30,61 +26,65 @@ from elokit.systems.fide.lists import LONGEST_EVENT
 from elokit.systems.fide.regulation import speed_of
 from elokit.systems.fide.rules import PRESETS
 
-NOBODY = "no opponent (a bye)"  # The readers drop a game against "bye", but keep one against its alias.
-_MOST_COMPARISONS = 200_000
-
-
-class Bye(NamedTuple):
-    player: str
-    round: int
-    points: float
-    rating: float | None  # As printed.
-    event: str
-    section: str
-
 
 @dataclass(frozen=True, eq=False)
 class ChessJob(Job):
-    byes: Sequence[Bye] = ()
     event: str | None = None  # The one that is asked about.
 
 
-def without_byes(games: Games) -> tuple[Games, list[Bye]]:
-    if NOBODY not in games.names or not games.all_duels:
-        return games, []
-    games = games.in_order()
-    is_empty = games.player == list(games.names).index(NOBODY)
-    rounds, events, sections = round_numbers(games), event_names(games), texts(games, "section")
-    byes = []
-    for empty in np.flatnonzero(is_empty).tolist():
-        seat, game = empty ^ 1, empty // 2
-        points = (1 + int(games.place[empty]) - int(games.place[seat])) / 2
-        if games.score is not None and games.score[seat] in (0, 0.5):  # As in ½-0.
-            points = float(games.score[seat])
-        elif games.forfeit is not None and games.forfeit[game] and points < 1:
-            points = 0.0
-        rating = float(games.listed[seat]) if games.listed is not None and games.listed[seat] > 0 else None
-        byes.append(Bye(games.names[games.player[seat]], rounds[game], points, rating, events[game], sections[game]))
-    if len({*zip(events, sections, strict=True)}) == 1:  # Without the byes, rounds could be miscounted.
-        games = replace(games, labels={**games.labels, "stage": Labels.of(map(str, rounds))})
-    played = games.take(~(is_empty[::2] | is_empty[1::2])).compacted()
-    return replace(played, entrants=[each for each in games.entrants if each.player != NOBODY]), byes
+class Rounds(NamedTuple):
+    """The number of the round in which each game and each bye falls."""
+
+    games: list[int]
+    byes: list[int]
 
 
-def round_numbers(games: Games) -> list[int]:
-    """From the games' labels; without them, the first round in which both players are free."""
-    stated = [whole(text) or 0 for text in texts(games, "stage")]
-    if all(stated):
-        return stated
-    latest: dict[int, int] = defaultdict(int)
-    rounds = []
-    for pair in games.player.reshape(-1, 2).tolist():
-        rounds.append(max(latest[code] for code in pair) + 1)
-        latest |= {code: rounds[-1] for code in pair if games.names[code] != NOBODY}
-    return rounds
+def check_duels(games: Games) -> None:
+    if not games.all_duels:
+        raise DataError("chess is one player against one, but some of these games have teams or more sides.")
+
+
+def rounds_of(games: Games, byes: Sequence[Bye]) -> Rounds:
+    """From the labels, if all have one. Otherwise each falls in the first round in which its players are free."""
+    stated = Rounds(
+        [whole(text) or 0 for text in texts(games, "stage")],
+        [whole(bye.labels.get("stage", "")) or 0 for bye in byes],
+    )
+    return stated if all(stated.games) and all(stated.byes) else first_free_rounds(games, byes)
+
+
+def first_free_rounds(games: Games, byes: Sequence[Bye]) -> Rounds:
+    """Rounds counted from the order of play alone. `games` must be in that order."""
+    keys = games.player_keys
+    players = [[keys[code] for code in pair] for pair in games.player.reshape(-1, 2).tolist()]
+    players += [[games.naming.key(bye.player)] for bye in byes]
+    latest: dict[str, int] = defaultdict(int)
+    rounds = [0] * len(players)
+    for index in _order_of_play(games, byes):
+        rounds[index] = max(latest[key] for key in players[index]) + 1
+        latest |= dict.fromkeys(players[index], rounds[index])
+    return Rounds(rounds[: len(games)], rounds[len(games) :])
+
+
+def _order_of_play(games: Games, byes: Sequence[Bye]) -> Sequence[int]:
+    """Games and byes together, the byes being numbered after the games. By time, and then by line."""
+    if not byes:
+        return range(len(games))
+    origins = [games.problem(game, "") for game in range(len(games))]
+    lines = [(origin.file, origin.line) for origin in origins] + [(bye.file, bye.line) for bye in byes]
+    times = [*map(games.time_of, range(len(games))), *(bye.time for bye in byes)]
+    is_dated = not any(map(math.isnan, times))
+    files = {file: rank for rank, file in enumerate(dict.fromkeys(file for file, _ in lines))}
+
+    def moment(index: int) -> tuple[float, int, int]:
+        file, line = lines[index]
+        return times[index] if is_dated else 0, files[file], line or 0
+
+    return sorted(range(len(lines)), key=moment)
 
 
 def games_of_event(games: Games, name: str | None) -> Flags:
+    """Which games belong to the event or section of this name. Without a name, all do."""
     chosen: Flags = games.numbers() > 0  # The others came with saved state.
     if name is None:
         return chosen
@@ -94,6 +94,16 @@ def games_of_event(games: Games, name: str | None) -> Flags:
         known = listing(map(repr, dict.fromkeys(filter(None, (text for pair in labels for text in pair)))), 10)
         raise UnknownError(f"there is no event {name!r}. {f'There are {known}.' if known else 'The games name none.'}")
     return chosen
+
+
+def byes_of_event(games: Games, name: str | None) -> list[Bye]:
+    """Those with a result, of the event or section of this name."""
+
+    def belongs(bye: Bye) -> bool:
+        event = bye.labels.get("event") or bye.labels.get("kind", "")
+        return name is None or fold(name) in (fold(event), fold(bye.labels.get("section", "")))
+
+    return [bye for bye in games.byes if bye.points is not None and belongs(bye)]
 
 
 def as_one_event(games: Games) -> Games:
@@ -111,6 +121,7 @@ def as_one_event(games: Games) -> Games:
 
 
 def preset_for(games: Games) -> tuple[str, str | None]:
+    """The rules that the games belong under, and the reason if it is worth telling."""
     if isinstance(games, SheetGames) and games.sheet.is_us_chess:
         return "us-chess", "This is a US Chess crosstable"
     clocks = map(minutes_for_60_moves, set(texts(games, "time_control")))
@@ -120,45 +131,3 @@ def preset_for(games: Games) -> tuple[str, str | None]:
         return "fide", "The name suggests fide-rapid or fide-blitz, but the file has no clear time control"
     speed = (speeds.pop() if len(speeds) == 1 else None) or "standard"
     return PRESETS[speed], None if speed == "standard" else f"The time control is {speed}"
-
-
-def starts_for(games: Games, byes: Sequence[Bye], start: Any, options: ReadOptions) -> list[Start]:
-    if start is None:
-        return []
-    everyone = replace(games, entrants=[*games.entrants, *(Start(bye.player) for bye in byes)])
-    players = everyone if everyone.names or everyone.entrants else None
-    starts = read_starts(start, ReadOptions(alias=options.alias, dates=options.dates), players=players)
-    _warn_of_misspellings(games, byes, starts)
-    return starts
-
-
-def _warn_of_misspellings(games: Games, byes: Sequence[Bye], starts: Sequence[Start]) -> None:
-    """Name each player without a rating who is spelt nearly like a rated one without a game."""
-    present = {fold(name): name for name in (*games.names, *(bye.player for bye in byes))}
-    printed = () if games.listed is None else np.unique(games.player[games.listed > 0]).tolist()
-    known = {fold(start.player) for start in starts} | {fold(games.names[code]) for code in printed}
-    unrated = [name for key, name in present.items() if key not in known]
-    idle = [start.player for start in starts if start.rating and fold(start.player) not in present]
-    if pairs := [f"{name!r} (like {other!r})" for name, other in _near_matches(unrated, idle)]:
-        warn(
-            f"No rating for {listing(pairs)}, though a similar name has one and played no game. "
-            f"If that is one player, correct the spelling or give {option(alias=...)}."
-        )
-
-
-def _near_matches(names: Sequence[str], others: Sequence[str]) -> Iterable[tuple[str, str]]:
-    """Word order does not matter, and numbers must agree. In a long list, so must the first letters."""
-    initials = 0 if len(names) * len(others) <= _MOST_COMPARISONS else 3
-
-    def keys(name: str) -> tuple[tuple[str, ...], str]:
-        spelling = " ".join(sorted(re.findall(r"\w+", fold(name))))
-        return (spelling[:initials], *re.findall(r"\d+", spelling)), spelling
-
-    groups: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
-    for other in others if names else ():
-        group, spelling = keys(other)
-        groups[group][spelling] = other
-    for name in names:
-        group, spelling = keys(name)
-        for close in get_close_matches(spelling, groups[group], n=1, cutoff=0.75):
-            yield name, groups[group][close]

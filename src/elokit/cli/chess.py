@@ -46,7 +46,7 @@ class EventInput:
 
     def rated(self, sources: Sequence[str]) -> Event:
         from elokit.api.chess_events import chess_job
-        from elokit.chess.event import rated_event
+        from elokit.chess.rating import rated_event
 
         settings = parsing.settings(self.settings)
         job = chess_job(list(sources), self.rules, self.start, self.reading.given(), settings, self.event)

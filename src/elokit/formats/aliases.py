@@ -8,6 +8,7 @@ from dataclasses import replace
 from elokit.formats.cells.words import names
 from elokit.formats.tables.files import opened
 from elokit.formats.tables.reading import read_table
+from elokit.formats.unplayed import with_unplayed_renamed
 from elokit.formats.vocabulary import vocabulary_of
 from elokit.model.errors import DataError, Problem, warn
 from elokit.model.games import Games
@@ -65,7 +66,7 @@ def renamed(games: Games, aliases: Mapping[str, str]) -> Games:
     if not aliases:
         return games
     return replace(
-        games,
+        with_unplayed_renamed(games, lambda name: aliases.get(fold(name), name)),
         names=[aliases.get(fold(name), name) for name in games.names],
         entrants=[replace(one, player=aliases.get(fold(one.player), one.player)) for one in games.entrants],
     )

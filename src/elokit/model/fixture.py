@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from elokit.model.errors import DataError
 from elokit.model.game import Game
@@ -18,6 +18,8 @@ class Fixture:
     """
 
     setting: Game
+    file: str | None = field(default=None, compare=False)
+    line: int | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         level = [replace(side, place=1, score=None, shootout=False) for side in self.setting.sides]
@@ -32,5 +34,6 @@ class Fixture:
         sides = self.setting.sides
         if len(places) != len(sides) or (scores is not None and len(scores) != len(sides)):
             raise DataError(f"the fixture has {len(sides)} sides. Give a result for each.")
-        results = zip(sides, places, scores or [None] * len(sides), strict=True)
+        given: Sequence[float | None] = [None] * len(sides) if scores is None else scores
+        results = zip(sides, places, given, strict=True)
         return replace(self.setting, sides=[replace(side, place=place, score=score) for side, place, score in results])

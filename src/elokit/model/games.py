@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from elokit.model.arrays import Flags, Floats, Ints, Labels, offsets, spans
+from elokit.model.bye import Bye
 from elokit.model.errors import Problem, counted
 from elokit.model.fixture import Fixture
 from elokit.model.game import LABELS, Game, Side
@@ -52,6 +53,7 @@ class Games:
     line: Ints | None = None
     entrants: Sequence[Start] = ()  # What the files themselves say about players.
     fixtures: Sequence[Fixture] = ()  # The rows that have no result yet.
+    byes: Sequence[Bye] = ()
     notes: Sequence[str] = ()  # What the reader decided or skipped, for the user to check.
 
     def __len__(self) -> int:
@@ -245,6 +247,7 @@ class Games:
             file=Labels.joined([part.file or Labels.repeated("", len(part)) for part in parts]),
             entrants=[entrant for part in parts for entrant in part.entrants],
             fixtures=[fixture for part in parts for fixture in part.fixtures],
+            byes=[bye for part in parts for bye in part.byes],
             notes=[note for part in parts for note in part.notes],
             **columns,
         )

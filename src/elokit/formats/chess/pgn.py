@@ -5,17 +5,19 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from datetime import date
 from functools import cache, partial
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from elokit.formats.aliases import read_aliases
+from elokit.formats.aliases import read_aliases, renamed
 from elokit.formats.chess import fields
-from elokit.formats.chess.identity import Register
+from elokit.formats.chess.identity import Register, by_fide_id
 from elokit.formats.chess.pgn_scan import scan
+from elokit.formats.unplayed import is_bye, with_unplayed
 from elokit.model.arrays import Flags, Floats, Ints, Labels
 from elokit.model.errors import Problem, counted, warn
 from elokit.model.games import Games
@@ -35,7 +37,6 @@ _RESULTS |= dict.fromkeys(("--+", "-/+", "-+", "0-1ff", "0f-1f"), _BLACK_BY_FORF
 _RESULTS |= dict.fromkeys(("0-0", "---", "-/-", "0-0ff", "0f-0f"), _BOTH_FORFEIT)
 _NOT_PLAYED = ("unplayed", "forfeit", "default", "walkover")  # "Time forfeit" is a game lost on time.
 _EPOCH = date(1970, 1, 1)
-_NOBODY = ("?", "bye", "-bye-", "spielfrei")
 _BROADCAST_CHAPTER = re.compile(r"Round [0-9]+: .* - ")  # Lichess puts this where the event should be.
 _DATE = re.compile(r"([0-9]{4})[./-]([0-9]{1,2})[./-]([0-9]{1,2})")
 _YEAR_LAST = re.compile(r"([0-9]{1,2})[./-]([0-9]{1,2})[./-]([0-9]{4})")
@@ -44,30 +45,45 @@ _YEAR_LAST = re.compile(r"([0-9]{1,2})[./-]([0-9]{1,2})[./-]([0-9]{4})")
 def read_pgn(stream: BinaryIO, file: str, options: ReadOptions) -> Games:
     tags, seconds, lines = scan(stream, file)
     result = _each(tags["Result"], _result)
-    is_nobody = partial(_is_nobody, aliases=read_aliases(options))
+    aliases = read_aliases(options)
+    is_nobody = partial(_is_nobody, aliases=aliases)
     nobody = _each(tags["White"], is_nobody) | _each(tags["Black"], is_nobody)
     problems = [
         Problem(_result_fault(tags["Result"][game]), file, int(lines[game]))
         for game in np.flatnonzero(result == _UNKNOWN).tolist()
     ]
-    notes = [
-        f"Left out {counted(int(left_out.sum()), 'game')} {why}."
-        for left_out, why in (
-            (result == _UNFINISHED, "without a result"),
-            (nobody & (result < _UNFINISHED), "against a bye or an unknown player"),
-        )
-        if left_out.any()
-    ]
-    kept = (result < _UNFINISHED) & ~nobody
-    if not kept.all():
-        tags = {tag: column.take(kept) for tag, column in tags.items()}
-        seconds, lines, result = seconds[kept], lines[kept], result[kept]
+    is_played = (result < _UNFINISHED) & ~nobody
+    records = _Records(file, tags, seconds, lines, result)
+    games = _games(records.take(is_played), options)
+    if (is_unplayed := ~is_played & (result != _UNKNOWN)).any():
+        games = _with_unplayed(games, records.take(is_unplayed), options, aliases)
+    return validated(games, problems, skip_bad=options.skip_bad)
+
+
+class _Records(NamedTuple):
+    """What the file says of each game, played or not."""
+
+    file: str
+    tags: Tags
+    seconds: Ints
+    lines: Ints
+    result: Ints
+
+    def take(self, kept: Flags) -> _Records:
+        if kept.all():
+            return self
+        tags = {tag: column.take(kept) for tag, column in self.tags.items()}
+        return _Records(self.file, tags, self.seconds[kept], self.lines[kept], self.result[kept])
+
+
+def _games(records: _Records, options: ReadOptions) -> Games:
+    file, tags, seconds, lines, result = records
     labels = _labels(tags, options.dates)
     time = _times(tags, seconds, labels, file, options.dates)
     names, player, ids = _players(tags)
     listed = _by_seat(tags, "Elo", lambda text: fields.whole(text) or math.nan).astype(float)
     forfeit = (result >= _WHITE_BY_FORFEIT) | _each(tags["Termination"], lambda t: t.lower() in _NOT_PLAYED)
-    games = Games(
+    return Games(
         names=names,
         side_start=np.arange(0, len(player) + 1, 2, dtype=np.int32),
         seat_start=np.arange(len(player) + 1, dtype=np.int32),
@@ -81,9 +97,16 @@ def read_pgn(stream: BinaryIO, file: str, options: ReadOptions) -> Games:
         file=Labels.repeated(file, len(lines)),
         line=lines,
         entrants=_entrants(tags, names, player, ids, time),
-        notes=notes,
     )
-    return validated(games, problems, skip_bad=options.skip_bad)
+
+
+def _with_unplayed(games: Games, records: _Records, options: ReadOptions, aliases: Mapping[str, str]) -> Games:
+    """With the byes and the games that have no result, and a note on each kind."""
+    has_result = records.result < _UNFINISHED
+    kinds = ((~has_result, "without a result"), (has_result, "against a bye or an unknown player"))
+    notes = [f"Left out {counted(int(left_out.sum()), 'game')} {why}." for left_out, why in kinds if left_out.any()]
+    _, rows = by_fide_id([games, _games(records, options)])
+    return with_unplayed(replace(games, notes=[*games.notes, *notes]), renamed(rows, aliases), has_result)
 
 
 def _each(column: Labels, meaning: Callable[[str], Any]) -> NDArray[Any]:
@@ -108,7 +131,7 @@ def _title(text: str) -> str | None:
 
 
 def _is_nobody(name: str, aliases: Mapping[str, str]) -> bool:
-    return name.lower() in _NOBODY and fold(name) not in aliases
+    return (name == "?" or is_bye(name)) and fold(name) not in aliases
 
 
 def _labels(tags: Tags, dates: str | None) -> dict[str, Labels]:

@@ -34,7 +34,7 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Row:
-    number: int
+    number: int = 0  # The starting number.
     name: str
     line: int = 0
     cells: Sequence[Cell] = ()

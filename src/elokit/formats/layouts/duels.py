@@ -21,6 +21,7 @@ from elokit.formats.layouts.sets import sets_in
 from elokit.formats.layouts.sheet import Facts, Sheet, shared_names
 from elokit.formats.layouts.sides import Group, Teams, named_sides, numbered
 from elokit.formats.tables.table import by_row
+from elokit.formats.unplayed import with_unplayed
 from elokit.formats.vocabulary import is_word, results_vocabulary, sided, tokens, words
 from elokit.model.arrays import Flags, Ints, even_offsets, offsets
 from elokit.model.games import Games
@@ -200,18 +201,27 @@ def read(sheet: Sheet, group: Group) -> Games:
     unplayed = (results.outcome == UNPLAYED) & kept
     sheet.note_unplayed(np.flatnonzero(unplayed))
     kept &= ~unplayed
+    left_out = unplayed.copy()
     for team in teams:
         if _BYE.search("\n".join(["", *team[0].values, ""]).lower()):
             byes = [code for code, name in enumerate(team[0].values) if is_word("bye", name)]
             rows = np.flatnonzero(np.isin(team[0].codes, byes) & kept)
-            table.note_rows("skipped {}", rows, "bye")
-            kept[rows] = False
+            table.note_rows("set aside {}", rows, "bye")
+            kept[rows], left_out[rows] = False, True
     if sheet.options.dnf is not None:
         table.note(f"{option(dnf=...)} does nothing in games between two sides.")
     if group.family == "duel":
         kept &= ~second_tellings(sheet, teams, results.outcome, facts, kept)
     games = duels(teams, results, facts, kept, home, seating.result() if seating else None)
-    listed = ratings_by_seat(sheet, kept)
+    games = _with_printed_ratings(games, sheet, kept)
+    if not left_out.any():
+        return games
+    others = _with_printed_ratings(duels(teams, results, facts, left_out, home), sheet, left_out)
+    return with_unplayed(games, others, ~unplayed[left_out])
+
+
+def _with_printed_ratings(games: Games, sheet: Sheet, rows: Flags) -> Games:
+    listed = ratings_by_seat(sheet, rows)
     return games if listed is None else replace(games, listed=listed)
 
 
