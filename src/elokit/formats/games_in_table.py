@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from elokit.formats.aliases import renamed
-from elokit.formats.layouts.checks import rounds_out_of_order
 from elokit.formats.layouts.plan import Plan, plan_for
+from elokit.formats.rounds import in_round_order
 from elokit.formats.tables.reading import filtered, read_table
-from elokit.formats.tables.table import TextTable
+from elokit.formats.tables.table import TextTable, quoted
 from elokit.formats.teams import with_teams
+from elokit.formats.unplayed import with_unplayed_renamed
 from elokit.model.arrays import Labels
 from elokit.model.errors import DataError, UsageError
 from elokit.model.games import Games
+from elokit.model.names import fold
 from elokit.model.reading import ReadOptions
 from elokit.model.remedies import option
 from elokit.model.validation import validated
 
+_ID = re.compile(r"(?=.*\d.*[A-Za-z]|.+[a-z][A-Z])[\w+/=-]+", re.ASCII)
 _FEWEST_FILTERED = 20  # With fewer of the first rows passing the filters, all of them are planned from.
 
 
@@ -71,14 +75,24 @@ def table_in(
     aliases: Mapping[str, str],
     wanted: Callable[[TextTable], Collection[int]] | None = None,
 ) -> TextTable:
-    def fits(sheet: TextTable) -> bool:
+    def fits(sheet: TextTable) -> int:
         try:
-            plan_for(sheet, options, aliases, by_headers_alone=True)
+            return 1 + plan_for(sheet, options, aliases).has_games_plainly
         except (DataError, UsageError):
-            return False
-        return True
+            return 0
 
     return read_table(source, options, wanted=wanted, fits=fits, may_lack_header=True)
+
+
+def _ids_joined(names: Sequence[str]) -> list[str]:
+    """A note if names that look like ids, and differ only in case, were taken for one player."""
+    first: dict[str, str] = {}
+    for name in filter(_ID.fullmatch, names):
+        if (other := first.setdefault(fold(name), name)) != name:
+            return [
+                f"{quoted(other)} and {quoted(name)} are one player. If they are ids, give {option(exact_names=True)}."
+            ]
+    return []
 
 
 def _empty_columns(sample: TextTable) -> list[int]:
@@ -94,15 +108,25 @@ def by_plan(table: TextTable, plan: Plan | None, options: ReadOptions, aliases: 
     table = sheet.table
     games = replace(plan.layout.read(sheet, plan.claim), naming=options.naming)
     games, notes = with_teams(games, options.team_separator, is_votes=plan.is_votes)
-    notes += filter(None, [rounds_out_of_order(games)])
+    games, on_rounds = in_round_order(games)
+    notes += on_rounds
     if games.count is not None and not games.count.all():
         games = replace(games.take(games.count > 0).compacted(), number=None)
     if options.lower_wins and games.score is None:
         notes.append(f"there are no scores, so {option(lower_wins=True)} does nothing here.")
     table.columns.clear()  # Validation needs the memory.
-    for note in notes:
-        table.note(note)
+    if options.skip_bad and len(table) > 4 and 2 * np.count_nonzero(table.sound()) < len(table):
+        raise table.error(
+            f"most rows are faulty when read as {plan.layout.TITLE}, so none is skipped. Check the columns."
+        )
+    spellings = games.names
     games = validated(renamed(games, aliases), table.problems, skip_bad=options.skip_bad)
+    games = with_unplayed_renamed(games, lambda name: aliases.get(sheet.key(name), name)) if aliases else games
+    for note in [
+        *notes,
+        *(_ids_joined(spellings) if len(games.names) < len(spellings) and not options.exact_names else []),
+    ]:
+        table.note(note)
     roles = {role: [table.title(column) for column in columns] for role, columns in sheet.roles.items()}
     ignored = [table.title(column) for column in sheet.free() if table.header[column]]
     role_of = {column: role for role, columns in sheet.roles.items() if role != "remark" for column in columns}

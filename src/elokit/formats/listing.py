@@ -23,7 +23,7 @@ def listing_of(games: Games) -> Columns:
         days = np.array([day_of(time) for time in times.tolist()], object)[index]
     scores = _scores(games)[side]
     columns: Columns = {
-        "game": (game + 1).tolist(),
+        "game": games.numbers()[game].tolist(),
         "date": days[game].tolist(),
         "side": (side - games.side_start[game] + 1).tolist(),
         "player": np.array(games.names, object)[games.player].tolist(),

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import io
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -20,6 +21,7 @@ from elokit.model.remedies import reworded
 
 Options = dict[str, Any]
 
+_DECISIVE = ("game", "winner", "result", "place", "score", "score_a", "score_b")
 _TRIED_BYTES, _TRIED_ROWS = 4 * 2**20, 20_000
 _MOST_TRIALS, _MOST_ROWS_IN_ALL, _MOST_OFFERED, _ROWS_SHOWN = 40, 400_000, 4, 5
 
@@ -55,7 +57,9 @@ class _Trials:
     def candidates(self, error: DataError) -> list[Candidate]:
         """Each remedy that an error names is tried, and then those that its own error names."""
         found: list[Candidate] = []
-        waiting = [*self._next_steps({}, error), *self._by_contents({})]
+        with suppress(ElokitError):
+            self._table(self.options)
+        waiting = self._next_steps({}, error)
         tried: list[Options] = []
         while waiting and len(found) < _MOST_OFFERED and len(tried) < _MOST_TRIALS:
             if (more := waiting.pop(0)) in tried:
@@ -66,12 +70,13 @@ class _Trials:
             try:
                 reading = self._read(more)
             except DataError as further:
-                steps = self._next_steps(more, further)
-                waiting[:0] = [*steps, *(self._by_contents(more) if more.keys() <= {"sheet", "no_header"} else [])]
+                waiting[:0] = self._next_steps(more, further)
             except ElokitError:
                 continue
             else:
-                found += [self._candidate(more, reading)] if len(reading.games) else []
+                candidate = self._candidate(more, reading)
+                is_new = all(other.roles != candidate.roles or "column" not in more for other in found)
+                found += [candidate] if candidate.games and is_new else []
         return found
 
     def _table(self, options: ReadOptions) -> TextTable:
@@ -95,19 +100,26 @@ class _Trials:
             return []
         return [more | proposal.options(sheet) for proposal in proposals(sheet)]
 
-    def _next_steps(self, so_far: Options, error: DataError) -> Iterator[Options]:
+    def _next_steps(self, so_far: Options, error: DataError) -> list[Options]:
+        """The remedies that the error names, then doing without a few bad rows, or else what the columns suggest."""
         named: list[Options] = []
         for message in dict.fromkeys(problem.message for problem in error.problems[:5]):
             reworded(message, lambda options: str(named.append(options)))  # type: ignore[func-returns-value]
-        current = self.options.updated(so_far)
-        for step in [*named, *[{"skip_bad": True}] * isinstance(error, RowsError)]:
+        rows = max(map(len, self.tables.values()), default=0)
+        are_few = isinstance(error, RowsError) and len(error.problems) <= max(rows / 5, 1 if so_far else 3)
+        current, steps = self.options.updated(so_far), []
+        for step in [*named, *[{"skip_bad": True}] * are_few]:
             columns = step.get("column", {})
-            is_new = not step.keys() & current.given().keys() - {"column"} and ... not in step.values()
-            if is_new and not columns.keys() & current.column.keys() and ... not in columns.values():
-                yield so_far | step | ({"column": so_far.get("column", {}) | columns} if columns else {})
+            is_new = (
+                not step.keys() & (current.given().keys() - {"column"}) and not columns.keys() & current.column.keys()
+            )
+            if is_new and ... not in (*step.values(), *columns.values()) and not step.get("no_header"):
+                steps.append(so_far | step | ({"column": so_far.get("column", {}) | columns} if columns else {}))
+        return steps + (self._by_contents(so_far) if not are_few and "column" not in so_far else [])
 
     def _candidate(self, more: Options, reading: Understanding) -> Candidate:
         games = reading.games
-        description = f"{reading.layout}; the players include {listing(games.names[:3])}"
+        roles = ", ".join(f"{role} {listing(reading.roles[role], 3)}" for role in _DECISIVE if role in reading.roles)
+        description = f"{reading.layout} ({roles}); the players include {listing(games.names[:3])}"
         description += "; the faulty rows are left out" * ("skip_bad" in more)
         return Candidate(more, description, len(games), len(games.names), reading.by_column, self.is_whole)

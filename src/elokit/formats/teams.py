@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from elokit.formats.tables.table import TEAM_JOINER, quoted
+from elokit.formats.unplayed import Fixtures
 from elokit.model.arrays import Labels, offsets, spans
 from elokit.model.games import Games
 from elokit.model.names import fold, tidy
@@ -70,7 +71,8 @@ def _joins_team_mates(mark: str, joined: Sequence[str], names: Sequence[str]) ->
     parts = len(partnerships)
     recurring = sum(1 for part, times in partnerships.items() if times > 1 or part in alone)
     if mark in _RARE:
-        return 2 * recurring >= parts or 4 * len(alone & partnerships.keys()) >= parts
+        are_pairs = 2 * len(joined) > len(names) > 3 and not any(map(str.isdigit, "".join(joined)))
+        return are_pairs or 2 * recurring >= parts or 4 * len(alone & partnerships.keys()) >= parts
     if mark.strip().isalpha() and len(teams) == 1:  # Serbia and Montenegro.
         return False
     # Surnames recur with other first names too, but they stay in front.
@@ -79,6 +81,8 @@ def _joins_team_mates(mark: str, joined: Sequence[str], names: Sequence[str]) ->
 
 
 def _split(games: Games, mark: str) -> Games:
+    if isinstance(games.fixtures, Fixtures):
+        games = replace(games, fixtures=Fixtures(_split(games.fixtures.rows, mark)))
     members = [_parts(name, mark) for name in games.names]
     people = Labels.of(part for parts in members for part in parts)
     starts, items = spans(offsets([len(parts) for parts in members]), np.asarray(games.player, np.intp))

@@ -19,7 +19,7 @@ from elokit.model.remedies import option
 NO_COLUMN = ("", "none")  # As in date=none.
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
-_TOKEN = re.compile(r"[^\W\d_]+|\d+|#")
+_TOKEN = re.compile(r"[\u4e00-\u9fff]+|[^\W\d_\u4e00-\u9fff]+|\d+|#")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
 

@@ -6,6 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from elokit.formats.tables.table import TextTable, by_row, quoted
 from elokit.formats.vocabulary import is_word
 from elokit.model import limits
 from elokit.model.arrays import Floats, Ints, Labels
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _FAULT = math.inf  # Stands in for a cell that is no number, until it is reported.
 _PLAIN = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?", re.ASCII)
@@ -27,6 +31,7 @@ _COMMA_OR_DOTS = re.compile(r",|\.\d+\.")
 _GROUP_OR_COMMA = re.compile(r",|\.\d{3}(?!\d)")
 _FRACTION = re.compile(r"([-+]?)(?:(\d+) ?(?=[½¼¾])|(\d+) )?(½|¼|¾|1/2)")
 _DURATION = re.compile(r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)")
+_THOUSANDTHS = re.compile(r"^(\d+:\d\d):(?=\d{3}$)")  # 1:41:250, as games show lap times.
 _PLACE = re.compile(r"(?:t-?|=|#|p)? ?(\d{1,6})(?:st|nd|rd|th|er|re|ère|e|ème|º|°|ª|o|\.)? ?[=t]?")
 
 
@@ -47,7 +52,7 @@ def number(text: str, decimal: str = "") -> float | None:
     if parts := _FRACTION.fullmatch(text):
         size = int(parts[2] or parts[3] or 0) + {"¼": 0.25, "¾": 0.75}.get(parts[4], 0.5)
         return -size if parts[1] == "-" else size
-    if parts := _DURATION.fullmatch(text):
+    if parts := _DURATION.fullmatch(_THOUSANDTHS.sub(r"\1.", text)):
         return int(parts[1] or 0) * 3600 + int(parts[2]) * 60 + float(parts[3].replace(",", "."))
     grouping = "," if (decimal or _decimal_mark(text) or ".") == "." else "."
     if _GROUPED[grouping].fullmatch(text):
@@ -88,10 +93,23 @@ def number_cells(table: TextTable, column: int) -> tuple[Floats, Ints]:
     if not isinstance(cells, Labels) and (cells.dtype.is_numeric() or cells.dtype.to_python() is str):
         cast = cells.cast(float, strict=False)
         blanks = cells.null_count() + (0 if cells.dtype.is_numeric() else int((cells == "").sum()))
-        if cast.null_count() == blanks and table.separator != ";" and (cast.abs() <= limits.LARGEST_NUMBER).all():
+        is_plain = (
+            cast.null_count() == blanks and table.separator != ";" and (cast.abs() <= limits.LARGEST_NUMBER).all()
+        )
+        if is_plain and _column_mark(table, column, _witnesses(table, cells)) != ",":
             return cast.to_numpy(), np.empty(0, np.intp)
     cells = table.texts(column)
     return spread(_values(table, column, [text.strip() for text in cells.values]), cells)
+
+
+def _witnesses(table: TextTable, cells: pl.Series) -> list[str]:
+    """Of many plain numbers, the few that settle what 98.164 means: its like, a sure decimal, and a large whole."""
+    if not table.separator or not cells.str.contains(".", literal=True).any():
+        return []
+    doubtful = cells.str.contains(f"^{_EITHER.pattern}$")
+    others = cells.filter(~doubtful)
+    found = (cells.filter(doubtful), *(others.filter(others.str.contains(p)) for p in (r"\.\d+$", r"^-?0*[1-9]\d\d+$")))
+    return [part[0] for part in found if len(part)]
 
 
 def spread(values: Sequence[float | None], cells: Labels) -> tuple[Floats, Ints]:
@@ -145,7 +163,7 @@ def _column_mark(table: TextTable, column: int, texts: list[str]) -> str:
         if max(whole, default=0) < 100:
             table.note(f"read {doubtful[0]} under {table.title(column)} as {number(doubtful[0], mark):g}.")
             return mark
-    row = int(np.argmax(table.texts(column).codes == bare.index(doubtful[0])))
+    row = int(np.argmax(table.test(column, lambda text: _bare(text) == doubtful[0])))
     raise table.error(
         f"{doubtful[0]!r} under {table.title(column)} may have a decimal mark or a thousands mark. "
         "Save the numbers without thousands marks.",

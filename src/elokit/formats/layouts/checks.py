@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import re
-from itertools import pairwise
+from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
-from elokit.formats.layouts.sheet import Sheet, give
-from elokit.formats.tables.table import SAMPLE_ROWS, quoted
+from elokit.formats.cells.kinds import SCORE, WORD, kind_of_column
+from elokit.formats.layouts.outcomes import DRAW, FIRST
+from elokit.formats.layouts.results import results_of
+from elokit.formats.layouts.sheet import Facts, Sheet, give
+from elokit.formats.layouts.sides import Group
+from elokit.formats.tables.table import quoted
 from elokit.formats.vocabulary import header_key, is_word, lexicon, phrases, sided, tokens
 from elokit.model.errors import listing
-from elokit.model.games import Games
 from elokit.model.remedies import option
 
 _RATED = re.compile(r"(.+) \([1-9]\d{2,3}\??\)")
@@ -21,6 +25,9 @@ _DURATION = re.compile(r"\d+:[0-5]\d([:.,]\d+)*")
 def check(sheet: Sheet, claim: object) -> None:
     """Stop if the reading is probably wrong, and add a note where it is only probably right."""
     _refuse_golf_backwards(sheet)
+    if isinstance(claim, Group) and len(claim.sides) == 2 and "player" not in sheet.roles:
+        _refuse_pairs_both_ways(sheet, claim)
+        _refuse_ignored_decider(sheet, claim)
     for doubt in (_players_left_out, _lower_may_win, _disqualified, _ratings_in_names, _losers_as_team):
         if note := doubt(sheet):
             sheet.table.note(note)
@@ -40,6 +47,47 @@ def _refuse_golf_backwards(sheet: Sheet) -> None:
             f"this looks like golf. Give {option(lower_wins=True)} if the lowest {title!r} wins, "
             f"or else {give(score=title)}."
         )
+
+
+def _refuse_pairs_both_ways(sheet: Sheet, group: Group) -> None:
+    """If every winner also loses to the same player on the same occasion, some other column is the result."""
+    table = sheet.table
+    if group.family != "outcome" or "winner" in sheet.options.column or "count" in sheet.given:
+        return
+    marks = [c for c in sheet.free() if {"0", "1"} <= set(table.sample(c, 5)) <= {"0", "0.5", "1"}]
+    columns = (group.sides[0][0], group.sides[1][0], *sheet.roles.get("date", []))
+    rows = Counter(zip(*map(table.head, columns), strict=True)) if marks else Counter()
+    answered = sum(min(times, rows[(b, a, *day)]) for (a, b, *day), times in rows.items())
+    if answered > max(3, 0.9 * rows.total()):
+        sides, result = [sheet.address(*side) for side in group.sides], sheet.address(marks[0])
+        raise table.error(
+            f"every pair is listed both ways, so {sides[0]!r} and {sides[1]!r} cannot be meant literally, and "
+            f"{result!r} looks like the result. If it is, give {give(a=sides[0], b=sides[1], result=result)}."
+        )
+
+
+def _refuse_ignored_decider(sheet: Sheet, group: Group) -> None:
+    """An ignored column with a score or a side's name on the drawn games, and on no others, tells who won them."""
+    table = sheet.table
+    if "shootout" in sheet.given or "wins_a" in sheet.roles:
+        return
+    for column in sheet.free()[:60]:
+        kind, values = kind_of_column(table.sample(column, 10)), set(table.sample(column))
+        if kind not in (SCORE, WORD) or all(filled := list(map(bool, table.head(column)))):
+            continue
+        trial = replace(sheet, table=table.copy(), roles=dict(sheet.roles))
+        teams = [[trial.names(member) for member in side] for side in group.sides]
+        if kind == WORD and not values <= {name for team in teams for name in team[0].values}:
+            continue
+        outcome = results_of(trial, group, teams, Facts(trial, None)).outcome[: len(filled)]
+        if any(filled) and (outcome[filled] == DRAW).all() and np.count_nonzero(np.abs(outcome) == FIRST) > 1:
+            title = sheet.address(column)
+            raise table.error(
+                f"{table.title(column)} is filled in only where a game is level, so it seems to decide those. Give "
+                f"{give(extra_time=title)} if they count as wins, {give(shootout=title)} for shoot-outs, or "
+                f"{give(shootout='none')} to ignore it.",
+                filled.index(True),
+            )
 
 
 def _deciding_score(sheet: Sheet) -> int | None:
@@ -124,26 +172,3 @@ def _players_left_out(sheet: Sheet) -> str | None:
         f"ignored {listing(map(table.title, found))}, though players are named there. For teams, give "
         f"{give(**dict.fromkeys(pair, 'HEADER,HEADER'))}."
     )
-
-
-def rounds_out_of_order(games: Games) -> str | None:
-    """A final listed above its semi-final, on one date."""
-    if games.time is None or (stages := games.labels.get("stage")) is None:
-        return None
-    rounds = lexicon()["knockout"]["rounds"]
-    order = {header_key(word): rank for rank, spellings in enumerate(rounds) for word in phrases(spellings)}
-    codes = stages.codes[:SAMPLE_ROWS].tolist()
-    ranks = {code: order.get(header_key(stages.values[code]), -1) for code in set(codes)}
-
-    def players(game: int) -> set[int]:
-        first, last = games.seat_start[games.side_start[game : game + 2]]
-        return set(np.asarray(games.player[first:last]).tolist())
-
-    for game, (one, other) in enumerate(pairwise(codes)):
-        is_reversed = ranks[one] > ranks[other] >= 0 and games.time[game] == games.time[game + 1]
-        if is_reversed and players(game) & players(game + 1):
-            return (
-                f"{stages.values[one]!r} is rated before {stages.values[other]!r}: games of one date go in file order. "
-                "To change that, sort the rows or give them times."
-            )
-    return None

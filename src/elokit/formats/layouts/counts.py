@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from elokit.formats.cells.numbers import number
 from elokit.formats.layouts.duels import claim_sides, duels, teams_of
 from elokit.formats.layouts.outcomes import DRAW, FIRST, SECOND
 from elokit.formats.layouts.results import Results
@@ -29,7 +30,26 @@ def claim(sheet: Sheet) -> Group | None:
         sheet.roles |= {role: [c] for role, c in zip(_OUTCOMES, numbered(sheet, "wins", group), strict=False)}
     for role in _OUTCOMES:
         sheet.find(role)
-    return group if "wins_a" in sheet.roles and "wins_b" in sheet.roles else None
+    if not sheet.roles.keys() >= {"wins_a", "wins_b"}:
+        return None
+    return None if _are_matches(sheet) else group
+
+
+def _are_matches(sheet: Sheet) -> bool:
+    """Dated rows with a few wins each, as in a best of five, are read as scores."""
+    wins = [number(text) or 0 for role in ("wins_a", "wins_b") for text in sheet.table.sample(sheet.roles[role][0])]
+    is_plain = not (sheet.is_votes or sheet.given.get("wins_a") or sheet.roles.keys() & {"ties", "both_bad"})
+    return is_plain and bool(sheet.candidates("date")) and 1 < max(wins, default=0) < 10
+
+
+def wins_as_counts(games: Games) -> Games:
+    """Matches that were read from columns of wins, as that many games for each side. A fit takes them so."""
+    if "score_is" not in games.labels or games.score is None or not all(games.labels["score_is"].values):
+        return games
+    matches, side = np.divmod(won := np.flatnonzero(games.score > 0), 2)
+    place = np.column_stack([side + 1, 2 - side]).ravel().astype(np.int16)
+    labels = {role: cells.take(matches) for role, cells in games.labels.items() if role not in ("id", "score_is")}
+    return replace(games.take(matches), place=place, score=None, count=games.score[won], labels=labels, number=None)
 
 
 def read(sheet: Sheet, group: Group) -> Games:

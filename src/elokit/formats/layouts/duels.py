@@ -9,21 +9,23 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from elokit.formats.cells.kinds import SCORE, kind_of
 from elokit.formats.cells.numbers import number
 from elokit.formats.cells.words import flag
 from elokit.formats.layouts.home import home_sides, tells_home
-from elokit.formats.layouts.mirrors import second_tellings
+from elokit.formats.layouts.mirrors import repeated_rows, second_copies, second_tellings
 from elokit.formats.layouts.outcomes import FIRST, SECOND, UNPLAYED, colour_of, score_text
+from elokit.formats.layouts.partners import with_mates_from_next_row
 from elokit.formats.layouts.place_columns import ends_with_loser
 from elokit.formats.layouts.printed_ratings import find_ratings, ratings_by_seat
-from elokit.formats.layouts.results import Results, add_shootouts, results_of
+from elokit.formats.layouts.results import Results, add_extra_time, add_shootouts, results_of
 from elokit.formats.layouts.sets import sets_in
-from elokit.formats.layouts.sheet import Facts, Sheet, shared_names
+from elokit.formats.layouts.sheet import Facts, Sheet, give, shared_names
 from elokit.formats.layouts.sides import Group, Teams, named_sides, numbered
 from elokit.formats.tables.table import by_row
 from elokit.formats.unplayed import with_unplayed
 from elokit.formats.vocabulary import is_word, results_vocabulary, sided, tokens, words
-from elokit.model.arrays import Flags, Ints, even_offsets, offsets
+from elokit.model.arrays import Flags, Ints, Labels, even_offsets, offsets
 from elokit.model.games import Games
 from elokit.model.remedies import option
 
@@ -67,6 +69,10 @@ def _find_stated_result(sheet: Sheet, group: Group) -> None:
 def _find_last_resort(sheet: Sheet, group: Group) -> bool:
     """Scores that are mistyped, sets, a score under a vaguer header, or a named loser."""
     _find_scores(sheet, group, strict=False)
+    if "score_a" not in sheet.roles and (wins := numbered(sheet, "wins", group)):
+        sheet.roles |= {"score_a": wins[:1], "score_b": wins[1:], "wins": []}
+        counts = give(wins_a=sheet.address(wins[0]), wins_b=sheet.address(wins[1]))
+        sheet.table.note(f"each row is one match, scored by its wins. To count every win as a game, give {counts}.")
     if "score_a" in sheet.roles:
         return True
     if sets := sets_in(sheet, group, sheet.free()):
@@ -81,7 +87,16 @@ def _find_circumstances(sheet: Sheet, group: Group) -> None:
     sheet.find("ties", lambda c: sheet.mostly(c, lambda text: flag(text) is not None or is_word("draw", text)))
     if sheet.find("shootout") is None and "shootout" not in sheet.given and (kicks := numbered(sheet, "kicks", group)):
         sheet.roles["shootout"] = kicks
+    for role, headers in (("extra_time", "after_extra_time"), ("shootout", "on_penalties")):
+        scored = [c for c in sheet.candidates(headers) if sheet.mostly(c, lambda text: kind_of(text) == SCORE)]
+        if sheet.find(role) is None and role not in sheet.given and scored:
+            sheet.roles[role] = scored[:1]
     remarks, states = sheet.candidates("remark"), sheet.candidates("status")
+    remarks += [
+        c
+        for c in sheet.free()
+        if not sheet.table.header[c] and sheet.mostly(c, lambda text: is_word("forfeited", text))
+    ]
     if status := sheet.given.get("status", states):
         sheet.roles["status"] = status
     if remarks:
@@ -187,42 +202,64 @@ def _initialled(sheet: Sheet, group: Group) -> list[int]:
 
 
 def read(sheet: Sheet, group: Group) -> Games:
-    table, teams = sheet.table, teams_of(sheet, group)
+    table, (teams, continued) = sheet.table, with_mates_from_next_row(sheet, teams_of(sheet, group))
     with ThreadPoolExecutor(1) as beside:  # Both halves mostly fill large arrays, which frees the interpreter.
         seating = beside.submit(_seating, teams) if len(table) >= _ROWS_WORTH_A_THREAD else None
         facts = sheet.facts()
         results = results_of(sheet, group, teams, facts)
         home = home_sides(sheet, group, teams)
+    if "extra_time" in sheet.roles:
+        add_extra_time(sheet, group, teams, results)
     if "shootout" in sheet.roles:
         add_shootouts(sheet, group, teams, results)
     for status in sheet.roles.get("status", []):
         results.outcome[table.test(status, lambda text: is_word("unplayed", text))] = UNPLAYED
     kept = table.sound()
+    kept[continued] = False
     unplayed = (results.outcome == UNPLAYED) & kept
     sheet.note_unplayed(np.flatnonzero(unplayed))
     kept &= ~unplayed
-    left_out = unplayed.copy()
-    for team in teams:
-        if _BYE.search("\n".join(["", *team[0].values, ""]).lower()):
-            byes = [code for code, name in enumerate(team[0].values) if is_word("bye", name)]
-            rows = np.flatnonzero(np.isin(team[0].codes, byes) & kept)
-            table.note_rows("set aside {}", rows, "bye")
-            kept[rows], left_out[rows] = False, True
+    kept[byes := _byes(teams, kept)] = False
+    table.note_rows("set aside {}", byes, "bye")
     if sheet.options.dnf is not None:
         table.note(f"{option(dnf=...)} does nothing in games between two sides.")
-    if group.family == "duel":
-        kept &= ~second_tellings(sheet, teams, results.outcome, facts, kept)
-    games = duels(teams, results, facts, kept, home, seating.result() if seating else None)
+    kept[repeated_rows(sheet, teams, results, kept)] = False
+    kept[second_copies(sheet, teams, results, facts, kept)] = False
+    named, repeats = second_tellings(sheet, group, teams, results, facts, kept)
+    kept[repeats] = False
+    seated = seating.result() if seating and named is teams else _seating(named)
+    games = duels(named, results, facts, kept, home, seated)
+    if sheet.roles.pop("wins", None) is not None:
+        games = replace(games, labels={**games.labels, "score_is": Labels.repeated("wins", len(games))})
     games = _with_printed_ratings(games, sheet, kept)
-    if not left_out.any():
+    if not len(byes) and not unplayed.any():
         return games
-    others = _with_printed_ratings(duels(teams, results, facts, left_out, home), sheet, left_out)
+    left_out = _to_come(sheet, unplayed.copy())
+    left_out[byes] = True
+    others = _with_printed_ratings(duels(named, results, facts, left_out, home, seated), sheet, left_out)
     return with_unplayed(games, others, ~unplayed[left_out])
 
 
 def _with_printed_ratings(games: Games, sheet: Sheet, rows: Flags) -> Games:
     listed = ratings_by_seat(sheet, rows)
     return games if listed is None else replace(games, listed=listed)
+
+
+def _byes(teams: Teams, kept: Flags) -> Ints:
+    rows = np.empty(0, np.intp)
+    for team in teams:
+        if _BYE.search("\n".join(["", *team[0].values, ""]).lower()):
+            byes = [code for code, name in enumerate(team[0].values) if is_word("bye", name)]
+            rows = np.union1d(rows, np.flatnonzero(np.isin(team[0].codes, byes) & kept))
+    return rows
+
+
+def _to_come(sheet: Sheet, unplayed: Flags) -> Flags:
+    """The unplayed rows that have not been called off."""
+    for column in (c for role in ("status", "result", "winner", "score_a") for c in sheet.roles.get(role, [])):
+        if isinstance(sheet.table.columns[column], Labels):
+            unplayed = unplayed & ~sheet.table.test(column, lambda text: is_word("called_off", text.partition("/")[0]))
+    return unplayed
 
 
 def teams_of(sheet: Sheet, group: Group) -> Teams:
@@ -254,6 +291,8 @@ def duels(
     seat_start: Ints = counting
     if len(members) > 2:
         seated = player != (names.index("") if "" in names else -1)
+        for first in (0, 2) if [len(team) for team in teams] == [2, 2] else ():  # Singles, with the name twice.
+            seated[:, first + 1] &= player[:, first + 1] != player[:, first]
         seat_start = offsets(np.add.reduceat(seated, [0, len(teams[0])], axis=1, dtype=np.int32).ravel())
         player = player[seated]
     place = np.empty((len(outcome), 2), np.int16)

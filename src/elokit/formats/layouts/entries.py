@@ -8,12 +8,15 @@ import numpy as np
 
 from elokit.formats.cells.numbers import is_blank, number, place, spread
 from elokit.formats.cells.words import flag, flags, folded, names
+from elokit.formats.layouts.partners import is_partner, opponents_in
+from elokit.formats.layouts.profile import Profile, game_keys, profiles
 from elokit.formats.layouts.seats import Seats, assembled, first_of, marks, outcome_place, without_lone_players
 from elokit.formats.layouts.sheet import Facts, Sheet, give
 from elokit.formats.tables.table import quoted
 from elokit.formats.vocabulary import is_word, tokens
 from elokit.model.arrays import Flags, Floats, Ints, Labels
 from elokit.model.games import Games
+from elokit.model.remedies import option
 from elokit.model.times import DAY
 
 TITLE = "a row a player"
@@ -31,7 +34,7 @@ def claim(sheet: Sheet) -> bool:
         return sheet.mostly(column, lambda text: any(map(str.isdigit, text)) or number(text) is not None)
 
     if not told or "place" in told:
-        sheet.find("place", has_figures)
+        sheet.find("place", lambda column: has_figures(column) and sheet.table.sample(column) != ["0"])
     if not told or "score" in told:
         sheet.find("score", has_figures)
     if not told or told & {"result", "winner"}:
@@ -48,7 +51,11 @@ def claim(sheet: Sheet) -> bool:
         sheet.find(role)
     sheet.find("home", lambda column: sheet.mostly(column, lambda text: _is_home(text) is not None))
     sheet.find("venue")
+    if not sheet.candidates("game") and "game" not in sheet.given and (opponents := opponents_in(sheet)):
+        partners = [column for column in sheet.free() if is_partner(sheet.table.header[column])]
+        sheet.roles |= {"b": opponents} | ({"a": partners} if partners else {})
     _find_division(sheet)
+    _find_key(sheet)
     sheet.is_votes = is_word("voted", sheet.table.header[sheet.roles["player"][0]])
     return True
 
@@ -82,6 +89,22 @@ def _find_division(sheet: Sheet) -> None:
             sheet.roles.setdefault("venue", []).append(column)
 
 
+def _find_key(sheet: Sheet) -> None:
+    """If names come again and no known header tells the games apart, a column's runs of rows may."""
+    table, column = sheet.table, sheet.roles["player"][0]
+    if sheet.given.keys() & {"game", "venue"} or sheet.candidates("game") or "b" in sheet.roles:
+        return
+    known = [*sheet.roles.get("venue", []), *(c for role in ("date", *_OCCASIONS) for c in sheet.candidates(role)[:1])]
+    rows = [row for row in zip(*(table.head(c)[:400] for c in (column, *known)), strict=True) if all(row)]
+    if len(set(rows)) >= 0.9 * len(rows):
+        return
+    columns = profiles(sheet)
+    player = Profile(column, "", table.head(column)[:400])
+    for key in game_keys(player, columns)[:1]:
+        sheet.given["game"] = [part.at for part in key]
+        table.note(f"told the games apart as if given {give(game=sheet.address(*sheet.given['game']))}.")
+
+
 def _is_outcome(sheet: Sheet, column: int) -> bool:
     return sheet.mostly(column, lambda text: outcome_place(text) is not None)
 
@@ -93,11 +116,15 @@ def _is_home(text: str) -> bool | None:
 def read(sheet: Sheet, _: bool) -> Games:
     table, facts = sheet.table, sheet.facts()
     players = sheet.names(sheet.roles["player"][0])
-    seats = Seats(row=np.arange(len(table)), game=_games(sheet, facts, sheet.players(players)), names=players)
+    meeting, side = _meetings(sheet) if "b" in sheet.roles else ([], None)
+    games = _games(sheet, facts, sheet.players(players), meeting)
+    seats = Seats(row=np.arange(len(table)), game=games, names=players, side=side)
     absent = _add_results(sheet, seats)
     _add_sides(sheet, seats)
     if "result" in sheet.roles and seats.side is None and not sheet.options.column.keys() & {"result", "winner"}:
         _rank_losers(sheet, seats)
+    if "result" in sheet.roles and seats.side is None and seats.score is None and "side" not in sheet.given:
+        _join_winners(sheet, seats)
     if (column := sheet.column("home")) is not None:
         seats.home = table.test(column, _is_home)
         if (neutral := sheet.column("neutral")) is not None:
@@ -110,12 +137,52 @@ def read(sheet: Sheet, _: bool) -> Games:
             np.flatnonzero(seats.shootout & (seats.in_game(marked) > 1)),
             f"{table.title(column)} marks more than one side. Mark only the winner of the shoot-out.",
         )
+    seats, absent = _with_one_entry_each(sheet, seats, absent)
     if absent.any():
         table.note_rows("left out {} that did not start", seats.row[absent], "entry/entries")
         seats = without_lone_players(sheet, seats.take(~absent))
+    if "result" in sheet.roles and "game" in sheet.roles:
+        seats = _with_opponents(sheet, seats)
     if facts.time is None and not seats.game.any() and (day := sheet.date_in_file_name()) is not None:
         facts.time = np.full(len(table), day)
     return assembled(sheet, seats, facts)
+
+
+def _meetings(sheet: Sheet) -> tuple[list[Ints], Ints]:
+    """Where each row names its opponents: keys that the rows of one meeting share, and each row's side."""
+    ours = sheet.roles["player"] + sheet.roles.get("a", [])
+    everyone = sheet.players(*map(sheet.names, ours + sheet.roles["b"]))
+    codes = everyone.codes.reshape(-1, len(sheet.table))
+    is_bye = np.array([is_word("bye", name) for name in everyone.values])[codes].any(axis=0)
+    sheet.table.note_rows("skipped {} with a bye", np.flatnonzero(is_bye), "row")
+    sheet.table.bad = is_bye | ~sheet.table.sound()
+    return list(np.sort(codes, axis=0)), codes[: len(ours)].min(axis=0)
+
+
+def _with_one_entry_each(sheet: Sheet, seats: Seats, absent: Flags) -> tuple[Seats, Flags]:
+    """One who is placed twice in a race, as by taking over a car, keeps the better place."""
+    players = sheet.players(seats.names)
+    if "game" in sheet.roles or "place" not in sheet.roles or seats.place is None or not _repeats(seats.game, players):
+        return seats, absent
+    order = np.argsort(np.where(absent, np.nan, seats.place), kind="stable")
+    again = np.sort(order[first_of(seats.game[order], players.codes[order]) != np.arange(len(order))])
+    again = again[seats.in_game(seats.place == 1)[again] < 2]  # With two winners, these may be two games.
+    sheet.table.note_rows("kept only the better place of a player who is in a game twice", again)
+    return seats.take(kept := np.setdiff1d(seats.row, again)), absent[kept]
+
+
+def _with_opponents(sheet: Sheet, seats: Seats) -> Seats:
+    """A log of plays also holds those played alone or all on one side, and those that nobody won."""
+    assert seats.place is not None
+    leads = first_of(seats.game, seats.row if seats.side is None else seats.side) == np.arange(len(seats.row))
+    is_shared = (seats.in_game(seats.place != 1) == 0) & (
+        seats.side is None or seats.in_game(leads) == seats.in_game(seats.row >= 0)
+    )
+    idle = (seats.in_game(leads) == 1) | (seats.in_game(seats.place != 3) == 0) | is_shared
+    if not idle.any() or idle.all():
+        return seats
+    sheet.table.note_rows("skipped {} without both a winner and a loser", np.unique(seats.game[idle]), "game")
+    return seats.take(~idle)
 
 
 def _add_results(sheet: Sheet, seats: Seats) -> Flags:
@@ -148,6 +215,17 @@ def _rank_losers(sheet: Sheet, seats: Seats) -> None:
     fits = decided & (seats.in_game(is_odd) == 0)
     if fits.sum() >= 0.8 * decided.sum():
         seats.place = np.where(fits & ~won, 2 + keys - best[seats.game], seats.place)
+
+
+def _join_winners(sheet: Sheet, seats: Seats) -> None:
+    """Where most games have several winners and no draws, they won together."""
+    assert seats.place is not None
+    won, lost = seats.in_game(seats.place == 1), seats.in_game(seats.place == 3)
+    if len(won) and not (seats.place == 2).any() and np.mean((won > 1) & (lost > 0)) > 0.6:
+        seats.side = (seats.place != 1).astype(np.int64)
+        sheet.table.note(
+            f"took each game's winners for one team, and its losers for the other. If not, give {give(side='none')}."
+        )
 
 
 def _check_places(sheet: Sheet, game: Ints, places: Floats, score: Floats) -> None:
@@ -209,11 +287,12 @@ def _add_sides(sheet: Sheet, seats: Seats) -> None:
         del sheet.roles["side"]
 
 
-def _games(sheet: Sheet, facts: Facts, players: Labels) -> Ints:
+def _games(sheet: Sheet, facts: Facts, players: Labels, meeting: list[Ints]) -> Ints:
     """For each row, the first row of its game: the finest grouping that leaves nobody alone."""
     table = sheet.table
     occasions = [_filled_down(sheet, column) for role in _OCCASIONS for column in sheet.roles.get(role, [])]
     game = [_filled_down(sheet, column) for column in sheet.roles.get("game", [])]
+    game = [first_of(*game)] if len(game) > 1 else game
     instants = days = []
     if facts.time is not None and len(table):
         time = facts.time
@@ -233,7 +312,7 @@ def _games(sheet: Sheet, facts: Facts, players: Labels) -> Ints:
         choices += [instants + occasions, days + occasions]
     best, fewest, by_game = everyone, math.inf, False
     for keys in choices:
-        first = first_of(*keys or [everyone])
+        first = first_of(*keys + meeting or [everyone])
         faults = (np.bincount(first) == 1).sum() + _repeats(first, players)
         if faults < fewest:
             best, fewest, by_game = first, faults, bool(game) and any(key is game[0] for key in keys)
@@ -241,11 +320,27 @@ def _games(sheet: Sheet, facts: Facts, players: Labels) -> Ints:
             break
     if "venue" in sheet.roles and "venue" not in sheet.given and len(table) > 1 and np.bincount(best).max() == 1:
         del sheet.roles["venue"]  # At a quiz each team has a table of its own.
-        return _games(sheet, facts, players)
+        return _games(sheet, facts, players, meeting)
     if not by_game:
         sheet.roles.pop("game", None)
+        best = _in_blocks(sheet, best, players) if _repeats(best, players) else best
         _check_grouping(sheet, best, players)
     return best
+
+
+def _in_blocks(sheet: Sheet, first: Ints, players: Labels) -> Ints:
+    """Games that only an empty row sets apart, or that each begin with their winner."""
+    table, column = sheet.table, sheet.column("place")
+    starts = {"an empty row": np.diff(table.line_numbers(), prepend=0) > 1}
+    if column is not None:
+        won = table.test(column, lambda text: place(text) == 1)
+        starts["first place"] = won & ~np.roll(won, 1)
+    for what, opens in starts.items():
+        blocks = first_of(first, np.cumsum(opens))
+        if opens[1:].any() and not _repeats(blocks, players) and 1 not in np.bincount(blocks):
+            table.note(f"took {what} for the start of each game.")
+            return blocks
+    return first
 
 
 def _repeats(first: Ints, players: Labels) -> int:
@@ -258,13 +353,16 @@ def _check_grouping(sheet: Sheet, first: Ints, players: Labels) -> None:
     table = sheet.table
     again = np.flatnonzero((first_of(first, players.codes) != np.arange(len(table))) & table.sound())
     by = [table.title(sheet.roles[role][0]) for role in ("date", *_OCCASIONS) if role in sheet.roles]
-    if len(again) and (not sheet.options.skip_bad or not by):
+    is_slip = by and "place" in sheet.roles and 10 * len(again) <= len(table)
+    if len(again) and not is_slip and (not sheet.options.skip_bad or not by):
         raise table.error(
             f"{quoted(players[again[0]])} appears again{f' with the same {by[0]}' if by else ''}, and no column "
-            f"tells the games apart. Name one with {give(game='HEADER')}, or correct the name.",
+            f"tells the games apart. Name one with {give(game='HEADER')}, or correct the name."
+            + f" {option(skip_bad=True)} leaves such games out."
+            * bool(by),
             int(again[0]),
         )
-    if not by and len(table):
+    if not by and len(table) and not first.any():
         result = table.title(next(sheet.roles[role][0] for role in ("place", "result", "score") if role in sheet.roles))
         message = f"read the whole file as one game, ranked by {result}."
         numbered = [title for title in table.header if title[-1:].isdigit()]

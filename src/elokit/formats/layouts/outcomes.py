@@ -26,6 +26,7 @@ _FIGURE = r"(?:1/2|\d{1,9}(?:[.,]\d\d?(?![\d\s]*[-–—−:]))?½?|\d{1,9}[.,]5
 _PAIR = re.compile(rf"({_FIGURE}) ?(?:[-–—−:]|to|x) ?({_FIGURE})")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _PENALTIES = re.compile(r"\b(?:pens?|penalties|p|pso|so|i\.? ?e|n\.? ?e|t\.?a\.?b)\b")
+_MATCH_TIE_BREAK = re.compile(r"(?:\[| \((?=1\d|\d+ ?[-–:] ?1\d))(\d+) ?[-–:] ?(\d+)[])]$")
 _KICKS = re.compile(r"\((\d+)\)[^()]+\((\d+)\)")
 _EXTRA_TIME = re.compile(r"\b(?:a\.?e\.?t|\d?ot|so|et|n\.? ?v|a\.?p|ft|ht|w|l|d|t)\b|[\s,;./|*]")
 _FORFEITS = {
@@ -54,6 +55,7 @@ class Said(NamedTuple):
     shootout: int = DRAW
     forfeit: bool = False
     both_bad: bool = False
+    in_sets: bool = False
 
 
 @dataclass(eq=False)
@@ -175,7 +177,8 @@ def _side_words(sheet: Sheet, group: Group) -> dict[str, int]:
 def _figures(role: str, cells: Labels, title: str) -> dict[str, int]:
     """What lone figures mean. 1 and 2 are sides under "winner", or beside an X; otherwise they are points."""
     seen = {text.lower() if (value := number(text)) is None else f"{value:g}" for text in cells.values[:50]}
-    if role != "result" or ("x" in seen and "0.5" not in seen):
+    is_side = seen - {""} == {"1", "2"} and header_key(title) != "score"
+    if role != "result" or is_side or ("x" in seen and "0.5" not in seen):
         if "0" in seen and not seen & {"2", "0.5"}:
             return {}
         if "0.5" not in seen:
@@ -199,6 +202,11 @@ def _said(text: str, meanings: dict[str, int], lower_wins: bool) -> Said:
         return Said(meanings[key])
     if (verdict := _verdict(text)) is not None:
         return Said(verdict)
+    if len(each := re.split(r" ?[/ -] ?", text)) == 2:  # A word for each side: W/L.
+        if (verdict := _verdict(each[0])) is not None and _verdict(each[1]) == -verdict:
+            return Said(verdict)
+        if all(is_word("unplayed", word) for word in each):
+            return Said(UNPLAYED)
     if is_word("both_bad", text):
         return Said(DRAW, both_bad=True)
     if is_word("forfeit", text):
@@ -250,8 +258,11 @@ def _score(text: str, lower_wins: bool) -> Said:
             return Said(UNKNOWN)
         return Said(DRAW, first, second, FIRST if kicks[-1] > 0 else SECOND)
     if len(pairs) > 1:
+        if not sum(np.sign(one - other) for one, other in pairs) and (decider := _MATCH_TIE_BREAK.search(text)):
+            pairs.append((int(decider[1]), int(decider[2])))
         first, second = sum(one > other for one, other in pairs), sum(other > one for one, other in pairs)
-    return Said(((first > second) - (first < second)) * (-1 if lower_wins else 1), float(first), float(second))
+    outcome = ((first > second) - (first < second)) * (-1 if lower_wins else 1)
+    return Said(outcome, float(first), float(second), in_sets=len(pairs) > 1)
 
 
 def score_text(text: str) -> tuple[float, float] | None:

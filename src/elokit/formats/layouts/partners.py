@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from elokit.formats.layouts.sheet import Sheet
+from elokit.formats.tables.table import recoded
 from elokit.formats.vocabulary import is_word, sided, tokens
+from elokit.model.arrays import Ints, Labels
 
 Sides = list[list[int]]
 
@@ -46,6 +50,21 @@ def opponents_in(sheet: Sheet) -> list[int]:
     (first, leading), *others = found
     mates = [c for c, header in others if header.member and header.stem == leading.stem and not sheet.is_numeric(c)]
     return [first, *mates]
+
+
+def with_mates_from_next_row(sheet: Sheet, teams: list[list[Labels]]) -> tuple[list[list[Labels]], Ints]:
+    """`Ann &` has a partner on the row below. Gives the teams, and the rows that only continue another."""
+    if any(len(team) > 1 or " &\n" not in "\n".join([*team[0].values, ""]) for team in teams):
+        return teams, np.empty(0, np.intp)
+    whole, rows = [], np.empty(0, np.intp)
+    for (lead,) in teams:
+        opening = np.flatnonzero(np.array([name.endswith(" &") for name in lead.values])[lead.codes[:-1]])
+        mates = np.full(len(sheet.table), len(lead.values))
+        mates[opening], rows = lead.codes[opening + 1], np.union1d(rows, opening + 1)
+        names = [name.removesuffix(" &") for name in lead.values]
+        whole.append([recoded(lead, names), recoded(Labels(mates, [*names, ""]), [*names, ""])])
+    sheet.table.note_rows("took the names under one that ends in & for partners", rows)
+    return whole, rows
 
 
 def _under_merged_headers(sheet: Sheet, sides: Sides, free: list[int]) -> list[int]:

@@ -35,11 +35,12 @@ def claim(sheet: Sheet) -> bool:
         columns = [by_place[place] for place in range(1, len(by_place) + 1) if place in by_place]
         titles = [tokens(sheet.table.header[column]) for column in columns]
         # `first, second, winner` names two sides, not two places.
-        if len(columns) < len(by_place) or (titles[:1] != [("winner",)] and sheet.candidates("winner")):
+        is_final = titles[:1] in ([("winner",)], [("winners",)])
+        if len(columns) < len(by_place) or (not is_final and sheet.candidates("winner")):
             return False
         if len(columns) > 1:
             columns += _last_place(sheet, columns)
-        if len(columns) == 2 and (sheet.candidates("result") or titles[0] == ("winner",)):
+        if len(columns) == 2 and (sheet.candidates("result") or is_final) and titles[-1][-1] != "up":
             return False
     if len(columns) < 2 or sheet.is_numeric(columns[0]) or sheet.is_numeric(columns[1]):
         return False
@@ -77,7 +78,7 @@ def _place_of(header: str) -> int | None:
         if text.endswith(" rd") and not found[1].endswith("3"):  # "1.Rd" is a round.
             return None
         return int(found[1]) if text != found[1] or header.endswith((".", "º", "°")) else None
-    text = re.sub(rf" ({_PLACE})$", "", text)
+    text = re.sub(rf" ({_PLACE})$|(?<=nner)s\b", "", text)
     for kind in ("ordinal", "medal", "podium"):
         if text in words(kind):
             return words(kind).index(text) + 1

@@ -57,6 +57,12 @@ class Plan:
         is_log = getattr(self.claim, "family", "") == "duel"
         return self.layout.__name__.rpartition(".")[2] in _ROW_A_GAME and not is_log
 
+    @property
+    def has_games_plainly(self) -> bool:
+        """Whether this cannot be standings or statistics, as the other sheets of a workbook often are."""
+        is_wide = self.layout.__name__.endswith(("wide_players", "wide_nights", "entries"))
+        return not is_wide or bool(self.roles.keys() & {"date", "game"})
+
     def sheet(self, table: TextTable, options: ReadOptions, aliases: Mapping[str, str]) -> Sheet:
         """The table with this plan's roles, ready for `layout.read`."""
         table = _with_constants(table, options)
@@ -68,21 +74,25 @@ class Plan:
         return sheet
 
 
-def plan_for(
-    sample: TextTable, options: ReadOptions, aliases: Mapping[str, str], *, by_headers_alone: bool = False
-) -> Plan:
+def plan_for(sample: TextTable, options: ReadOptions, aliases: Mapping[str, str]) -> Plan:
     """The checked plan for a table with these first rows. Raises `DataError` if there is none, or it is unsound."""
     table = _with_constants(replace(sample.copy(), notes=[]), options)
-    found, split = _claimed(Sheet(table, options, aliases)), None
-    if not found and (split := with_pairing_split(Sheet(table, options, aliases))):
-        found = _claimed(Sheet(split, options, aliases))
-    if not found and not by_headers_alone:
-        found = _by_contents(Sheet(split or table, options, aliases))
+    blank = Sheet(table, options, aliases)
+    found, split = _claimed(blank), None
+    if (not found or "a" not in found[1].roles) and (parted := with_pairing_split(replace(blank, table=table.copy()))):
+        is_scored = len(parted.header) > len(table.header) + 1
+        if (not found or (is_scored and "winner" not in found[1].roles)) and (
+            again := _claimed(replace(blank, table=parted))
+        ):
+            found = again
+        split = parted if not found or found[1].table is parted else None
+    if not found or _has_figures_for_sides(found[1]):
+        found = _by_contents(replace(blank, table=(split or table).copy())) or found
     if not found:
-        raise unrecognised(Sheet(table, options, aliases))
+        raise unrecognised(blank)
     layout, sheet, claim = found
     used = {column for columns in sheet.roles.values() for column in columns}
-    for role, columns in sheet.given.items():
+    for role, columns in blank.given.items():
         if not used.issuperset(columns):
             raise UsageError(f"{table.name} reads as {layout.TITLE}, where {role} is no role. Leave it out.")
     checks.check(sheet, claim)
@@ -103,6 +113,11 @@ def _claimed(blank: Sheet) -> tuple[Any, Sheet, Any] | None:
             return layout, sheet, claim
         del sheet.table.notes[noted:]
     return None
+
+
+def _has_figures_for_sides(sheet: Sheet) -> bool:
+    """Under `Home` and `Away` there may be ids, or else the scores of names that stand elsewhere."""
+    return "a" in sheet.roles and "a" not in sheet.given and sheet.is_numeric(sheet.roles["a"][0])
 
 
 def _by_contents(sheet: Sheet) -> tuple[Any, Sheet, Any] | None:

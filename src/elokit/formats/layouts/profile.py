@@ -19,6 +19,7 @@ VERDICT = "verdict"  # W and L, or yes and no.
 
 _ROWS, _COLUMNS = 400, 60
 _MATES = re.compile(rf"\s*[/+&;,|{TEAM_JOINER}]\s*")
+_NO_NAME = re.compile(r'[:{}"=]|.{50}|^\d{9}')
 _FACTS = ("date", "time", "game", "kind", "stage", "season", "event", "venue", "pool", "category", "remark", "status")
 
 
@@ -52,6 +53,12 @@ class Profile:
     def is_fact(self) -> bool:
         """Whether the header says that this is about the game, and is neither a player nor a result."""
         return any(results_vocabulary().candidates(role, [self.title]) for role in _FACTS)
+
+    @property
+    def may_be_names(self) -> bool:
+        """Words, other than sentences, addresses and pieces of code."""
+        odd = sum(bool(_NO_NAME.search(name)) for name in self.people)
+        return self.kind == WORD and not self.is_fact and 5 * odd < len(self.people)
 
     @property
     def may_be_result(self) -> bool:

@@ -13,6 +13,7 @@ from itertools import pairwise
 from typing import Any
 
 from elokit.formats.cells.kinds import CLOCK, NUMBER, SCORE, WORD
+from elokit.formats.cells.numbers import place
 from elokit.formats.layouts.partners import opponents_in
 from elokit.formats.layouts.profile import VERDICT, Profile, game_keys, pools, profiles
 from elokit.formats.layouts.sheet import Sheet, give
@@ -52,7 +53,7 @@ def proposals(sheet: Sheet) -> list[Proposal]:
         for proposal in _row_a_game(sheet, seats, [column for column in columns if column.at not in seats])
     ]
     if not any(is_sure for _, is_sure in seatings):
-        found = [*_row_a_player(sheet, columns), *found, *_column_a_player(columns)]
+        found = [*_row_a_player(sheet, columns), *found] or list(_column_a_player(columns))
     return sorted(found, key=lambda proposal: not proposal.is_sure)
 
 
@@ -66,7 +67,7 @@ def _seatings(sheet: Sheet, columns: Columns) -> Iterator[tuple[list[int], bool]
         named = named_sides(sheet)
     except UsageError:
         return
-    words = [column for column in columns if column.kind == WORD and not column.is_fact]
+    words = [column for column in columns if column.may_be_names]
     if named and (sheet.given or not sheet.is_numeric(named.sides[0][0])):
         yield [column for side in named.sides for column in side], True
         return
@@ -77,15 +78,22 @@ def _seatings(sheet: Sheet, columns: Columns) -> Iterator[tuple[list[int], bool]
     if shared:
         return
     words = _without_repeats([column for column in words if not sheet.given.get("player")])
-    if len(words) == 2 and not opponents_in(sheet)[1:]:  # Everyone may have played just once, or on one side.
-        yield _at(words), len(groups(sheet, "score")) == 1 or any(c not in words and c.repeats(words) for c in columns)
-    for pair in pairwise(words) if len(words) > 2 else ():
-        pointers = {pair[0].title.lower(), pair[1].title.lower()}
-        if any(c.repeats(list(pair)) or set(c.values) == pointers for c in columns if c not in pair):
-            yield _at(list(pair)), True
-    ids = [column for column in columns if column.kind == NUMBER and all(map(str.isdecimal, column.values))]
-    for pool in pools([column for column in ids if min(column.numbers) > 99]) if not words else ():
-        yield _at(pool), False
+    for pair in map(list, pairwise(words)):  # Everyone may have played just once, or always on one side.
+        if any(c.repeats(pair) or _points_at(c, pair) for c in columns if c not in pair and c.kind == WORD):
+            yield _at(pair), True
+            return
+    if len(words) == 2 and not sheet.candidates("player") and not any(game_keys(word, columns) for word in words):
+        is_scored = any(c.kind == SCORE and words[0].at < c.at <= words[1].at + 1 for c in columns)
+        yield _at(words), is_scored or len(groups(sheet, "score")) == 1
+    # Ids recur and are never the same twice in a row, and they lie too far apart to be scores.
+    ids = [
+        c
+        for c in columns
+        if c.kind == NUMBER and max(c.numbers) > 20 * len(c.values) > 0 and len(c.values) < 0.7 * len(c.cells)
+    ]
+    for pool in pools(ids) if not words else ():
+        if all(len(set(row)) == len(row) for row in zip(*(column.cells for column in pool), strict=True)):
+            yield _at(pool), len(pool[0].cells) > 30
 
 
 def _without_repeats(pool: Columns) -> Columns:
@@ -102,7 +110,7 @@ def _row_a_game(sheet: Sheet, seats: list[int], others: Columns) -> Iterator[Pro
     seated = [Profile(c, table.header[c], [sheet.key(text) for text in table.head(c)[:400]]) for c in seats]
     figures = [column for column in others if column.may_be_result]
     winners = [c for c in others if c.kind == WORD and (c.repeats(seated) or _points_at(c, seated))]
-    if len(seats) > 2:
+    if len(seats) > 2 and not opponents_in(sheet):
         yield from _free_for_all(seated, figures, winners)
     found = []
     if len(seats) % 2 == 0:
@@ -111,8 +119,9 @@ def _row_a_game(sheet: Sheet, seats: list[int], others: Columns) -> Iterator[Pro
         yield from (replace(one, assumes=f"{assumes} {one.assumes}".strip()) for one in found)
         is_bare = not any(table.header) and len(seats) == 2 and not found and not figures
         order = "No column gives a result, so the first name in each row is taken for the winner."
-        yield Proposal({"winner": sides["a"], "loser": sides["b"]}, is_bare, order)
-    if len(seats) > 2:
+        if not found and not sheet.is_numeric(seats[0]):
+            yield Proposal({"winner": sides["a"], "loser": sides["b"]}, is_bare, order)
+    if len(seats) > 2 and not found and not figures:
         yield Proposal({"place": seats})
 
 
@@ -132,7 +141,7 @@ def _free_for_all(seats: Columns, figures: Columns, winners: Columns) -> Iterato
 def _two_sides(sheet: Sheet, seats: Columns) -> tuple[dict[str, list[int]], str]:
     """Team mates stand together, unless the columns that singles leave empty say otherwise."""
     at, half = _at(seats), len(seats) // 2
-    if (named := named_sides(sheet)) and len(named.sides) == 2:
+    if (named := named_sides(sheet)) and len(named.sides) == 2 and named.sides[0][0] in at:
         return {"a": named.sides[0], "b": named.sides[1]}, ""
     if half == 2 and all(seats[1].cells) and not all(seats[2].cells):
         return {"a": at[::2], "b": at[1::2]}, ""
@@ -197,9 +206,13 @@ def _row_a_player(sheet: Sheet, columns: Columns) -> Iterator[Proposal]:
     headed = sheet.given.get("player") or sheet.candidates("player")[:1]
     if opponents_in(sheet) and not headed:
         return
-    names = [column for column in columns if column.kind == WORD and 1 < len(column.values) < 0.7 * len(column.cells)]
+    names = [
+        column
+        for column in columns
+        if (column.may_be_names or column.at in headed) and 1 < len(column.values) < 0.7 * len(column.cells)
+    ]
     found = [(c, keys[0]) for c in names if (not headed or c.at in headed) and (keys := game_keys(c, columns))]
-    found.sort(key=lambda pair: len(pair[0].values))
+    found.sort(key=lambda pair: len(pair[0].values))  # Players come again more often than what they play as.
     for player, key in found[:2] or [(column, []) for column in columns if column.at in headed]:
         games = defaultdict(list)
         for row, game in enumerate(zip(*(column.cells for column in key), strict=True)):
@@ -212,7 +225,8 @@ def _row_a_player(sheet: Sheet, columns: Columns) -> Iterator[Proposal]:
         verdicts = [c for c in varying if c.kind == VERDICT and key]
         gains = [c for c in figures if min(c.numbers, default=0) < 0]  # Buy-ins and the like are never negative.
         choices = [("place", c) for c in ranks] or [("result", c) for c in verdicts]
-        is_sure = bool(key) and len(found) == 1 and len(choices or figures) == 1
+        is_likeliest = all(1.5 * len(player.values) < len(other.values) for other, _ in found if other is not player)
+        is_sure = bool(key) and is_likeliest and len(choices or figures) == 1
         choices += [("score", c) for c in dict.fromkeys(gains + figures) if c not in ranks]
         for rank, (role, column) in enumerate(choices[:4]):
             roles = {"player": [player.at], role: [column.at]} | ({"game": _at(key)} if key else {})
@@ -222,7 +236,7 @@ def _row_a_player(sheet: Sheet, columns: Columns) -> Iterator[Proposal]:
 
 def _column_a_player(columns: Columns) -> Iterator[Proposal]:
     """Or a column a game. Nothing in the cells tells this from a table of statistics, so it is never sure."""
-    figures = [column for column in columns if column.may_be_result]
+    figures = [column for column in columns if column.may_be_result and None not in map(place, column.values)]
     if len(figures) > 1 and all(column.title for column in figures):
         are_places = any(value[-1].isalpha() for value in figures[0].values) or min(figures[0].numbers) == 1
         roles = ("place", "score") if are_places else ("score",)

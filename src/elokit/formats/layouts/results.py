@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elokit.formats.cells.numbers import not_a_number, number_cells
-from elokit.formats.cells.words import flag, flags
+from elokit.formats.cells.words import flag, flags, remarks_of
 from elokit.formats.layouts.outcomes import (
     DRAW,
     FIRST,
@@ -22,6 +22,7 @@ from elokit.formats.layouts.outcomes import (
 from elokit.formats.layouts.sets import sets_won
 from elokit.formats.layouts.sheet import Facts, Sheet, give
 from elokit.formats.layouts.sides import Group, Teams
+from elokit.formats.tables.table import quoted
 from elokit.formats.vocabulary import is_word
 from elokit.model.arrays import Flags, Floats, Labels
 from elokit.model.remedies import option
@@ -62,19 +63,27 @@ def _stated(sheet: Sheet, role: str, group: Group, teams: Teams, facts: Facts) -
     table, column = sheet.table, sheet.roles[role][0]
     found = read_outcomes(sheet, role, group, teams)
     is_only = "score_a" not in sheet.roles
+    is_keepers = role == "result" and _turn_for_keeper(sheet, teams, found)
     if is_only and table.from_pandas and role == "result" and sheet.is_numeric(column):
         table.complain(
             np.flatnonzero(found.outcome == UNPLAYED),
             f"{table.title(column)} is NaN. Fill it in, or drop the row.",
         )
-    if is_only or role == "winner":
+    if (
+        role == "winner"
+        and not is_only
+        and "winner" not in sheet.given
+        and 2 * (found.outcome == UNKNOWN).sum() > len(table)
+    ):
+        table.note(f"{table.title(column)} does not name the sides as they are written, so the scores decide.")
+    elif is_only or role == "winner":
         unknown = np.flatnonzero(found.outcome == UNKNOWN)
         table.complain(unknown, lambda row: unknown_outcome(sheet, role, row, teams))
     _add_forfeits(facts, found.by_row("forfeit"))
     if (both_bad := found.by_row("both_bad")) is not None:
         facts.labels["verdict"] = Labels(both_bad.astype(np.int8), ["", "both bad"])
     is_away_first = group.family == "venue" and group.sides[1][0] < group.sides[0][0]
-    if is_away_first and role == "result" and is_only and found.by_row("first") is None:
+    if is_away_first and role == "result" and is_only and not is_keepers and found.by_row("first") is None:
         table.note(f"a win or a loss under {table.title(column)} is taken to be the home side's.")
     results = Results(found.outcome, shootout=found.by_row("shootout"))
     if (first := found.by_row("first")) is not None:
@@ -89,6 +98,28 @@ def _stated(sheet: Sheet, role: str, group: Group, teams: Teams, facts: Facts) -
     return results
 
 
+def _turn_for_keeper(sheet: Sheet, teams: Teams, found: Outcomes) -> bool:
+    """In a club's own list of games, "won" is said of the club, on whichever side it stands."""
+    is_verdict = [is_word("won", text) or is_word("lost", text) for text in found.cells.values[:20] if not flag(text)]
+    if len(sheet.table) < 4 or not any(is_verdict) or "result" in sheet.options.column or max(map(len, teams)) > 1:
+        return False
+    first, second = sheet.players(teams[0][0], teams[1][0]).codes.reshape(2, -1)
+    keepers = [code for code in (first[0], second[0]) if ((first == code) | (second == code)).all()]
+    if len(keepers) != 1 or not (first == keepers[0]).any() or not (away := second == keepers[0]).any():
+        return False
+    if "score_a" in sheet.roles:  # The scores show whom it is said of.
+        lead = np.subtract(*(number_cells(sheet.table, sheet.roles[role][0])[0] for role in ("score_a", "score_b")))
+        if np.nansum(np.sign(lead) * found.outcome * away) >= 0:
+            return False
+    found.outcome[away & (np.abs(found.outcome) == 1)] *= -1
+    name, title = quoted(teams[1][0][int(np.argmax(away))]), sheet.address(*sheet.roles["result"])
+    sheet.table.note(
+        f"a win is taken to be one for {name}, who is in every game. "
+        f"If it is the first side's, give {give(result=title)}."
+    )
+    return True
+
+
 def _add_forfeits(facts: Facts, forfeits: Flags | None) -> None:
     if forfeits is not None:
         facts.forfeit = forfeits if facts.forfeit is None else facts.forfeit | forfeits
@@ -101,7 +132,7 @@ def _scores(sheet: Sheet) -> tuple[Floats, Floats]:
         values, faulty = number_cells(table, column)
         faulty = np.array([row for row in faulty if not _is_put_off(table.cell(column, row))], np.intp)
         table.complain(faulty, lambda row, column=column: not_a_number(table, column, row))  # type: ignore[misc]
-        scores.append(values)
+        scores.append(values if values.flags.writeable or "remark" not in sheet.roles else values.copy())
     first, second = scores
     table.complain(
         np.flatnonzero((np.isnan(first) != np.isnan(second)) & table.sound()),
@@ -126,6 +157,11 @@ def _with_scores(sheet: Sheet, stated: Results | None, scores: tuple[Floats, Flo
         outcome[unscored] = UNPLAYED
         return Results(outcome, scores)
     said = stated.outcome
+    for column in sheet.roles.get("remark", []):
+        retired = np.flatnonzero(remarks_of(table, column, "retired") & (np.abs(said) == 1) & (said != outcome))
+        table.note_rows("went by the winner where the loser retired while level or ahead", retired[~unscored[retired]])
+        if len(retired):
+            first[retired], second[retired], unscored[retired], outcome[retired] = np.nan, np.nan, True, DRAW
     contrary = np.flatnonzero((said <= FIRST) & (outcome != DRAW) & (said != outcome) & table.sound())
     if not has_draws and "score_a" not in sheet.given and 5 * len(contrary) > len(table):
         titles = " and ".join(table.title(sheet.roles.pop(role)[0]) for role in ("score_a", "score_b"))
@@ -160,6 +196,10 @@ def _add_score_text(sheet: Sheet, group: Group, teams: Teams, results: Results, 
 
 
 def _add_found_scores(sheet: Sheet, group: Group, results: Results, found: Outcomes) -> None:
+    if (in_sets := found.by_row("in_sets")) is not None:  # Level sets beside a winner: the match was cut short.
+        unfinished = in_sets & (found.outcome == DRAW) & (np.abs(results.outcome) == 1)
+        sheet.table.note_rows("went by the winner where the sets are level", np.flatnonzero(unfinished))
+        found.outcome[unfinished] = UNKNOWN
     if group.family == "outcome":
         drawn = (found.outcome == DRAW) & (results.outcome == FIRST)
         sheet.table.note_rows(f"{sheet.table.title(sheet.roles['result'][0])} shows a draw", np.flatnonzero(drawn))
@@ -169,6 +209,7 @@ def _add_found_scores(sheet: Sheet, group: Group, results: Results, found: Outco
     if (first := found.by_row("first")) is None:
         return
     second, level = found.by_row("second"), found.outcome == DRAW
+    first[found.outcome == UNKNOWN] = second[found.outcome == UNKNOWN] = np.nan
     if not (found.outcome == SECOND).any():
         swapped = results.outcome == SECOND
         first, second = np.where(swapped, second, first), np.where(swapped, first, second)
@@ -180,6 +221,23 @@ def _add_found_scores(sheet: Sheet, group: Group, results: Results, found: Outco
     sheet.table.note_rows("took a winner at a level score for a win on a shoot-out", np.flatnonzero(level))
     results.scores, results.shootout = (first, second), np.where(level, results.outcome, DRAW).astype(np.int8)
     results.outcome[level] = DRAW
+
+
+def add_extra_time(sheet: Sheet, group: Group, teams: Teams, results: Results) -> None:
+    """The score after extra time stands for that of a level game."""
+    found = read_outcomes(sheet, "extra_time", group, teams)
+    sheet.table.complain(
+        np.flatnonzero(found.outcome == UNKNOWN), lambda row: unknown_outcome(sheet, "extra_time", row, teams)
+    )
+    played = (results.outcome == DRAW) & (found.outcome <= FIRST)
+    results.outcome[played] = found.outcome[played]
+    if results.scores and (first := found.by_row("first")) is not None:
+        is_total = (first >= results.scores[0]) & (found.by_row("second") >= results.scores[1])
+        one, other = (
+            np.where(played, late + np.where(is_total, 0, before), before)
+            for before, late in zip(results.scores, (first, found.by_row("second")), strict=True)
+        )
+        results.scores = one, other
 
 
 def add_shootouts(sheet: Sheet, group: Group, teams: Teams, results: Results) -> None:

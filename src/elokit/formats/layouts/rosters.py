@@ -1,49 +1,103 @@
-"""A row a game, with everyone who played in one cell and the winner in another."""
+"""A row a game, with everyone who played in one cell: beside the winner, beside a list of results, or in order."""
 
 from __future__ import annotations
 
+import math
 import re
 
 import numpy as np
 
+from elokit.formats.cells.numbers import is_blank, place
 from elokit.formats.layouts.seats import Seats, assembled
 from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.tables.table import TEAM_JOINER
+from elokit.formats.vocabulary import is_word, tokens
 from elokit.model.arrays import Labels
 from elokit.model.games import Games
 
-TITLE = "a row a game, with a list of players and the winner"
+TITLE = "a row a game, with a list of players"
 
-_BETWEEN = re.compile(rf"\s*[,;|{TEAM_JOINER}]\s*")
-
-
-def claim(sheet: Sheet) -> bool:
-    players, winner = sheet.find("player"), sheet.find("winner")
-    if players is None or winner is None or not sheet.mostly(players, _BETWEEN.search):
-        return False
-    # "Last, First" is one name if the winner is written that way too.
-    lists = set(sheet.table.sample(players))
-    return sheet.mostly(winner, lambda text: text not in lists and len(text) > 1) and not sheet.is_numeric(winner)
+_MARKS = (TEAM_JOINER, "|", ";", ">", ",")  # Where two are used, the earlier parts the sides and the later, team mates.
+_BETWEEN = re.compile(rf"\s*[{''.join(_MARKS)}]\s*")
 
 
-def read(sheet: Sheet, _: bool) -> Games:
+def claim(sheet: Sheet) -> str | None:
+    """The marks that part the sides."""
+    lists = [c for c in [*sheet.given.get("player", []), *sheet.free()[:60]] if sheet.mostly(c, _BETWEEN.search)]
+    figures = [
+        c
+        for c in (*sheet.given.get("place", []), *sheet.given.get("score", []), *lists)
+        if sheet.mostly(c, _is_figures)
+    ]
+    lists = [column for column in lists if column not in figures]
+    for players, results in ((players, results) for results in figures for players in lists):
+        if mark := _parallel(sheet, players, results):
+            ranked = any(
+                is_word("place", part) or part.startswith("rank") for part in tokens(sheet.table.header[results])
+            )
+            is_place = results in sheet.given.get("place", []) or (ranked and "score" not in sheet.given)
+            sheet.roles |= {"player": [players], "place" if is_place else "score": [results]}
+            return mark
+    if (players := sheet.find("player")) in lists and (winner := sheet.find("winner")) is not None:
+        # "Last, First" is one name if the winner is written that way too.
+        whole = set(sheet.table.sample(players))
+        is_one = sheet.mostly(winner, lambda text: text not in whole and len(text) > 1) and not sheet.is_numeric(winner)
+        return "".join(_MARKS) if is_one else None
+    if players is None and (ordered := [column for column in sheet.candidates("order") if column in lists]):
+        sheet.roles["player"] = ordered[:1]
+        sheet.table.note(f"the names under {sheet.table.title(ordered[0])} are taken to run from first to last.")
+        return next(mark for mark in _MARKS if mark in "".join(sheet.table.sample(ordered[0])))
+    return None
+
+
+def _is_figures(text: str) -> bool:
+    return len(parts := _BETWEEN.split(text)) > 1 and all(place(part) is not None for part in parts)
+
+
+def _parallel(sheet: Sheet, players: int, results: int) -> str | None:
+    """The mark that cuts nearly every list of players into as many sides as there are results."""
+    rows = [row for row in zip(*(sheet.table.head(c)[:200] for c in (players, results)), strict=True) if all(row)]
+    for mark in _MARKS:
+        if sum(names.count(mark) + 1 == len(_BETWEEN.split(figures)) for names, figures in rows) > 0.8 * len(rows):
+            return mark
+    return None
+
+
+def read(sheet: Sheet, marks: str) -> Games:
     table, facts = sheet.table, sheet.facts()
-    players, winners = (sheet.names(sheet.roles[role][0]) for role in ("player", "winner"))
+    role = next((role for role in ("winner", "place", "score") if role in sheet.roles), "player")
+    players, said = (sheet.names(sheet.roles[name][0]) for name in ("player", role))
 
     def listed(cell: str) -> list[str]:
-        return [sheet.aliases.get(sheet.key(name), name) for name in _BETWEEN.split(cell) if name]
+        return [sheet.aliases.get(sheet.key(name), name) for name in _BETWEEN.split(cell.strip()) if name]
 
-    rows, names, places, strangers = [], [], [], []
+    seats, faulty = [], []
     for row in range(len(table)):
-        played, won = listed(players[row]), set(map(sheet.key, listed(winners[row])))
-        if not won <= set(map(sheet.key, played)):
-            strangers.append(row)
-        rows += [row] * len(played)
-        names += played
-        places += [(1.0 if sheet.key(name) in won else 2.0) if won else np.nan for name in played]
+        sides = [team for cell in re.split(f"[{marks}]", players[row]) if (team := listed(cell))]
+        if (results := _results(sheet, role, sides, listed(said[row]))) is None:
+            faulty.append(row)
+        else:
+            seats += [(row, side, name, results[side]) for side, team in enumerate(sides) for name in team]
+    mismatch = f"{table.title(sheet.roles[role][0])} does not give one result for each side. Correct it."
     table.complain(
-        np.array(strangers, np.intp),
-        lambda row: sheet.no_such_winner(winners[row]),
+        np.array(faulty, np.intp), lambda row: sheet.no_such_winner(said[row]) if role == "winner" else mismatch
     )
-    game = np.array(rows, np.intp)
-    return assembled(sheet, Seats(row=game, game=game, names=Labels.of(names), place=np.array(places)), facts)
+    game, side, result = (
+        np.array([seat[part] for seat in seats], kind) for part, kind in ((0, int), (1, int), (3, float))
+    )
+    found = Seats(row=game, game=game, side=side, names=Labels.of(seat[2] for seat in seats))
+    setattr(found, "score" if role == "score" else "place", result)
+    return assembled(sheet, found, facts)
+
+
+def _results(sheet: Sheet, role: str, sides: list[list[str]], said: list[str]) -> list[float] | None:
+    """A place or a score for each side, or None if the cell does not fit them."""
+    if not said:
+        return [math.nan] * len(sides)
+    if role == "player":
+        return list(range(len(sides)))
+    if role == "winner":
+        won, keys = set(map(sheet.key, said)), [sheet.key(team[0]) for team in sides]
+        return [2.0 - (key in won) for key in keys] if won <= set(keys) else None
+    results = [value for text in said if (value := math.nan if is_blank(text) else place(text)) is not None]
+    return results if len(results) == len(said) == len(sides) else None

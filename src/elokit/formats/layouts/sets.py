@@ -33,12 +33,15 @@ def sets_in(sheet: Sheet, group: Group, columns: list[int]) -> Sets:
                 by_set[parts[at + 1]][header.side] = column
     sets = [[found[side] for side in sorted(found)] for found in by_set.values() if set(found) in ({-1}, {0, 1})]
     is_whole = len(sets) == len(by_set) > 1
+    sets += [[column] for column in columns if is_word("decider", " ".join(tokens(sheet.table.header[column])))][:1]
     return sets if is_whole and any(sheet.table.sample(columns[0]) for columns in sets) else []
 
 
 def sets_won(sheet: Sheet, group: Group) -> tuple[Floats, Floats]:
     sets = sets_in(sheet, group, sheet.roles["sets"])
     leads = np.array([_lead(sheet, group, columns) for columns in sets])
+    if is_word("decider", " ".join(tokens(sheet.table.header[sets[-1][0]]))):  # It may be a set's own tie-break.
+        leads[-1, np.nansum(np.sign(leads[:-1]), axis=0) != 0] = np.nan
     unplayed = np.where(np.isnan(leads).all(axis=0), np.nan, 0)
     sheet.table.note(f"a side's score is the number of sets that it won, from {sheet.table.title(sets[0][0])} on.")
     return (leads > 0).sum(axis=0) + unplayed, (leads < 0).sum(axis=0) + unplayed

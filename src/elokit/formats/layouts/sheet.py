@@ -31,8 +31,9 @@ ROLES = [
     *("game", "date", "time", "player", "side", "score", "place", "status"),
     *("a", "b", "score_a", "score_b", "result", "winner", "loser", "rating_a", "rating_b"),
     *("wins_a", "wins_b", "ties", "both_bad", "count"),
-    *("neutral", "home", "shootout", "forfeit", "venue", *LABEL_ROLES),
+    *("neutral", "home", "extra_time", "shootout", "forfeit", "venue", *LABEL_ROLES),
 ]
+_SHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 Test = Callable[[str], object]
 
 
@@ -132,7 +133,7 @@ class Sheet:
         if len(self.given.get("date", ())) == 2:
             self.roles["date"], self.roles["time"] = self.given["date"][:1], self.given["date"][1:]
         if self.find("date", holds_dates) is None:
-            self.find("date", lambda column: header_key(self.table.header[column]) in ("date", "datum", "fecha"))
+            self.find("date", self._is_headed_date)
         if "date" not in self.roles and "date" not in self.given:
             spelt = [c for c in self.free() if self.mostly(c, _is_spelt_date) and not self.is_numeric(c)]
             if len(spelt) == 1:
@@ -142,6 +143,17 @@ class Sheet:
                 )
         if "date" in self.roles:
             self.find("time", lambda column: self.mostly(column, lambda text: time_of_day(text) is not None))
+
+    def _is_headed_date(self, column: int) -> bool:
+        """A few bad dates are faults. A column of them, such as days without a year, cannot order the games."""
+        if header_key(self.table.header[column]) not in ("date", "datum", "fecha"):
+            return False
+        if len(values := self.table.sample(column, 20)) > 1:
+            self.table.note(
+                f"{quoted(values[0])} under {self.table.title(column)} is not a whole date, so the games are "
+                "undated and go in file order. To date them, write 2026-03-01."
+            )
+        return len(values) < 2
 
     def times(self) -> Floats | None:
         if (column := self.column("date")) is None:
@@ -169,6 +181,8 @@ class Sheet:
                 if unusable := [code for code, text in enumerate(cells.values) if text and name_fault(text)]:
                     message = f"the text under {table.title(column)} is too long, or invisible. Retype it."
                     table.complain(np.flatnonzero(np.isin(cells.codes, unusable)), message)
+                if role in ("season", "pool"):
+                    self._refuse_strays(column)
                 if any(cells.values):
                     facts.labels[role] = cells
         if (column := self.column("forfeit")) is not None:
@@ -182,6 +196,25 @@ class Sheet:
             facts.count = self.counts(column)
             table.complain(np.flatnonzero(np.isnan(facts.count) & table.sound()), "the count is empty. Fill it in.")
         return facts
+
+    def _refuse_strays(self, column: int) -> None:
+        """A stray cell would be a season or a pool of its own, and move ratings."""
+        table, values = self.table, [text for text in self.table.sample(column) if not is_blank(text)]
+
+        def is_stray(text: str) -> bool:
+            return bool(
+                _SHEET_ERROR.fullmatch(text)
+                or (text and is_blank(text) and values and any(map(str.isdigit, values[0])))
+            )
+
+        table.complain(
+            np.flatnonzero(table.test(column, is_stray))
+            if any(map(is_stray, table.sample(column, 10**4)))
+            else np.empty(0, int),
+            lambda row: (
+                f"{quoted(table.cell(column, row))} under {table.title(column)} names none. Correct it, or empty it."
+            ),
+        )
 
     def counts(self, column: int) -> Floats:
         values = numbers(self.table, column)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
+from elokit.formats.cells.numbers import number
 from elokit.formats.layouts.partners import is_partner, opponents_in, with_partners
 from elokit.formats.layouts.sheet import Sheet, give
 from elokit.formats.vocabulary import Sided, header_key, is_word, lexicon, sided, words
@@ -65,15 +66,20 @@ def named_sides(sheet: Sheet) -> Group | None:
 def _by_headers(sheet: Sheet) -> Group | None:
     given, table = sheet.given, sheet.table
     players, opponents = given.get("player") or sheet.candidates("player"), opponents_in(sheet)
+    partners = [column for column in sheet.free() if is_partner(table.header[column])]
+    if len(partners) == len(opponents) == 2 and not players and all(table.header[c][-1].isdigit() for c in partners):
+        return Group("number", (), 0, [partners, opponents])
     found = [] if given.get("player") else groups(sheet, "name")
     # Beside a column of names, figures under "W" and "L" are a record, not players.
-    found = [group for group in found if group.stem or not (players and sheet.is_numeric(group.sides[0][0]))]
+    found = [g for g in found if g.stem or not (players and sheet.mostly(g.sides[0][0], _is_figure, if_empty=True))]
     if found:
         best = _likeliest(sheet, found) if len(found) > 1 else found[0]
         # Beside `Opponent 1, Opponent 2`, `Player 1, Player 2` are team mates.
         if best.family in ("number", "letter", "spelt") and [len(side) for side in best.sides] == [1] * len(opponents):
             return Group("duel", (), 0, [[side[0] for side in best.sides], opponents])
         return best
+    if not players and opponents and (hosts := [c for c in sheet.free() if is_word("at_home", table.header[c])]):
+        return Group("venue", (), 0, [hosts[:1], opponents[:1]])
     if players and opponents and not given.get("place"):
         is_doubles = any(is_partner(table.header[column]) for column in sheet.free())
         return Group("duel", (), 0, [players[:1], opponents if is_doubles else opponents[:1]])
@@ -84,6 +90,10 @@ def _by_headers(sheet: Sheet) -> Group | None:
         return Group("outcome", (), 0, [winners[:1], losers[:1]])
     twins = [column for column in players if header_key(table.header[column]) == header_key(table.header[players[0]])]
     return Group("twins", (), 0, [[column] for column in twins]) if len(twins) > 1 else _other_half(sheet, "winner")
+
+
+def _is_figure(text: str) -> bool:
+    return number(text) is not None
 
 
 def _other_half(sheet: Sheet, role: str) -> Group | None:

@@ -70,7 +70,8 @@ def _is_dated(header: str) -> bool:
 def _is_night(header: str) -> bool:
     parts = tokens(header)
     is_numbered = len(parts) == 2 and is_word("night", parts[0]) and parts[1].isdecimal()
-    return is_numbered or _is_dated(header) or without_year(header)
+    is_month = len(parts) == 2 and parts[0].isalpha() and _is_dated(f"1 {header}")  # Sep 2026.
+    return is_numbered or is_month or _is_dated(header) or without_year(header)
 
 
 def read(sheet: Sheet, _: bool) -> Games:

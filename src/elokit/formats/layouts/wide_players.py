@@ -9,6 +9,8 @@ import numpy as np
 from elokit.formats.cells.dates import moment
 from elokit.formats.cells.numbers import number
 from elokit.formats.cells.words import unguarded
+from elokit.formats.layouts.partners import opponents_in
+from elokit.formats.layouts.profile import Profile
 from elokit.formats.layouts.seats import (
     Marks,
     Seats,
@@ -21,7 +23,7 @@ from elokit.formats.layouts.seats import (
 from elokit.formats.layouts.sheet import Sheet, give
 from elokit.formats.layouts.sides import named_sides
 from elokit.formats.tables.table import quoted
-from elokit.formats.vocabulary import is_word, results_vocabulary, tokens, words
+from elokit.formats.vocabulary import is_word, results_vocabulary, sided, tokens, words
 from elokit.model.arrays import Floats, Labels
 from elokit.model.errors import listing
 from elokit.model.games import Games
@@ -41,7 +43,7 @@ def claim(sheet: Sheet) -> bool:
             return True
     if given.keys() & {"a", "b", "player", "score", "place"} or sheet.candidates("player"):
         return False
-    if any(
+    if opponents_in(sheet) or any(
         sheet.is_numeric(c) for role in ("score", "result") for c in sheet.candidates(role) if not _is_total(sheet, c)
     ):
         return False
@@ -50,11 +52,19 @@ def claim(sheet: Sheet) -> bool:
     sheet.find_date()
     unknown = [c for c in sheet.free() if table.sample(c) and not _is_aside(table.header[c])]
     marked = [column for column in unknown if sheet.mostly(column, _is_mark)]
+    measured = [column for column in marked if _name_and_measure(table.header[column])[1]]
+    owners = tuple(f"{_name_and_measure(table.header[column])[0]} " for column in measured)
+    if len(owners) > 1:  # Beside `Ann Place`, `Ann Kart` is no player.
+        marked = [column for column in marked if column in measured or not table.header[column].startswith(owners)]
+        unknown = [column for column in unknown if column in marked or not table.header[column].startswith(owners)]
     players = _one_column_each(sheet, marked)
     titles = _names([table.header[column] for column in players])
-    if len(players) < 2 or not _could_be_names(titles) or _names_may_be_elsewhere(sheet, unknown, marked):
+    if len(players) < 2 or not _could_be_names(titles) or _are_statistics(sheet, players):
         return False
-    sheet.roles["score"] = players
+    if len(owners) < 3 and _names_may_be_elsewhere(sheet, unknown, marked):
+        return False
+    are_places = all(is_word("place", _name_and_measure(table.header[column])[1]) for column in players)
+    sheet.roles["place" if are_places else "score"] = players
     if not _find_winner(sheet, players) and given.get("winner"):
         return False
     table.note(f"each of these columns is taken for a player: {listing(titles, 12)}.")
@@ -92,6 +102,17 @@ def _find_winner(sheet: Sheet, players: list[int]) -> bool:
         return sheet.mostly(column, lambda text: sheet.key(text) in titles)
 
     return all(map(names_players, sheet.given.get("winner", []))) and sheet.find("winner", names_players) is not None
+
+
+def _are_statistics(sheet: Sheet, columns: list[int]) -> bool:
+    """Players' results are of one size, and are not headed as a side's score or a result."""
+    header = sheet.table.header
+    if any(((h := sided(header[c])) and h.what != "name" and len(h.stem) and h.family != "letter") for c in columns):
+        return True
+    figures = [sorted(map(abs, Profile(c, "", sheet.table.head(c)[:200]).numbers)) for c in columns]
+    sizes = [numbers[3 * len(numbers) // 4] for numbers in figures if len(numbers) > 5]
+    is_full = all(all(sheet.table.head(column)) for column in columns)
+    return is_full and max(sizes, default=0) > 30 * max(min(sizes, default=0), 1)
 
 
 def _could_be_names(titles: list[str]) -> bool:
@@ -136,6 +157,7 @@ def _is_mark(text: str) -> bool:
         number(text) is not None
         or (len(text) < 5 and outcome_place(text) is not None)
         or is_word("did_not_finish", text)
+        or is_word("did_not_start", text)
     )
 
 

@@ -33,7 +33,7 @@ class Request:
 
     knows: Callable[[str], bool]  # Whether a cell is a header with a meaning.
     wanted: Callable[[TextTable], Collection[int]]  # From the first rows, the columns worth loading.
-    fits: Callable[[TextTable], bool]  # Whether a sheet holds the kind of thing that is sought.
+    fits: Callable[[TextTable], int]  # How surely a sheet holds the kind of thing that is sought.
     no_header: bool = False
     sheet: str | None = None
     may_lack_header: bool = False  # Whether a first row that looks like the others is one of them.

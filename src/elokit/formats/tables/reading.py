@@ -58,7 +58,7 @@ def read_table(
     *,
     vocabulary: Vocabulary | None = None,
     wanted: Callable[[TextTable], Collection[int]] | None = None,
-    fits: Callable[[TextTable], bool] | None = None,
+    fits: Callable[[TextTable], int] | None = None,
     may_lack_header: bool = False,
 ) -> TextTable:
     """One file or frame, cleaned and filtered.
