@@ -11,24 +11,28 @@ if TYPE_CHECKING:
     from elokit.analysis.backtest import Backtest
     from elokit.analysis.simulate import simulate
     from elokit.analysis.tune import Tuning
+    from elokit.analysis.versus import Versus
     from elokit.api.audit import audit
     from elokit.api.backtest import backtest
     from elokit.api.board import board
     from elokit.api.calc import calc
     from elokit.api.chess import chess_norm, chess_performance, chess_report
     from elokit.api.chess_pair import chess_pair
+    from elokit.api.forecast import forecast
     from elokit.api.inputs import rate, read
     from elokit.api.match import match
     from elokit.api.near_matches import near_matches
     from elokit.api.rules import rules
     from elokit.api.site import site
     from elokit.api.tune import tune
+    from elokit.api.versus import versus
     from elokit.boards.board import Board
     from elokit.chess.norm_result import Norm
     from elokit.chess.titles import Requirement
     from elokit.engine.explanation import Explanation, Line
     from elokit.engine.ratings import Ratings
     from elokit.engine.standings import Rating
+    from elokit.forecasts.result import Forecast
     from elokit.league.league import League
     from elokit.league.receipt import Receipt
     from elokit.model.errors import DataError, ElokitError, ElokitWarning, Problem, RulesError, UsageError
@@ -46,6 +50,7 @@ __all__ = [
     "ElokitError",
     "ElokitWarning",
     "Explanation",
+    "Forecast",
     "Game",
     "Games",
     "League",
@@ -62,6 +67,7 @@ __all__ = [
     "Start",
     "Tuning",
     "UsageError",
+    "Versus",
     "audit",
     "backtest",
     "board",
@@ -70,6 +76,7 @@ __all__ = [
     "chess_pair",
     "chess_performance",
     "chess_report",
+    "forecast",
     "match",
     "near_matches",
     "plot",
@@ -79,6 +86,7 @@ __all__ = [
     "simulate",
     "site",
     "tune",
+    "versus",
     "write",
 ]
 
@@ -87,24 +95,28 @@ _NAMES = {
     "analysis.backtest": "Backtest",
     "analysis.simulate": "simulate",
     "analysis.tune": "Tuning",
+    "analysis.versus": "Versus",
     "api.audit": "audit",
     "api.backtest": "backtest",
     "api.board": "board",
     "api.calc": "calc",
     "api.chess": "chess_norm chess_performance chess_report",
     "api.chess_pair": "chess_pair",
+    "api.forecast": "forecast",
     "api.inputs": "rate read",
     "api.match": "match",
     "api.near_matches": "near_matches",
     "api.rules": "rules",
     "api.site": "site",
     "api.tune": "tune",
+    "api.versus": "versus",
     "boards.board": "Board",
     "chess.norm_result": "Norm",
     "chess.titles": "Requirement",
     "engine.explanation": "Explanation Line",
     "engine.ratings": "Ratings",
     "engine.standings": "Rating",
+    "forecasts.result": "Forecast",
     "league.league": "League",
     "league.receipt": "Receipt",
     "model.errors": "DataError ElokitError ElokitWarning Problem RulesError UsageError",

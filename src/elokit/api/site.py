@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
 from elokit.api.board import board
 from elokit.api.board_choice import is_board
+from elokit.api.forecast import forecasts_for_a_site
 from elokit.api.inputs import AnySource, ratings_for
 from elokit.boards.board import Board
-from elokit.engine.ratings import Ratings
+from elokit.engine.queries import only_pool
+from elokit.engine.ratings import Ratings, rated_pools
+from elokit.forecasts.result import Forecast
 from elokit.model.errors import UsageError
 from elokit.model.options import ReadKeywords
 from elokit.model.times import When
@@ -29,6 +33,7 @@ def site(
     title: str | None = None,
     start: Any = None,
     as_of: When | None = None,
+    forecasts: Sequence[Forecast] | None = None,
     **reading: Unpack[ReadKeywords],
 ) -> Path:
     """Publish a static website, which needs no server and no network.
@@ -40,6 +45,8 @@ def site(
         title: By default, the file's name.
         start: Starting ratings, as for `rate`.
         as_of: The day or instant to show.
+        forecasts: Results of `forecast`, one of each kind, for a page each. By default, what the source's own
+            fixtures allow.
         **reading: The options of `read`.
 
     Returns:
@@ -52,7 +59,8 @@ def site(
                 raise UsageError("this board is counted already, so only a title can be given with it.")
             add_board_pages(draft, source, title)
         elif isinstance(source, Ratings) or not is_board(source, rules):
-            add_rating_pages(draft, ratings_for(source, rules, start=start, as_of=as_of, **reading), title)
+            ratings = ratings_for(source, rules, start=start, as_of=as_of, **reading)
+            add_rating_pages(draft, ratings, title, _by_pool(ratings, forecasts))
         elif start is None:
             add_board_pages(draft, board(source, rules, as_of=as_of, **reading), title)
         else:
@@ -60,6 +68,16 @@ def site(
         for name in ASSETS:
             draft.add(name, asset(name))
     return Path(folder) / "index.html"
+
+
+def _by_pool(ratings: Ratings, forecasts: Sequence[Forecast] | None) -> dict[str, Sequence[Forecast]]:
+    rated = rated_pools(ratings)
+    names = [pool.name for pool in rated.shown]
+    if forecasts is None:
+        return {name: forecasts_for_a_site(ratings.pool(name) if len(names) > 1 else ratings, {}) for name in names}
+    if not all(isinstance(each, Forecast) for each in forecasts) or len({f.kind for f in forecasts}) < len(forecasts):
+        raise UsageError("forecasts must be results of elokit.forecast, at most one of each kind.")
+    return {only_pool(rated, names): forecasts} if forecasts else {}
 
 
 def default_title(source: object) -> str:

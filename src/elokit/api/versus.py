@@ -50,7 +50,7 @@ def versus(
     return versus_in(job_for(source, rules, as_of=as_of, reading=reading), players, pool, pairs=pairs, test=test)
 
 
-def sequential_test(sprt: Sequence[float] | None, *, logistic: bool) -> SequentialTest | None:
+def sequential_test(sprt: Sequence[float | str] | None, *, logistic: bool) -> SequentialTest | None:
     if sprt is None and logistic:
         raise UsageError(f"{option(logistic=True)} describes a test's bounds. Give them with {option(sprt=...)}.")
     if sprt is None:

@@ -26,11 +26,17 @@ COMMANDS = {
         "history": "ratings:history",
         "explain": "ratings:explain",
         "predict": "ratings:predict",
+        "forecast": "forecast:command",
         "calc": "calc:command",
         "match": "match:command",
     },
     "Files and rules": {"read": "read:command", "rules": "rules:command", "site": "site:command"},
-    "Evidence": {"backtest": "evidence:backtest", "tune": "evidence:tune", "audit": "audit:command"},
+    "Evidence": {
+        "backtest": "evidence:backtest",
+        "tune": "evidence:tune",
+        "versus": "versus:command",
+        "audit": "audit:command",
+    },
     "Chess, boards and leagues": {
         "chess": "chess:command",
         "board": "board:command",

@@ -8,6 +8,7 @@ import typer
 
 from elokit.cli import parsing
 from elokit.cli.console import clear_progress, say
+from elokit.cli.forecast import Ahead
 from elokit.cli.groups import with_groups
 from elokit.cli.options import Input, Sources
 from elokit.model.errors import UsageError
@@ -18,6 +19,7 @@ from elokit.report.terminal import printable
 def command(
     sources: Sources,
     given: Input,
+    ahead: Ahead,
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="DIR", help="A new folder, or that of an earlier site.")
     ],
@@ -25,13 +27,16 @@ def command(
         str | None, typer.Option("--title", metavar="TEXT", help="The site's name. Default: the file's.")
     ] = None,
 ) -> None:
-    """A website to send to a league: standings, a page a player, and the rules."""
+    """A website: standings, a page a player, forecasts and the rules."""
     from elokit.api.board import board_for_call
     from elokit.api.board_choice import is_board
+    from elokit.api.forecast import forecasts_for_a_site
     from elokit.api.site import default_title, site
 
     title = title or default_title(sources)
     if is_board(sources, given.rules):
+        if ahead != Ahead():
+            raise UsageError("a forecast needs ratings. Give the league table as --board, and not as --rules.")
         if given.start or given.pool:
             raise UsageError("a board has no starting ratings and no pools. Leave out --start and --pool.")
         settings, reading = parsing.settings(given.settings), given.reading.given()
@@ -40,6 +45,11 @@ def command(
             say(f"Note: {note}")
         front_page = site(counted, output, title=title)
     else:
-        front_page = site(given.ratings(sources), output, title=title)
+        ratings, forecasts = given.ratings(sources), None
+        if ahead != Ahead():
+            forecasts = forecasts_for_a_site(ratings, given.reading.given(), **vars(ahead))
+            for note in dict.fromkeys(note for forecast in forecasts for note in forecast.notes):
+                say(f"Note: {note}")
+        front_page = site(ratings, output, title=title, forecasts=forecasts)
     clear_progress()
     print(printable(f"Open {front_page} in a browser."))

@@ -33,6 +33,12 @@ _Table: TypeAlias = "str | os.PathLike[str] | IO[bytes] | pl.DataFrame | pl.Lazy
 Source: TypeAlias = "_Table | Games | Game | Iterable[_Table] | Iterable[Game]"
 
 
+class NoResultsError(DataError):
+    """The source was understood, but no game in it has a result. `games` holds any fixtures."""
+
+    games: Games
+
+
 def read_games(source: Source, options: ReadOptions = DEFAULTS) -> Games:
     """Checked games in order of entry."""
     return read_sources(source, options)[0]
@@ -60,7 +66,9 @@ def read_sources(source: Source, options: ReadOptions = DEFAULTS) -> tuple[Games
     games = replace(games, notes=list(map(str, games.notes)))
     if not len(games):
         empty = Problem("there are no games with a result. Add a row for each.", readings[0].name)
-        raise DataError(empty, *games.notes)
+        failure = NoResultsError(empty, *games.notes)
+        failure.games = games
+        raise failure
     if not options.exact_names and (advice := spelling_advice(games)):
         games = replace(games, notes=[*games.notes, advice])
     return games, readings

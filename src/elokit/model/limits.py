@@ -13,3 +13,7 @@ COLUMNS = 20_000
 SHEET_CELLS = 50_000_000
 LINE_LENGTH = 16 * 2**20
 MISSING_CELLS = 20_000_000  # Those that short rows, or records without some keys, leave out.
+FIXTURES = 100_000
+TABLE_PLAYERS = 500  # In one simulated table.
+BRACKET_SLOTS = 512
+SIMULATED_GAMES = 2_000_000_000  # Runs times games.

@@ -38,6 +38,10 @@ def reworded(message: str, wording: Callable[[dict[str, Any]], str]) -> str:
     return _WRITTEN.sub(replacement, message)
 
 
+def has_options(message: str) -> bool:
+    return _WRITTEN.search(message) is not None
+
+
 def as_flags(options: Mapping[str, Any]) -> str:
     """The options as they are typed in a shell."""
     return " ".join(flag for name, value in options.items() for flag in _flags(name, value))

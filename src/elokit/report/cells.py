@@ -17,6 +17,7 @@ _SPECS = {
     "expected": ".2f",
 }
 _TRUNCATED = "truncated"
+CHANCE = "chance"  # A format: see `chance_text`.
 _ON_THE_RATING_SCALE = ("rating", "before", "after", "peak", "deviation", "lower", "upper", "visible")
 
 
@@ -31,6 +32,16 @@ def rating_formats(rules: RatingRules, decimals: int | None = None) -> dict[str,
     return number_formats(rules.decimals if decimals is None else decimals) | cut
 
 
+def chance_text(chance: float, decimals: int = 1) -> str:
+    """A percentage. Only what is impossible is 0%, and only what is certain is 100%."""
+    least = 10.0 ** (-2 - decimals)
+    if chance in (0, 1):
+        return f"{chance:.0%}"
+    if chance < least or chance > 1 - least:
+        return f"<{least:.{decimals}%}" if chance < least else f">{1 - least:.{decimals}%}"
+    return f"{chance:.{decimals}%}"
+
+
 def cell_text(column: str, value: Any, formats: Mapping[str, str]) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
@@ -40,6 +51,8 @@ def cell_text(column: str, value: Any, formats: Mapping[str, str]) -> str:
         return str(value)
     if formats.get(column) == _TRUNCATED:
         return str(math.trunc(value))
+    if formats.get(column) == CHANCE:
+        return chance_text(value)
     value *= 1 + 1e-12  # Python would round an exact half to even.
     text = format(value, formats[column]) if column in formats else f"{value:.2f}".rstrip("0").rstrip(".")
     return text if text.strip("+-0.%") else text.lstrip("+-")

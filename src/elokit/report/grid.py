@@ -25,6 +25,7 @@ class Cell(NamedTuple):
     note: str = ""
     drawing: Drawing | None = None
     button: tuple[str, str] | None = None  # Its name and value, in the form around the table.
+    shade: int = 0  # From 0 to 8, in a heat map.
 
 
 class Column(NamedTuple):

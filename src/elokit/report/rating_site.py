@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import IO
 
@@ -16,6 +16,7 @@ from elokit.engine.explanation import Explanation, explain, explanations
 from elokit.engine.history import SeatValues, seat_values
 from elokit.engine.pool import Pool
 from elokit.engine.ratings import Ratings, rated_pools
+from elokit.forecasts.result import Forecast
 from elokit.model import progress
 from elokit.model.errors import counted
 from elokit.model.table import Columns, as_columns, as_rows, row_count
@@ -23,6 +24,7 @@ from elokit.model.times import day_of
 from elokit.report.addresses import file_stem
 from elokit.report.cells import rating_formats
 from elokit.report.folder import Draft
+from elokit.report.forecast_site import add_forecast_pages, menu_of
 from elokit.report.grid import day_text, standings_grid
 from elokit.report.html import pool_title, templates
 from elokit.report.profile import profile
@@ -34,7 +36,8 @@ BYTES_OF_GAMES_ON_A_PAGE = 600_000  # Large rooms have long explanations.
 _LEADERS = 10
 
 
-def add_rating_pages(draft: Draft, ratings: Ratings, title: str) -> None:
+def add_rating_pages(draft: Draft, ratings: Ratings, title: str, forecasts: Mapping[str, Sequence[Forecast]]) -> None:
+    """`forecasts` are by the name of their pool."""
     names = [pool.name for pool in rated_pools(ratings).shown]
     names += ratings.pools if names == [""] else ()
     folders = {name: f"pools/{file_stem(name)}/" if name and len(names) > 1 else "" for name in names}
@@ -45,7 +48,11 @@ def add_rating_pages(draft: Draft, ratings: Ratings, title: str) -> None:
         own = ratings.pool(name)
         table = queries.standings(rated_pools(own)).table
         section = replace(root, folder=folder, players=set(table["player"]), naming=rated_pools(own).naming)
+        section = replace(section, pages=menu_of(forecasts.get(name, ())))
+        root = root if folder else replace(root, pages=section.pages)
         _add_pool(section, own, table)
+        for forecast in forecasts.get(name, ()):
+            add_forecast_pages(section, forecast)
         leaders.append((name, folder, standings_grid(as_columns(table, limit=_LEADERS), root.formats, _in(section))))
     if "" not in folders.values():
         root.add("index.html", "pools.html", pools=leaders)

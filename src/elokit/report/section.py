@@ -26,11 +26,13 @@ class Section:
     tabs: Sequence[tuple[str, str]] = ()  # The name and folder of every section.
     formats: Mapping[str, str] = field(default_factory=dict)
     naming: Naming = FOLDED
+    pages: Sequence[tuple[str, str]] = ()  # The name and file of each further page in its menu.
 
     def frame(self, file: str) -> Frame:
         root = "../" * (self.folder + file).count("/")
         players = "" if file.startswith("players/") else "players/"
-        menu = {"Standings": f"{self.folder}index.html", "Rules": "rules.html"}
+        own = {text: self.folder + path for text, path in (("Standings", "index.html"), *self.pages)}
+        menu = own | {"Rules": "rules.html"}
         return Frame(
             title=self.title,
             home=f"{root}index.html",

@@ -1,0 +1,1 @@
+"""What is still to come: fixtures, the end of a season, and knockouts."""
