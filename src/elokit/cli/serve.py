@@ -23,6 +23,15 @@ def command(
     host: Annotated[
         str, typer.Option("--host", metavar="ADDRESS", help="0.0.0.0 lets other machines connect.")
     ] = "127.0.0.1",
+    public_url: Annotated[
+        str | None,
+        typer.Option(
+            "--public-url",
+            metavar="URL",
+            envvar="ELOKIT_PUBLIC_URL",
+            help="Behind a proxy: the address that visitors use, such as https://club.example/ladder.",
+        ),
+    ] = None,
     demo: Annotated[bool, typer.Option("--demo", help="Show an invented league, and forget it afterwards.")] = False,
     write_limit: Annotated[
         float, typer.Option("--write-limit", metavar="N", min=0.001, help="Writes a second for each token.")
@@ -50,7 +59,8 @@ def command(
             say(f"To make changes, sign in with the token {league.add_token('admin', name='demo')}")
         else:
             league = stack.enter_context(opened(address))
-        app = create_app(league, write_limit=write_limit, body_limit=body_limit)
+        app = create_app(league, write_limit=write_limit, body_limit=body_limit, public_url=public_url)
         listener = stack.enter_context(running.listen(host, port))
-        say(f"Serving on {running.url_of(listener)} (Ctrl+C stops it)")
+        behind = f" for {public_url}" if public_url else ""
+        say(f"Serving on {running.url_of(listener)}{behind} (Ctrl+C stops it)")
         running.run(app, listener)

@@ -13,6 +13,7 @@ from elokit.league.league import League
 from elokit.server import api, faults, pages
 from elokit.server.access import Service, WriteLimit
 from elokit.server.limits import BODY_BYTES, WRITES_PER_SECOND
+from elokit.server.proxy import AtPublicUrl, HeadAsGet, PublicUrl
 
 
 def create_app(
@@ -20,6 +21,7 @@ def create_app(
     *,
     write_limit: float = WRITES_PER_SECOND,
     body_limit: int = BODY_BYTES,
+    public_url: str | None = None,
     clock: Callable[[], datetime] | None = None,
 ) -> FastAPI:
     # FastAPI's own documentation pages would load scripts from elsewhere, so only the description is served.
@@ -35,4 +37,7 @@ def create_app(
     faults.install(app, body_limit)
     api.install(app)
     pages.install(app)
+    app.add_middleware(HeadAsGet)
+    if public_url:
+        app.add_middleware(AtPublicUrl, url=PublicUrl.of(public_url))
     return app

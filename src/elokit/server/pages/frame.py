@@ -86,6 +86,8 @@ def _answer(request: PageRequest, role: str | None, view: View) -> Response:
         request.text("csrf").encode(errors="replace"), request.csrf.encode()
     ):
         raise HTTPException(403, "this form is out of date. Go back, load the page afresh and send it again.")
+    if "once" in request.form:
+        return request.sent_forms.once(request.form_key, lambda: view(request))
     return view(request)
 
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import hmac
+import secrets
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
-from fastapi import Request
+from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData, ImmutableMultiDict
 
@@ -20,11 +21,13 @@ from elokit.model.names import fold
 from elokit.report.cells import number_formats, rating_formats
 from elokit.report.html import Frame, Link, Pager, pool_title, templates
 from elokit.server.access import service_of
+from elokit.server.pages.sending import Preview, SentForms
 from elokit.server.remedies import for_page
 from elokit.systems.base import RatingRules
 
 T = TypeVar("T")
 _LAST_PAGE = 1_000_000
+_COOKIE_SECONDS = 90 * 86_400
 
 
 class PageRequest:
@@ -32,9 +35,8 @@ class PageRequest:
         self.http, self.service = http, service_of(http)
         self.league = self.service.league
         self.form = FormData()
-        # Browsers share cookies between ports, and one machine may serve several leagues.
-        self.cookie_name = f"elokit-{http.url.port}" if http.url.port else "elokit"
-        self.token = http.cookies.get(self.cookie_name)
+        self.sent_forms: SentForms = http.app.state.sent_forms
+        self.token = self.cookie()
 
     @cached_property
     def holder(self) -> Holder | None:
@@ -50,7 +52,11 @@ class PageRequest:
     @property
     def csrf(self) -> str:
         """Only someone who holds the token can work this out, so no server has to remember it."""
-        return hmac.new((self.token or "").encode(errors="replace"), b"elokit form", hashlib.sha256).hexdigest()
+        return self._signed("elokit form")
+
+    def _signed(self, text: str) -> str:
+        key, message = ((part or "").encode(errors="replace") for part in (self.token, text))
+        return hmac.new(key, message, hashlib.sha256).hexdigest()
 
     @cached_property
     def summary(self) -> Summary:
@@ -102,11 +108,69 @@ class PageRequest:
             raise UnknownError(f"there is no pool {self.text('pool')!r:.60}. This league's pools: {known}.")
         return names[fold(self.text("pool"))]
 
+    # Forms that change something.
+
+    @cached_property
+    def once(self) -> str:
+        """It goes out with this page's forms, to tell a form sent again from a like one filled in afresh."""
+        return secrets.token_hex(8)
+
+    @cached_property
+    def form_key(self) -> str:
+        """The same whenever one person sends one form with the same things in it."""
+        sent = [(name, v if isinstance(v, str) else (v.filename, v.size)) for name, v in self.form.multi_items()]
+        return self._signed(repr((self.http.url.path, sent)))[:32]
+
+    def preview(self, *what: object, pressed: bool | None = None) -> Preview:
+        """`what` is the change that was asked for, and whatever in the league it rests on, as plain values.
+
+        The change may be made only if `is_confirmed`. The button is named `confirm`, unless `pressed` is given.
+        """
+        seal = self._signed(repr(what))[:32]
+        pressed = self.http.method == "POST" and ("confirm" in self.form if pressed is None else pressed)
+        is_from_script = "once" not in self.form and "seal" not in self.form  # It saw no preview, and means it.
+        matches = is_from_script or self.text("seal") == seal
+        return Preview(seal, pressed and matches, pressed and not matches)
+
+    def saved(self, template: str = "done.html", **values: Any) -> RedirectResponse:
+        """Tell what a form did on a page of its own, which can be reloaded without sending the form again."""
+        self.sent_forms.keep_report(self._signed(self.form_key), template, values)
+        return self.redirect("/saved", form=self.form_key)
+
+    def saved_report(self) -> tuple[str, dict[str, Any]] | None:
+        return self.sent_forms.report(self._signed(self.text("form")))
+
+    # Cookies. Browsers share them between ports, and one machine may serve several leagues.
+
+    def _cookie_name(self, name: str) -> str:
+        parts = ["elokit", self.http.url.port, *self.url("/").split("/"), name]
+        return "-".join(str(part) for part in parts if part)
+
+    def cookie(self, name: str = "") -> str | None:
+        """The one without a name holds the token."""
+        return self.http.cookies.get(self._cookie_name(name))
+
+    def set_cookie(self, response: Response, value: str | None, name: str = "") -> None:
+        """None removes it."""
+        response.set_cookie(
+            self._cookie_name(name),
+            value or "",
+            0 if value is None else _COOKIE_SECONDS,
+            path=self.url("/"),
+            secure=self.http.url.scheme == "https",
+            httponly=True,
+            samesite="lax",
+        )
+
     # Links and responses.
 
     def url(self, path: str, **query: Any) -> str:
         given = urlencode({name: value for name, value in query.items() if value is not None}, doseq=True)
         return f"{self.http.scope.get('root_path', '')}{quote(path)}{'?' if given else ''}{given}"
+
+    def full_url(self, path: str, **query: Any) -> str:
+        """For a link that leaves the site: in a QR code, a chat or an invitation."""
+        return f"{self.http.url.scheme}://{self.http.url.netloc}{self.url(path, **query)}"
 
     def in_pool(self, pool: str) -> str | None:
         """A link need not name the only pool."""

@@ -10,7 +10,6 @@ from elokit.server.pages.frame import ANYONE, Pages
 from elokit.server.pages.request import PageRequest
 
 pages = Pages()
-_COOKIE_SECONDS = 90 * 86_400
 _OWN_PATH = re.compile(r"/(?!/)[A-Za-z0-9/?&=%+._~:-]*")
 
 
@@ -28,21 +27,18 @@ def sign_in(request: PageRequest) -> Response:
     response = Response(
         status_code=303, headers={"Location": wanted if _OWN_PATH.fullmatch(wanted) else request.url("/")}
     )
-    is_secure = request.http.url.scheme == "https"
-    response.set_cookie(
-        request.cookie_name,
-        token,
-        _COOKIE_SECONDS,
-        path=request.url("/"),
-        secure=is_secure,
-        httponly=True,
-        samesite="lax",
-    )
+    request.set_cookie(response, token)
     return response
+
+
+@pages.get("/saved")
+def saved(request: PageRequest) -> Response:
+    report = request.saved_report()
+    return request.redirect("/") if report is None else request.show(report[0], **report[1])
 
 
 @pages.post("/sign-out", "reader")
 def sign_out(request: PageRequest) -> Response:
     response = request.redirect("/")
-    response.delete_cookie(request.cookie_name, path=request.url("/"))
+    request.set_cookie(response, None)
     return response
