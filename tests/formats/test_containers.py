@@ -181,6 +181,12 @@ def test_a_merged_cell_holds_for_each_of_its_rows():
     assert [game.date for game in games_in(stream.getvalue())] == [DAYS[0]] * 2
 
 
+def test_a_scrap_of_workings_is_not_taken_for_the_results():
+    book = workbook(Log=[("?", "!")] + [(f"note {n}", "") for n in range(80)], Sums=[("Ka", "Kb"), (1, 2), (4, 3)])
+    with pytest.raises(DataError, match="sheet='Log'"):
+        games_in(book)
+
+
 def test_markdown_marks_are_no_part_of_a_name():
     assert brief(games_in("|winner|loser|\n|--|--|\n|**Ann**|[Bob](bob.md)|\n|`Bob`|Ann|")) == "Ann > Bob; Bob > Ann"
 

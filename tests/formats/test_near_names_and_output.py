@@ -25,6 +25,26 @@ def test_near_matches_serve_as_aliases():
     assert elokit.near_matches(file(CLUBS), exact_names=True) == {}
 
 
+def test_loose_matches_take_in_initials_and_middle_names():
+    names = ["Varn, Ilka", "Ilka Maria Varn", "Oakes, B", "Bram Oakes", "Tovi Varn"]
+    assert (spellings.alike(names), spellings.alike(names, loosely=True)) == ([], [(0, 1), (2, 3)])
+
+
+@pytest.mark.parametrize("text", ["winner,loser\naB3x,Ab3X\n", '[White "aB3x"]\n[Black "Ab3X"]\n[Result "1-0"]\n\n1-0'])
+def test_exact_names_hold_in_aliases_and_starts(text):
+    start = {"aB3x": 1600, "Ab3X": 1400}
+    ratings = elokit.rate(file(text), elokit.rules("elo", k=0), start=start, alias={"Ab3X": "Bo"}, exact_names=True)
+    assert (ratings["aB3x"].rating, ratings["Bo"].rating) == (1600, 1400)
+
+
+@pytest.mark.parametrize("times", [("T18:00-05:00", "T19:00-05:00", "T20:00-05:00"), ("T19:00-05:00",), (" 00:00:00",)])
+def test_a_days_board_counts_the_local_day(times):
+    games = games_in("date,winner,loser\n" + "".join(f"2026-03-01{time},Ann,Bob\n" for time in times))
+    rules = elokit.rules("league-table", timezone="America/New_York")
+    standings = elokit.board(games, rules, window="day", as_of="2026-03-01").standings()
+    assert standings["games"].to_list() == [len(times)] * 2
+
+
 def test_too_many_names_are_refused(monkeypatch):
     games = games_in(CLUBS)
     monkeypatch.setattr(spellings, "MOST_NAMES", 3)

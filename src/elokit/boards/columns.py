@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -12,7 +11,7 @@ import polars as pl
 
 from elokit.boards.days import DAY, Calendar, microseconds
 from elokit.formats.cells import words
-from elokit.formats.cells.dates import dates, moment, time_of_day
+from elokit.formats.cells.dates import HAS_CLOCK, dates, moment, time_of_day
 from elokit.formats.tables.table import TextTable, quoted
 from elokit.formats.vocabulary import Vocabulary, phrases, tokens
 from elokit.model.arrays import Flags, Floats, Ints, Labels
@@ -23,7 +22,6 @@ from elokit.systems.boards.schema import Schema
 _VERDICTS = dict.fromkeys(("correct", "right", "✓", "✔"), True) | dict.fromkeys(("incorrect", "wrong", "✗", "✘"), False)
 _IN_A_SECOND = {"ms": 1000, "millis": 1000, "milliseconds": 1000, "min": 1 / 60, "mins": 1 / 60, "minutes": 1 / 60}
 _PIECE = 2**17
-_HAS_CLOCK = re.compile(r"\d[:ht]\d|\d ?[ap]\.? ?m\b|\d{9}|\de", re.IGNORECASE)
 
 
 @cache
@@ -152,5 +150,5 @@ def _bare_days(table: TextTable, cells: Labels | pl.Series, at_midnight: Flags, 
     rows = np.flatnonzero(at_midnight)
     if len(rows):
         only = cells.take(rows) if isinstance(cells, Labels) else cells.gather(rows)
-        at_midnight[rows] = ~TextTable(table.name, [""], [only], rows).test(0, _HAS_CLOCK.search)
+        at_midnight[rows] = ~TextTable(table.name, [""], [only], rows).test(0, HAS_CLOCK.search)
     return at_midnight

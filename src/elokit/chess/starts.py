@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
 
+from elokit.formats.spellings import MOST_NAMES, alike
 from elokit.formats.starts import read_starts
 from elokit.model.errors import listing, warn
 from elokit.model.games import Games
-from elokit.model.names import fold
 from elokit.model.reading import ReadOptions
 from elokit.model.remedies import option
 from elokit.model.start import Start
-
-_MOST_COMPARISONS = 200_000
 
 
 def starts_for(games: Games, start: Any, options: ReadOptions) -> list[Start]:
@@ -43,26 +38,10 @@ def _warn_of_misspellings(games: Games, starts: Sequence[Start]) -> None:
     known = {key(start.player) for start in starts} | {games.player_keys[code] for code in printed}
     unrated = [name for each, name in present.items() if each not in known]
     idle = [start.player for start in starts if start.rating and key(start.player) not in present]
-    if pairs := [f"{name!r} (like {other!r})" for name, other in _near_matches(unrated, idle)]:
+    names = [*unrated, *idle[:MOST_NAMES]] if unrated else []
+    like = {names[one]: names[other] for one, other in alike(names, loosely=True) if one < len(unrated) <= other}
+    if pairs := [f"{name!r} (like {other!r})" for name, other in like.items()]:
         warn(
             f"No rating for {listing(pairs)}, though a similar name has one and played no game. "
             f"If that is one player, correct the spelling or give {option(alias=...)}."
         )
-
-
-def _near_matches(names: Sequence[str], others: Sequence[str]) -> Iterable[tuple[str, str]]:
-    """Word order does not matter, and numbers must agree. In a long list, so must the first letters."""
-    initials = 0 if len(names) * len(others) <= _MOST_COMPARISONS else 3
-
-    def keys(name: str) -> tuple[tuple[str, ...], str]:
-        spelling = " ".join(sorted(re.findall(r"\w+", fold(name))))
-        return (spelling[:initials], *re.findall(r"\d+", spelling)), spelling
-
-    groups: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
-    for other in others if names else ():
-        group, spelling = keys(other)
-        groups[group][spelling] = other
-    for name in names:
-        group, spelling = keys(name)
-        for close in get_close_matches(spelling, groups[group], n=1, cutoff=0.75):
-            yield name, groups[group][close]

@@ -12,14 +12,15 @@ from elokit.formats.unplayed import with_unplayed_renamed
 from elokit.formats.vocabulary import vocabulary_of
 from elokit.model.errors import DataError, Problem, warn
 from elokit.model.games import Games
-from elokit.model.names import fold, tidy
+from elokit.model.names import EXACT, FOLDED, tidy
 from elokit.model.reading import ReadOptions
 
 
 def read_aliases(options: ReadOptions) -> dict[str, str]:
-    """From each folded alias to the name that stands for it in the end."""
+    """From each alias's key to the name that stands for it in the end."""
     if options.alias is None:
         return {}
+    key = (EXACT if options.exact_names else FOLDED).key
     rows: list[tuple[int | None, str, str]]
     if isinstance(options.alias, Mapping):
         file, rows = None, [(None, str(alias), str(player)) for alias, player in options.alias.items()]
@@ -28,22 +29,22 @@ def read_aliases(options: ReadOptions) -> dict[str, str]:
     aliases: dict[str, str] = {}
     problems = []
     for line, alias, player in rows:
-        if not fold(alias) or not fold(player):
+        if not key(alias) or not key(player):
             problems.append(Problem("an alias needs both names: alias,player. Fill in the other.", file, line))
-        elif fold(other := aliases.setdefault(fold(alias), tidy(player))) != fold(player):
+        elif key(other := aliases.setdefault(key(alias), tidy(player))) != key(player):
             problems.append(Problem(f"{alias!r} stands for both {other!r} and {player!r}. Keep one.", file, line))
     for line, alias, _ in [] if problems else rows:
-        seen, name = {fold(alias)}, aliases[fold(alias)]
-        while fold(following := aliases.get(fold(name), name)) != fold(name) and fold(name) not in seen:
-            seen.add(fold(name))
+        seen, name = {key(alias)}, aliases[key(alias)]
+        while key(following := aliases.get(key(name), name)) != key(name) and key(name) not in seen:
+            seen.add(key(name))
             name = following
-        if fold(following) != fold(name):
+        if key(following) != key(name):
             problems.append(Problem(f"the aliases of {alias!r} go round in a circle. Remove one.", file, line))
         else:
-            aliases[fold(alias)] = following
+            aliases[key(alias)] = following
     if problems:
         raise DataError(*problems)
-    return {fold(name): name for name in aliases.values()} | aliases
+    return {key(name): name for name in aliases.values()} | aliases
 
 
 def _rows(source: object) -> tuple[str, list[tuple[int | None, str, str]]]:
@@ -65,8 +66,9 @@ def renamed(games: Games, aliases: Mapping[str, str]) -> Games:
     """With aliases replaced. Names may now repeat, until the games are validated."""
     if not aliases:
         return games
+    key = games.naming.key
     return replace(
-        with_unplayed_renamed(games, lambda name: aliases.get(fold(name), name)),
-        names=[aliases.get(fold(name), name) for name in games.names],
-        entrants=[replace(one, player=aliases.get(fold(one.player), one.player)) for one in games.entrants],
+        with_unplayed_renamed(games, lambda name: aliases.get(key(name), name)),
+        names=[aliases.get(key(name), name) for name in games.names],
+        entrants=[replace(one, player=aliases.get(key(one.player), one.player)) for one in games.entrants],
     )

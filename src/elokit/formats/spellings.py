@@ -69,19 +69,19 @@ def advice_on_names(names: Sequence[str]) -> str | None:
     return f"some names are nearly alike, and count as different players: {shown}. Join them with {option(alias=...)}."
 
 
-def alike(names: Sequence[str], shortest: int = 5) -> list[tuple[int, int]]:
-    """Pairs of positions in `names`. A slip of one letter counts in a name of at least `shortest` letters."""
+def alike(names: Sequence[str], *, loosely: bool = False) -> list[tuple[int, int]]:
+    """Pairs of positions in `names`. `loosely` takes in short names, initials and middle names too."""
     by_key: dict[tuple[str, str], set[int]] = defaultdict(set)
     for code, name in enumerate(names):
         with suppress(UnicodeError):
             name = name.encode("cp1252").decode()  # UTF-8 that was once read as Windows-1252.
-        for key in _keys(fold(name), shortest):
+        for key in _keys(fold(name), loosely):
             by_key[key].add(code)
     groups = (sorted(codes) for codes in by_key.values() if 1 < len(codes) <= _CROWD)
     return sorted({pair for codes in groups for pair in combinations(codes, 2)})
 
 
-def _keys(name: str, shortest: int) -> Iterator[tuple[str, str]]:
+def _keys(name: str, loosely: bool) -> Iterator[tuple[str, str]]:
     """What stays the same when accents, punctuation or word order change, or one letter slips."""
     if _NUMBERED.search(name):  # Numbered names and versions differ by one character on purpose.
         yield "", name.replace(" ", "").replace("_", "")
@@ -94,8 +94,12 @@ def _keys(name: str, shortest: int) -> Iterator[tuple[str, str]]:
         if proper := [word for word in words if word not in _CLUB]:
             yield "", "".join(proper)
         for index, word in enumerate(words[:6]):
+            if loosely and len(words) > 1:
+                others = sorted(words[:index] + words[index + 1 :])
+                yield " ".join(others), f"{word[0]}."
+                yield "", "".join(others if len(others) > 1 else words)
             # Initials and short names tell people apart: Bram K. and Bram L., Tim and Tom.
-            if len(word) <= 30 and len(word) >= (min(4, shortest) if len(words) > 1 else shortest):
+            if len(word) <= 30 and len(word) >= (3 if loosely else 4 if len(words) > 1 else 5):
                 rest = " ".join([*words[:index], "*", *words[index + 1 :]])
                 yield rest, word
                 yield from ((rest, word[:at] + word[at + 1 :]) for at in range(1, len(word)))

@@ -21,7 +21,7 @@ from elokit.model.start import Start
 from elokit.model.times import from_seconds, to_seconds
 
 # The optional columns at each level, and what stands in for a missing value.
-_GAME_COLUMNS = {"time": np.nan, "forfeit": False, "count": 1.0, "line": np.int32(0)}
+_GAME_COLUMNS = {"time": np.nan, "timed": False, "forfeit": False, "count": 1.0, "line": np.int32(0)}
 _SIDE_COLUMNS = {"score": np.nan, "home": False, "shootout": False}
 _SEAT_COLUMNS = {"listed": np.nan}
 
@@ -45,6 +45,7 @@ class Games:
     shootout: Flags | None = None  # By side.
     listed: Floats | None = None  # By seat.
     time: Floats | None = None
+    timed: Flags | None = None  # Where a file gave a midnight in `time` as an instant, not as a bare day.
     forfeit: Flags | None = None
     count: Floats | None = None
     labels: Mapping[str, Labels] = field(default_factory=dict)  # Game's labels and details.

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -126,7 +126,7 @@ class TeamRules(UncertainRules):
             return start
         rating = None if start.rating is None else self.start + self.points_per_mu * (start.rating - self.mu)
         deviation = None if start.deviation is None else self.points_per_mu * start.deviation
-        return Start(**vars(start) | {"rating": rating, "deviation": deviation})
+        return replace(Start(**vars(start)), rating=rating, deviation=deviation)
 
     def native(self, rows: Floats) -> tuple[Floats, Floats]:
         """μ and σ."""

@@ -105,7 +105,7 @@ def _instants(rules: LeagueTable, games: Games) -> pl.Series:
     """Games keep a bare day as its midnight in UTC; here it is that day in the board's zone."""
     seconds = np.full(len(games), np.nan) if games.time is None else games.time
     instants = microseconds(seconds)
-    bare = instants % DAY == 0
+    bare = (instants % DAY == 0) & (True if games.timed is None else ~games.timed)
     instants[bare] = Calendar(rules).midnights(instants[bare] // DAY)
     return pl.Series(instants).scatter(np.flatnonzero(np.isnan(seconds)), None)
 

@@ -15,7 +15,7 @@ import numpy as np
 from elokit.formats.cells.numbers import is_blank, spread
 from elokit.formats.tables.table import TextTable, quoted
 from elokit.formats.vocabulary import lexicon, unaccented
-from elokit.model.arrays import Floats, Ints, Labels
+from elokit.model.arrays import Flags, Floats, Ints, Labels
 from elokit.model.remedies import option
 from elokit.model.times import DAY
 
@@ -29,6 +29,8 @@ _CLOCK = re.compile(
     r" ?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?(?: ?\([a-z ]+\))?",
     re.ASCII,
 )
+HAS_CLOCK = re.compile(r"\d[:ht]\d|\d ?[ap]\.? ?m\b|\d{9}|\de", re.IGNORECASE)
+_OFFSET = re.compile(r":\d\d(\.\d+)? ?([-+](?!00:?00)\d\d|[ecmp][sd]t)", re.IGNORECASE)
 _NUMERIC = re.compile(r"(\d{1,4}) ?[-/. ] ?(\d\d?) ?[-/. ] ?(\d{1,4})\.?", re.ASCII)
 _PARTIAL = re.compile(
     r"(?=.*\?)[\d?]{1,4}([-/.][\d?]{1,4}){0,2}|[12]\d{3}([-/.](0?\d|1[012])|[-/.]\d\d[-/.]00)?|0000-00-00"
@@ -166,6 +168,21 @@ def dates(table: TextTable, column: int, order: str | None = None) -> Floats:
 
     table.complain(faulty, fault)
     return seconds
+
+
+def timed_midnights(table: TextTable, columns: list[int], seconds: Floats) -> Flags | None:
+    """The rows whose midnight in UTC is an instant, such as 19:00 in New York. 00:00 on every row spells days."""
+    texts = [text for column in columns for text in table.sample(column)]
+    if not any(map(HAS_CLOCK.search, texts)):
+        return None
+    rows = np.flatnonzero(np.floor(seconds / DAY) * DAY == seconds)
+    if not len(rows) or (len(rows) == np.isfinite(seconds).sum() and not any(map(_OFFSET.search, texts))):
+        return None
+    timed = np.zeros(len(seconds), bool)
+    for cells in (table.columns[column] for column in columns):
+        only = cells.take(rows) if isinstance(cells, Labels) else cells.gather(rows)
+        timed[rows] |= TextTable(table.name, [""], [only], rows).test(0, HAS_CLOCK.search)
+    return timed
 
 
 def settled(

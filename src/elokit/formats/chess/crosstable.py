@@ -34,7 +34,7 @@ def read_crosstable(stream: BinaryIO, file: str, options: ReadOptions) -> Games:
     start, end = _dates("\n".join(lines))
     labels = {"event": PurePath(file).stem, "event_start": str(start or ""), "event_end": str(end or "")}
     sheet = Sheet(rows=rows, labels=labels, start=start, is_us_chess=True)
-    return games_of(sheet, file, problems, [], skip_bad=options.skip_bad)
+    return games_of(sheet, file, problems, [], options)
 
 
 def _dates(text: str) -> tuple[date | None, date | None]:

@@ -21,8 +21,9 @@ from elokit.formats.unplayed import is_bye, with_unplayed
 from elokit.model.arrays import Flags, Floats, Ints, Labels
 from elokit.model.errors import Problem, counted, warn
 from elokit.model.games import Games
-from elokit.model.names import fold, name_fault, tidy
+from elokit.model.names import EXACT, FOLDED, Naming, name_fault, tidy
 from elokit.model.reading import ReadOptions
+from elokit.model.remedies import option
 from elokit.model.start import Start
 from elokit.model.times import DAY, day_of
 from elokit.model.validation import validated
@@ -46,7 +47,7 @@ def read_pgn(stream: BinaryIO, file: str, options: ReadOptions) -> Games:
     tags, seconds, lines = scan(stream, file)
     result = _each(tags["Result"], _result)
     aliases = read_aliases(options)
-    is_nobody = partial(_is_nobody, aliases=aliases)
+    is_nobody = partial(_is_nobody, aliases=aliases, naming=EXACT if options.exact_names else FOLDED)
     nobody = _each(tags["White"], is_nobody) | _each(tags["Black"], is_nobody)
     problems = [
         Problem(_result_fault(tags["Result"][game]), file, int(lines[game]))
@@ -80,11 +81,13 @@ def _games(records: _Records, options: ReadOptions) -> Games:
     file, tags, seconds, lines, result = records
     labels = _labels(tags, options.dates)
     time = _times(tags, seconds, labels, file, options.dates)
-    names, player, ids = _players(tags)
+    naming = EXACT if options.exact_names else FOLDED
+    names, player, ids = _players(tags, naming)
     listed = _by_seat(tags, "Elo", lambda text: fields.whole(text) or math.nan).astype(float)
     forfeit = (result >= _WHITE_BY_FORFEIT) | _each(tags["Termination"], lambda t: t.lower() in _NOT_PLAYED)
     return Games(
         names=names,
+        naming=naming,
         side_start=np.arange(0, len(player) + 1, 2, dtype=np.int32),
         seat_start=np.arange(len(player) + 1, dtype=np.int32),
         player=player,
@@ -130,8 +133,8 @@ def _title(text: str) -> str | None:
     return "BOT" if text == "BOT" else fields.title_of(text)
 
 
-def _is_nobody(name: str, aliases: Mapping[str, str]) -> bool:
-    return (name == "?" or is_bye(name)) and fold(name) not in aliases
+def _is_nobody(name: str, aliases: Mapping[str, str], naming: Naming) -> bool:
+    return (name == "?" or is_bye(name)) and naming.key(name) not in aliases
 
 
 def _labels(tags: Tags, dates: str | None) -> dict[str, Labels]:
@@ -179,7 +182,7 @@ def _times(tags: Tags, seconds: Ints, labels: Tags, file: str, dates: str | None
     if unread.any():
         warn(
             f"{file}: {counted(int(unread.sum()), 'game')} left undated, as {tags['Date'][int(unread.argmax())]!r:.40} "
-            "is not a clear date. Write it as 2026.03.01, or give --dates."
+            f"is not a clear date. Write it as 2026.03.01, or give {option(dates=...)}."
         )
     time: Floats = np.where(np.isnan(local) | (local == utc), utc + seconds, local)
     if "stage" in labels:
@@ -201,7 +204,7 @@ def _follow_rounds(time: Floats, doubtful: Flags, events: Ints, rounds: Ints) ->
                 time[round_] = latest = max(latest + 1, usual_day)
 
 
-def _players(tags: Tags) -> tuple[list[str], Ints, dict[int, str]]:
+def _players(tags: Tags, naming: Naming) -> tuple[list[str], Ints, dict[int, str]]:
     """The names, each seat's code, and the FIDE id of each code that has one."""
     both = Labels.joined([tags["White"], tags["Black"]])
     spelled = both.codes.reshape(2, -1).T.ravel()
@@ -220,13 +223,13 @@ def _players(tags: Tags) -> tuple[list[str], Ints, dict[int, str]]:
     people = [
         (both.values[c], i) for c, i in zip(spelled[firsts[order]].tolist(), ids[firsts[order]].tolist(), strict=True)
     ]
-    register, id_of, name_of = Register(), {}, dict[str, str]()
+    register, id_of, name_of = Register(naming), {}, dict[str, str]()
     for spelling, fide_id in people:
         if fide_id:
             name = register.name(fide_id, spelling, str(fide_id))
             id_of[name] = str(fide_id)
-            name_of.setdefault(fold(spelling), name)
-    names = Labels.of(register.name(i, text, "") if i else name_of.get(fold(text), text) for text, i in people)
+            name_of.setdefault(naming.key(spelling), name)
+    names = Labels.of(register.name(i, text, "") if i else name_of.get(naming.key(text), text) for text, i in people)
     codes = np.empty(len(order), np.int32)
     codes[order] = names.codes
     return list(names.values), codes[pairs], {c: id_of[n] for c, n in enumerate(names.values) if n in id_of}

@@ -13,7 +13,8 @@ from elokit.formats.chess.identity import Register
 from elokit.model.arrays import Labels
 from elokit.model.errors import DataError, Problem, counted, listing
 from elokit.model.games import Games
-from elokit.model.names import name_fault, tidy
+from elokit.model.names import EXACT, FOLDED, Naming, name_fault, tidy
+from elokit.model.reading import ReadOptions
 from elokit.model.start import Start
 from elokit.model.times import to_seconds
 from elokit.model.validation import report_or_skip, validated
@@ -92,12 +93,13 @@ class _Board(NamedTuple):
     second: Row
 
 
-def games_of(sheet: Sheet, file: str, problems: Sequence[Problem], notes: Sequence[str], *, skip_bad: bool) -> Games:
+def games_of(sheet: Sheet, file: str, problems: Sequence[Problem], notes: Sequence[str], options: ReadOptions) -> Games:
     """Each game once, by round and then lowest number. Both players' rows must tell the same story."""
     problems = list(problems)
-    sheet = replace(sheet, rows=_distinct(sheet.rows, file, problems))
+    naming = EXACT if options.exact_names else FOLDED
+    sheet = replace(sheet, rows=_distinct(sheet.rows, file, problems, naming))
     boards, unfinished = _boards(sheet, file, problems)
-    report_or_skip(problems, skip_bad=skip_bad)
+    report_or_skip(problems, skip_bad=options.skip_bad)
     if not sheet.rows:
         raise DataError(Problem("the file names no players. Check that it is the whole report.", file))
     notes = list(notes)
@@ -122,6 +124,7 @@ def games_of(sheet: Sheet, file: str, problems: Sequence[Problem], notes: Sequen
             labels[name] = Labels.of(str(row.games or "") for _, row in seats[offset::2])
     games = SheetGames(
         sheet=sheet,
+        naming=naming,
         names=[row.name for row in sheet.rows],
         side_start=np.arange(0, len(seats) + 1, 2, dtype=np.int32),
         seat_start=np.arange(len(seats) + 1, dtype=np.int32),
@@ -137,7 +140,7 @@ def games_of(sheet: Sheet, file: str, problems: Sequence[Problem], notes: Sequen
         entrants=[_entrant(row, sheet.start) for row in sheet.rows],
         notes=notes,
     )
-    return validated(games.compacted(), skip_bad=skip_bad)
+    return validated(games.compacted(), skip_bad=options.skip_bad)
 
 
 def _entrant(row: Row, start: date | None) -> Start:
@@ -165,10 +168,10 @@ def _round_days(sheet: Sheet) -> list[date | None]:
     return days
 
 
-def _distinct(rows: Sequence[Row], file: str, problems: list[Problem]) -> list[Row]:
+def _distinct(rows: Sequence[Row], file: str, problems: list[Problem], naming: Naming) -> list[Row]:
     """Rows by number. Two players of one name are told apart, and an id that two share is nobody's."""
     kept: dict[int, Row] = {}
-    register, holders = Register(), Labels.of(row.fide_id for row in rows)
+    register, holders = Register(naming), Labels.of(row.fide_id for row in rows)
     shared = np.bincount(holders.codes)[holders.codes] > 1
     for row, is_shared in zip(rows, shared, strict=True):
         if fault := name_fault(tidy(row.name)):

@@ -44,7 +44,7 @@ def read_trf(stream: BinaryIO, file: str, options: ReadOptions) -> Games:
     if len(records["012"]) > 1 and len({row.number for row in rows}) < len(rows):
         raise DataError(Problem("the file holds more than one tournament. Give one a file.", file))
     sheet, notes = _sheet(records, rows, file, options.dates)
-    return games_of(sheet, file, problems, notes, skip_bad=options.skip_bad)
+    return games_of(sheet, file, problems, notes, options)
 
 
 def _sheet(records: Mapping[str, list[str]], rows: list[Row], file: str, told: str | None) -> tuple[Sheet, list[str]]:

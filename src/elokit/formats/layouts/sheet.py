@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from elokit.formats.cells.dates import dates, moment, time_of_day
+from elokit.formats.cells.dates import dates, moment, time_of_day, timed_midnights
 from elokit.formats.cells.numbers import is_blank, number, numbers, spread
 from elokit.formats.cells.words import flag, flags, folded, names, remarks_of
 from elokit.formats.tables.table import TextTable, quoted
@@ -255,9 +255,12 @@ class Facts:
         labels = {role: Labels(cells.codes[rows], cells.values) for role, cells in self.labels.items()}
         if (ids := self._ids(rows, len(lines))) is not None:
             labels["id"] = ids
+        clocks = [*self.sheet.roles.get("date", []), *self.sheet.roles.get("time", [])]
+        timed = None if self.time is None else timed_midnights(table, clocks, self.time)
         undated = self.time is None or (np.isnan(self.time[:100]).all() and np.isnan(self.time).all())
         return {
             "time": None if self.time is None or undated else self.time[rows],
+            "timed": None if timed is None else timed[rows],
             "forfeit": self.forfeit[rows] if self.forfeit is not None and self.forfeit.any() else None,
             "count": None if self.count is None else self.count[rows],
             "labels": labels,

@@ -10,7 +10,6 @@ from itertools import chain, islice
 
 from elokit.formats.tables.files import File
 from elokit.formats.tables.grid import HEADER_WITHIN, Request, Row, filled, table_of
-from elokit.formats.tables.logs import is_log, read_log
 from elokit.formats.tables.table import TextTable
 from elokit.model import limits
 
@@ -31,8 +30,11 @@ def read_delimited(file: File, request: Request) -> TextTable:
         separator, first[0] = declared[1], "\n"
     else:
         separator, known = _separator([line[:20_000] for line in first], request)
-        if not request.no_header and not known and is_log(first, request):
-            return read_log(file.name, chain(first, lines))
+        if not request.no_header and not known:
+            from elokit.formats.tables.logs import is_log, read_log
+
+            if is_log(first, request):
+                return read_log(file.name, chain(first, lines))
     if not request.no_header and _has_one_value_a_line(first, separator):
         raise file.error("the file has one value a line, and needs a row for each game, such as Ann,Bob,3-1.")
     if separator == "|" and any(_MARKDOWN_RULE.fullmatch(line) for line in first):

@@ -62,12 +62,14 @@ def _records_in(value: Any, above: Object, path: tuple[str, ...]) -> Iterator[tu
                 yield path, (item, above)
             if isinstance(item, dict | list):
                 yield from _records_in(item, above if isinstance(item, dict) else above | {"group": number}, path)
-    elif inner := {key: item for key, item in value.items() if isinstance(item, dict | list)}:
+    elif isinstance(value, dict) and (
+        inner := {key: item for key, item in value.items() if isinstance(item, dict | list)}
+    ):
         facts, is_map = above | {key: item for key, item in value.items() if key not in inner}, _is_map(value)
         for key, item in inner.items():
             is_day = not key.isdigit() and moment(key) is not None
             label = {"date": key} if is_day else {} if key in ("games", "matches", "results") else {"group": key}
-            if is_map:
+            if is_map and isinstance(item, dict):
                 yield path, (item, facts | (label if is_day or above or "id" in item else {"game id": key}))
             yield from _records_in(item, facts | label, path if is_day or is_map else (*path, key))
 
@@ -119,7 +121,7 @@ def _sides(record: Object, key: str) -> list[Object]:
     listed = record[key]
     if isinstance(listed, dict):
         words = [name for name in listed if results_vocabulary().knows(name) or header_key(name) in _PERIODS]
-        if len(words) == len(listed) or any(name[0].islower() for name in words) or "player" in record:
+        if len(words) == len(listed) or any(name[:1].islower() for name in words) or "player" in record:
             return []
         return [{"player": name, **(v if isinstance(v, dict) else {_role(key): v})} for name, v in listed.items()]
     if not isinstance(listed, list) or any(isinstance(item, dict) for item in listed):
@@ -160,7 +162,9 @@ def _after_extra_time(score: Object) -> Object:
     """`{"ft": [1, 1], "et": [2, 2], "p": [4, 3]}` as one result. Extra time counts from kick-off, if it can."""
     if "ft" not in score:
         return score
-    full, extra, kicks = (pair if _are_figures(pair := score.get(k)) and len(pair) == 2 else None for k in _DECIDERS)
+    full, extra, kicks = (
+        pair if _are_figures(pair := score.get(k, "")) and len(pair) == 2 else None for k in _DECIDERS
+    )
     if not full or not (extra or kicks):
         return score
     if extra:

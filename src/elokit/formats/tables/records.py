@@ -95,8 +95,8 @@ def _yaml_as_json(file: File, text: str) -> str:
     anchors: dict[str | None, str] = {}
     try:
         for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
-            parts.append("\n" * (event.start_mark.line - line))
-            line = max(line, event.start_mark.line)
+            parts.append("\n" * (further := max(event.start_mark.line - line, 0) if event.start_mark else 0))
+            line += further
             if isinstance(event, yaml.CollectionStartEvent) and len(ends) <= limits.JSON_DEPTH:
                 is_object = isinstance(event, yaml.MappingStartEvent)
                 parts.append("{" if is_object else "[")
@@ -152,7 +152,9 @@ def _table(file: File, records: list[Record], people: dict[str, dict[str, str]],
 
     def rows(most: int | None, wanted: Any) -> Iterator[Row]:
         used = [key if column in wanted else None for column, key in enumerate(keys)]
-        return ((line, [cell_text(row.get(key)) for key in used]) for line, row in flat[:most])
+        return (
+            (line, [cell_text(row.get(key)) if key is not None else "" for key in used]) for line, row in flat[:most]
+        )
 
     wanted: Any = range(len(keys))
     if len(flat) > SAMPLE_ROWS:
