@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
 from elokit.model.errors import UsageError, did_you_mean
+from elokit.model.times import When, parse_when
 
 
 def zone_name(text: str) -> str:
@@ -33,6 +34,15 @@ def local(when: date | datetime, zone: tzinfo) -> date | datetime:
     if not isinstance(when, datetime):
         return when
     return when.astimezone(zone) if when.tzinfo else when.replace(tzinfo=zone)
+
+
+def typed_in(when: When, zone: tzinfo) -> date | datetime:
+    """A day, or an instant. ISO text with no offset is read on the zone's clocks."""
+    parsed = parse_when(when)
+    if not isinstance(parsed, datetime):
+        return parsed
+    given = when if isinstance(when, datetime) else datetime.fromisoformat(str(when).strip())
+    return given if given.tzinfo else given.replace(tzinfo=zone)
 
 
 def local_day(when: date | datetime, zone: tzinfo) -> date:

@@ -19,7 +19,8 @@ def erase(tx: Transaction, player: str) -> list[derived.Move]:
     anonymous = f"Erased player {id}"
     while people.is_anothers(tx, anonymous, id):
         anonymous += "*"
-    person = ledger.Erased([row.id for row in spellings], {row.folded for row in spellings}, anonymous)
+    former = {key for key, holder in people.former(tx).items() if holder == id and not people.is_anothers(tx, key, id)}
+    person = ledger.Erased([row.id for row in spellings], {row.folded for row in spellings} | former, anonymous)
     tx.run(players.update().where(own).values(name=None, folded=None))
     people.rename(tx, id, anonymous)
     ledger.anonymise(tx, person, log.c.author)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
 from elokit.league.errors import ConflictError
-from elokit.league.store.schema import players
+from elokit.league.store.schema import log, players
 from elokit.league.store.statements import SEVERAL, Prepared
 from elokit.league.store.transaction import Transaction
 from elokit.model.errors import UnknownError, did_you_mean
@@ -38,10 +39,26 @@ def find(tx: Transaction, names: Iterable[str]) -> dict[str, int]:
     return found
 
 
+def former(tx: Transaction) -> dict[str, int]:
+    """For the key of each name that a rename gave up, the id of whoever had it last. Another may have it now."""
+    renames = sa.select(log.c.body, players.c.same_as).join_from(log, players, players.c.id == log.c.player)
+    rows = tx.rows(renames.where(log.c.action == "rename").order_by(log.c.number))
+    return {tx.naming.key(was): id for body, id in rows if (was := json.loads(body).get("was"))}
+
+
+def renamed_to(tx: Transaction, name: str) -> str | None:
+    """The present name of whoever used to have this one."""
+    id = None if name_fault(name) else former(tx).get(tx.naming.key(name))
+    return None if id is None else names_of(tx, [id])[0]
+
+
 def id_of(tx: Transaction, name: str) -> int:
     for id in find(tx, team_names([name])).values():
         return id
-    hint = did_you_mean(name, (row.name for row in tx.rows(_EVERYONE.limit(5_000))))
+    now = renamed_to(tx, name)
+    hint = (
+        f" They are now {now!r}." if now else did_you_mean(name, (row.name for row in tx.rows(_EVERYONE.limit(5_000))))
+    )
     raise UnknownError(f"nobody in the league is called {name!r}.{hint}")
 
 

@@ -8,11 +8,11 @@ import sqlalchemy as sa
 
 from elokit.league.errors import ConflictError
 from elokit.league.store import derived, people
-from elokit.league.store.schema import boards, games, players, seats, starts
-from elokit.league.store.transaction import Transaction
+from elokit.league.store.schema import boards, games, log, players, seats, starts
+from elokit.league.store.transaction import Transaction, rules_text
 from elokit.league.writes import ledger, rewind
 from elokit.league.writes.activities import BOARD
-from elokit.league.writes.ledger import Action, Entry, Numbered
+from elokit.league.writes.ledger import Action, Entry, Erased, Numbered
 from elokit.league.writes.settings import RULES, renamed_in_rules
 from elokit.model.errors import DataError, listing
 from elokit.model.game import team_names
@@ -22,7 +22,7 @@ def rename(tx: Transaction, player: str, name: str) -> list[derived.Move]:
     id, (name,) = people.id_of(tx, player), team_names([name])
     old = tx.player_names[id]
     people.rename(tx, id, name)
-    ledger.append(tx, [Entry(RENAME, player=id)])
+    ledger.append(tx, [Entry(RENAME, player=id, body={"was": old})])
     _follow_in_rules(tx, old, name)
     is_in_rules = renamed_in_rules(tx, tx.head.rules, {tx.naming.key(name)}, "") != tx.head.rules
     return rewind.rebuild(tx) if is_in_rules else []  # Ratings go by id, but rules know a bot by its name.
@@ -70,8 +70,18 @@ def _describe_merge(tx: Transaction, entry: Entry) -> str:
     return f"{alias or 'another name'} into {ledger.name_in(tx, entry)}"
 
 
+def _describe_rename(tx: Transaction, entry: Entry) -> str:
+    return f"{entry.body.get('was', '')}{' is ' * ('was' in entry.body)}now {ledger.name_in(tx, entry)}"
+
+
+def _erase_former_names(tx: Transaction, person: Erased) -> bool:
+    own = log.c.action == RENAME.name, log.c.player.in_(person.ids)
+    ledger.rewrite(tx, log.c.body, lambda text: rules_text({}), *own)
+    return False
+
+
 MERGE = Action("merge", _apply_merge, _describe_merge)
-# Names are kept beside the log, so these two only say that one changed. `log/erasure.py` does the erasing.
-RENAME = Action("rename", describe=lambda tx, entry: f"now {ledger.name_in(tx, entry)}")
+# Names are kept beside the log, so these two change nothing. `log/erasure.py` does the erasing.
+RENAME = Action("rename", describe=_describe_rename, erase=_erase_former_names)
 ERASE = Action("erase")
 ACTIONS = (MERGE, RENAME, ERASE)

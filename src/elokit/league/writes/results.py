@@ -108,7 +108,7 @@ def amend(tx: Transaction, id: str, game: Game) -> Receipt:
     games = Games.of([replace(game, id=id, date=date, pool=pool)], exact_names=tx.naming.exact)
     _check(tx, games)
     (document,), (time,) = _documents(tx, games, in_season=False), codec.times(games)
-    new = Stored(row.at if time is None else time, row.number, id, time, as_json(document))
+    new = Stored(row.at if time is None or time == row.time else time, row.number, id, time, as_json(document))
     entry = Entry(AMEND, id, body={"at": new.at, "time": time, "game": document})
     moved = _write(tx, [entry], [row], [new]) if row.void or new != codec.as_stored(row) else []
     return Receipt((id,), _moves=moved, _seats=seats_of(tx, [new]))
@@ -163,7 +163,18 @@ def _apply_corrections(tx: Transaction, entries: Numbered) -> None:
 
 
 def _describe(tx: Transaction, entry: Entry) -> str:
-    game, time, words = entry.body["game"], entry.body["time"], ""
+    return in_words(tx, entry.body["time"], entry.body["game"])
+
+
+def _describe_void(tx: Transaction, entry: Entry) -> str:
+    row = codec.row_of(tx, entry.subject or "")
+    return in_words(tx, row.time, json.loads(row.body))
+
+
+def in_words(tx: Transaction, time: float | None, game: dict[str, Any]) -> str:
+    """A stored game, such as 'Ann 3 > Bob 1, date=2026-03-01'."""
+    words = ""
+    people.names_of(tx, codec.seated(game))
     sides = sorted(game["sides"], key=lambda side: side["place"])
     for before, side in zip([None, *sides], sides[:_SIDES_SHOWN], strict=False):
         words += "" if before is None else " = " if before["place"] == side["place"] else " > "
@@ -189,5 +200,5 @@ def _verify(tx: Transaction) -> Iterator[str]:
 
 GAME = Action("game", _apply_games, _describe, _verify)
 AMEND = Action("amend", _apply_corrections, _describe)
-VOID = Action("void", _apply_corrections)
+VOID = Action("void", _apply_corrections, _describe_void)
 ACTIONS = (GAME, AMEND, VOID)

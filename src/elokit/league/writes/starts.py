@@ -49,6 +49,22 @@ def add(tx: Transaction, given: Sequence[Start], *, entrants: bool = False) -> l
     return [start for id, start in zip(ids, given, strict=True) if id in changed]
 
 
+def undo(tx: Transaction, first: int, last: int) -> bool:
+    """Put back the starts that the entries `first` to `last` replaced, unless they have changed again since.
+
+    Says whether there were any. The caller must then replay.
+    """
+    if not (standing := tx.rows(sa.select(starts).where(starts.c.entry.between(first, last)))):
+        return False
+    earlier = sa.select(log.c.player, log.c.body).where(log.c.action == START.name, log.c.number < first)
+    bodies = [(player, json.loads(text)) for player, text in tx.rows(earlier.order_by(log.c.number))]
+    was = {(player, _slot(body)): body for player, body in bodies}
+    for row in sorted(standing, key=lambda row: row.entry):
+        slot = {name: value for name, value in json.loads(row.body).items() if name in ("pool", "date", "entrant")}
+        ledger.append(tx, [Entry(START, None, row.player, was.get((row.player, row.slot), slot | {"withdrawn": True}))])
+    return True
+
+
 def _slot(document: dict[str, Any]) -> str:
     return as_json([fold(document.get("pool") or ""), document.get("date"), "entrant" in document])
 
@@ -56,7 +72,7 @@ def _slot(document: dict[str, Any]) -> str:
 def _apply(tx: Transaction, entries: Numbered) -> None:
     for number, entry in entries:
         slot, date = _slot(entry.body), entry.body.get("date")
-        if set(entry.body) <= {"pool", "date"}:  # A start that says nothing withdraws the one before.
+        if set(entry.body) <= {"pool", "date"} or "withdrawn" in entry.body:  # Saying nothing withdraws a start too.
             tx.run(starts.delete().where(starts.c.player == entry.player, starts.c.slot == slot))
         else:
             row = (entry.player, slot, number, date and to_seconds(date), as_json(entry.body))
