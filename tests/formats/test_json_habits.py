@@ -54,6 +54,20 @@ HABITS = {
     "teams and ranks": ([{"teams": [["Ann", "Bob"], ["Cy"]], "ranks": [2, 1]}], "Cy > Ann+Bob"),
     "winner by position": ([{"teams": ["Ann", "Bob"], "winner": 0}, {"teams": ["Cy", "Bob"], "winner": 1}], DUELS),
     "a name that is a word": ([{"result": {"Victor": 3, "Bob": 1}}], "Victor 3 > Bob 1"),
+    "names by place": ([{"placements": {"1": "Cy", "2": "Ann"}}], "Cy > Ann"),
+    "name and score": ([{"results": list(pair.items())} for pair in PAIRS], SCORES),
+    "days of scores": ({"results": dict(zip(("2026-03-01", "2026-03-08"), PAIRS, strict=True))}, SCORES),
+    "seats under any key": ([{"date": "2026-03-01", "entries": seats} for seats in SEATS], SCORES),
+    "two players": ([{"players": ["Ann", "Bob"], "score": "3-1"}, {"players": ["Bob", "Cy"], "score": "2-5"}], SCORES),
+    "sets as pairs": ([{"p1": "Ann", "p2": "Bob", "sets": [[11, 5], [9, 11], [11, 2]]}], "Ann 2 > Bob 1"),
+    "teams of records": (
+        [{"teams": [{"members": PEOPLE[:2], "score": 9}, {"members": PEOPLE[2:], "score": 4}]}],
+        "Ann+Bob 9 > Cy 4",
+    ),
+    "own logs": (
+        {"Ann": [{"opponent": "Bob", "result": "W"}], "Cy": [{"opponent": "Bob", "result": "L"}]},
+        "Ann > Bob; Bob > Cy",
+    ),
     "finishing order": ([{"ranking": ["Cy", "Ann", "Bob"]}, {"ranking": ["Ann", "Cy"]}], "Cy > Ann > Bob; Ann > Cy"),
     "objects of sides": (
         [{"teams": {"red": {"players": ["Ann", "Cy"], "score": 10}, "blue": {"players": ["Bob"], "score": 4}}}],

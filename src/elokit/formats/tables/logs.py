@@ -19,10 +19,10 @@ _DATE = re.compile(
     r"\b(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?([-/.])\d\d?\1(?:\d\d){1,2}|\d\d?\w{0,2} [a-z]{3,9},? \d{4}"
     r"|[a-z]{3,9} \d\d?\w{0,2},? \d{4})(?:(?:T|,? )\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d| ?[ap]m\b)?)?"
 )
-_TRIMMINGS = re.compile(r"\*\*|^\s*[-*•]\s|\([-+]?[\d.]*\)|\[[-+]?[\d.]*\]")  # Bold, bullets, ratings in brackets.
+_TRIMMINGS = re.compile(r"\*\*|^\s*[-*•]\s|[(\[](?:[-+][\d.]+|[\d.]{3,}|)[)\]]")  # Bold, bullets, ratings in brackets.
 _NAME, _FIGURE = r"[^\W\d_][^,;|\t:]*?|\d+\.? ?[^\W\d_][^,;|\t:]*?", r"[-+]?\d+(?:\.\d+)?"
 _SCORE = r"(?:\d+(?:\.5)?|½|1/2) ?[-–:x] ?(?:1/2|\d+(?:\.5)?|½)"
-_SCORES = rf"{_SCORE}(?:,? {_SCORE})*(?: \([^()]*\))?"
+_SCORES = rf"{_SCORE}(?:\(\d+\))?(?:,? {_SCORE}(?:\(\d+\))?)*(?: \([^()]*\))?"
 _VERBS = {
     "W": r"beats?|def\.?|defeats|defeated|d\.|bt\.?|(?:won|wins) (?:against|over|vs\.?)|>|schlägt|besiegt|bat",
     "L": r"(?:lost|loses) (?:to|against|vs\.?)|<",
@@ -30,10 +30,16 @@ _VERBS = {
     "": r"vs?\.?|versus|gegen|[-–—]",
 }
 _THEN = rf"(?:[ ,:|(–-]+(?P<score>{_SCORES})\)?(?: ?\|.*)?)?\.?"
+_DECIDED = r"(?P<more> \([^()]*(?:\d-\d|a\.?e\.?t)[^()]*\))?"  # By extra time or penalties.
+_WHERE = r"(?: (?-i:at|in|on)\b[^\d]*)?"
 _SENTENCES = [  # With what each says of the first side.
-    *((said, rf"(?P<a>{_NAME}) (?:{_VERBS[said]}) (?P<b>{_NAME}){_THEN}") for said in "WLD"),
-    ("", rf"(?P<a>{_NAME}) (?P<score>{_SCORE}|\? ?- ?\?) (?P<b>{_NAME})"),
-    ("", rf"(?P<a>{_NAME}) (?P<one>\d+) (?:{_VERBS['']}) (?P<b>{_NAME}) (?P<other>\d+)"),
+    *((said, rf"(?P<a>{_NAME}) (?:{_VERBS[said]}) (?P<b>{_NAME}){_THEN}{_WHERE}") for said in "WLD"),
+    (
+        "",
+        rf"(?P<a>{_NAME}) (?P<score>{_SCORE}|\? ?- ?\?) (?P<b>{_NAME}){_DECIDED}(?: on)?",
+    ),
+    ("", rf"(?P<a>{_NAME}) \(?(?P<one>\d+)\)? (?:{_VERBS['']}) (?P<b>{_NAME}) \(?(?P<other>\d+)\)?"),
+    ("", rf"(?P<a>{_NAME}) (?:{_VERBS['']}) (?P<b>{_NAME})[ ,–-]*(?:[-=]>|→|winner:?) (?P<score>{_NAME})"),
     ("", rf"(?P<a>{_NAME}) (?:{_VERBS['']}) (?P<b>{_NAME}){_THEN}"),
 ]
 _ENTRY = re.compile(
@@ -110,11 +116,18 @@ def _duel(text: str) -> list[str]:
         if found := re.fullmatch(pattern, re.sub(r"^\d+[.)] ", "", text), re.IGNORECASE):
             parts = found.groupdict()
             score = f"{parts['one']}-{parts['other']}" if "one" in parts else parts["score"] or ""
-            return [found["a"], found["b"], "" if "?" in score else f"{said} {score}".strip()]
+            if not re.search(rf"[<>]| {_SCORE}\b", f"{found['a']} {found['b']}"):
+                return [
+                    found["a"],
+                    found["b"],
+                    "" if "?" in score else f"{said} {score}{parts.get('more') or ''}".strip(),
+                ]
     return []
 
 
 def _entries(text: str) -> list[re.Match[str]]:
+    if text.count(" > ") > 1:
+        text = ",".join(f"{place}. {name}" for place, name in enumerate(text.split(" > "), start=1))
     found = [_ENTRY.fullmatch(part.strip()) for part in text.split(",")]
     entries = [entry for entry in found if entry and (entry["place"] or entry["score"])]
     return entries if len(entries) == len(found) else []

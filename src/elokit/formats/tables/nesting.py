@@ -27,12 +27,13 @@ _DECIDERS = ("ft", "et", "p")
 _PERIODS = (*_DECIDERS, "ht", "fulltime", "halftime")
 
 
-def games_among(values: list[Any], fits: Callable[[list[Object]], bool], notes: list[str]) -> list[Found]:
+def games_among(document: Any, fits: Callable[[list[Object]], bool], notes: list[str]) -> list[Found]:
     """The games, however deep and in however many lists they lie; none if the values themselves are the games."""
+    values = document if isinstance(document, list) else [document]
     first = [value for value in values[:_RECORDS_TRIED] if isinstance(value, dict)]
     if first and (_has_two_sides(first[0]) or "sides" in first[0]) and fits(first):
         return []
-    everything = list(_records_in(values[0] if len(values) == 1 else values, {}, ()))
+    everything = list(_records_in(document, {}, ()))
     lists: dict[tuple[str, ...], list[Found]] = defaultdict(list)
     for path, found in everything:
         lists[path].append(found)
@@ -60,8 +61,9 @@ def _records_in(value: Any, above: Object, path: tuple[str, ...]) -> Iterator[tu
         for number, item in enumerate(value, start=1):
             if isinstance(item, dict):
                 yield path, (item, above)
-            if isinstance(item, dict | list):
-                yield from _records_in(item, above if isinstance(item, dict) else above | {"group": number}, path)
+                yield from _records_in({k: v for k, v in item.items() if k not in ("teams", "sides")}, above, path)
+            elif isinstance(item, list):
+                yield from _records_in(item, above | {"group": number}, path)
     elif isinstance(value, dict) and (
         inner := {key: item for key, item in value.items() if isinstance(item, dict | list)}
     ):
@@ -76,6 +78,9 @@ def _records_in(value: Any, above: Object, path: tuple[str, ...]) -> Iterator[tu
 
 def with_facts(record: Object, above: Object) -> Object:
     """With what stands above the record and holds for it too, such as its day or who played."""
+    if above and "opponent" in record and not results_vocabulary().candidates("player", record):
+        # Each player's own log.
+        record = record | {"player": above.get("player") or above.get("name") or above.get("group")}
     return record | {key: above[key] for key in _inherited(tuple(record), tuple(above))} if above else record
 
 
@@ -92,7 +97,7 @@ def _is_map(value: Object) -> bool:
     items = list(value.values())
     if not all(isinstance(item, dict) for item in items) or _has_two_sides(value):
         return False
-    return _are_alike(items[0], items[-1]) if len(items) > 1 else any(map(str.isdigit, next(iter(value))))
+    return (len(items) > 1 and _are_alike(items[0], items[-1])) or all(re.search(r"\d", key) for key in value)
 
 
 def _are_alike(one: Object, other: Object) -> bool:
@@ -109,17 +114,30 @@ def flat_rows(record: Object, number: int) -> list[Object]:
     """A record as one row, or as a row for each side if it lists its sides."""
     if not any(isinstance(value, dict | list) for value in record.values()):
         return [record]
-    for key in () if _has_two_sides(record) and "scores" not in record else record:
-        if _SIDES.match(header_key(key)) and (sides := _sides(record, key)):
+    is_duel = _has_two_sides(record)
+    for key, listed in record.items():
+        by_name = isinstance(listed, dict) and all(name in record.values() for name in listed)
+        may_list_sides = _SIDES.match(header_key(key)) or _are_seats(listed)
+        if may_list_sides and (not is_duel or by_name or key == "scores") and (sides := _sides(record, key)):
             game = {"record number": number + 1} | _flattened({k: v for k, v in record.items() if k != key})
             return [game | _flattened({k: v for k, v in side.items() if k != "id" or len(side) < 3}) for side in sides]
     return [_flattened(record)]
 
 
+def _are_seats(listed: Any) -> bool:
+    first = listed[0] if isinstance(listed, list) and listed and isinstance(listed[0], dict) else {}
+    find = results_vocabulary().candidates
+    return bool(first and find("player", first) and find("place", first) + find("score", first))
+
+
 def _sides(record: Object, key: str) -> list[Object]:
     """The sides under this key: records, names as keys, names beside a list of figures, or names in order."""
     listed = record[key]
+    if isinstance(listed, list) and listed and all(isinstance(item, list) and len(item) == 2 for item in listed):
+        listed = dict(listed) if all(isinstance(n, str) and _are_figures([figure]) for n, figure in listed) else listed
     if isinstance(listed, dict):
+        if _role(key) == "place" and all(map(str.isdigit, listed)):
+            return [{"player": name, "place": place} for place, name in listed.items()]
         words = [name for name in listed if results_vocabulary().knows(name) or header_key(name) in _PERIODS]
         if len(words) == len(listed) or any(name[:1].islower() for name in words) or "player" in record:
             return []
@@ -143,6 +161,12 @@ def _role(key: str) -> str:
     return "place" if _IN_ORDER.match(header_key(key)) else "score"
 
 
+def _as_sets(listed: Any) -> str:
+    """`[[11, 5], [9, 11]]` as "11-5 9-11"; nothing if these are not pairs of figures."""
+    pairs = [[*item.values()] if isinstance(item, dict) and _has_two_sides(item) else item for item in listed]
+    return " ".join(f"{a}-{b}" for a, b in pairs) if all(_are_figures(p) and len(p) == 2 for p in pairs) else ""
+
+
 def _are_figures(values: Any) -> bool:
     return isinstance(values, list) and all(isinstance(value, int | float) for value in values)
 
@@ -154,7 +178,8 @@ def _flattened(record: Object, prefix: str = "") -> Object:
             is_wrapper = key in _WRAPPERS and not (_are_figures([*value.values()]) or value.keys() & record.keys())
             flat |= _flattened(value, prefix if key == "details" or is_wrapper else f"{prefix}{key}.")
         else:
-            flat[prefix + key] = value
+            is_sets = key in ("sets", "games", "scores", "score") and isinstance(value, list)
+            flat[prefix + ("players" if key == "members" else key)] = (is_sets and _as_sets(value)) or value
     return flat
 
 
@@ -174,11 +199,11 @@ def _after_extra_time(score: Object) -> Object:
 
 
 def resolve_positions(rows: list[Object]) -> None:
-    """Where `winner` is a position in a list of `teams`, put the team. The rows must show if they count from 0 or 1."""
+    """Name the sides of a list of `teams`: by `winner`, if that is plainly counted from 0 or from 1, or as two."""
     marks = [
         (row, key, mark.side, teams)
         for row in rows
-        if isinstance(teams := row.get("teams", row.get("sides")), list)
+        if isinstance(teams := row.get("teams", row.get("sides", row.get("players"))), list) and not _are_figures(teams)
         for key in row
         if type(row[key]) is int and (mark := sided(re.sub("(?i)index|idx", "", key))) and mark.family == "outcome"
     ]
@@ -187,6 +212,11 @@ def resolve_positions(rows: list[Object]) -> None:
         row[("winners", "losers")[side]] = teams[at := row.pop(key) - bases[0]]
         if len(teams) == 2:
             row[("losers", "winners")[side]] = teams[1 - at]
+    for key in () if marks else ("teams", "sides", "players"):
+        if all(isinstance(row.get(key), list) and len(row[key]) == 2 and "record number" not in row for row in rows):
+            is_duels = all(row.keys() & {"winner", "sets"} or "-" in str(row.get("score"))[1:] for row in rows)
+            for row in rows if is_duels else ():
+                row["team 1"], row["team 2"] = row.pop(key)
 
 
 def names_by_id(people: Any) -> dict[str, str]:

@@ -74,7 +74,7 @@ def read_json(file: File, request: Request) -> TextTable:
     values = [value for _, value in records]
     if rows := _as_columns(document):
         records = [(records[0][0], row) for row in rows]
-    elif (games := nesting.games_among(values, fits, notes)) and games[0][0] is not values[0]:
+    elif (games := nesting.games_among(document or values, fits, notes)) and games[0][0] is not values[0]:
         lines = _lines_of_objects(file, text, values)
         records = [(lines[id(record)], nesting.with_facts(record, above)) for record, above in games]
     if len({line for line, _ in records}) < len(records):
@@ -197,4 +197,5 @@ def _as_columns(value: nesting.Object) -> list[Any]:
     inner = [item for item in value.values() if isinstance(item, dict)]
     if len(inner) == len(value) > 1 and all(k.isdigit() and not isinstance(v, dict) for k, v in inner[0].items()):
         return [{key: column.get(row) for key, column in value.items()} for row in inner[0]]
-    return []
+    rows = lists.get("games") or lists.get("matches") or []
+    return rows if all(isinstance(row, list) and row and isinstance(row[0], str) for row in rows) else []

@@ -55,9 +55,10 @@ class Utf8Stream(io.RawIOBase):
     def _decoded(self) -> Iterator[bytes]:
         decoder, is_last = None, False
         while not is_last:
-            start, piece = self._source.tell(), self._source.read(_PIECE) + self._source.readline(_PIECE)
+            start, piece = self._source.tell(), self._source.read(_PIECE)
             is_last = not piece
             if decoder is None and (self._encoding or not piece.isascii() or b"\0" in piece[:100]):
+                piece += self._source.readline(_PIECE)
                 self._encoding = self._encoding or self._guess(piece)
                 decoder = codecs.getincrementaldecoder(self._encoding)()
             try:
