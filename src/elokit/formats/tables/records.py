@@ -67,7 +67,7 @@ def read_json(file: File, request: Request) -> TextTable:
 
     def fits(sample: list[nesting.Object]) -> bool:
         try:
-            return request.fits(_table(file, [(1, record) for record in sample], people, request))
+            return bool(request.fits(_table(file, [(1, record) for record in sample], people, request)))
         except DataError:
             return False
 
