@@ -18,6 +18,7 @@ from elokit.formats.tables.files import File, is_file, opened
 from elokit.formats.tables.grid import HEADER_WITHIN
 from elokit.formats.tables.reading import DEFAULTS
 from elokit.formats.tables.table import SAMPLE_ROWS, RowNote
+from elokit.formats.unplayed import Fixtures
 from elokit.model import progress
 from elokit.model.errors import DataError, Problem
 from elokit.model.games import Games
@@ -94,17 +95,28 @@ def _in_batches(file: File, options: ReadOptions, aliases: Mapping[str, str], si
     while text := _to_row_end(file.stream.read(size), file.stream):
         games = _read(_part(file, opening + text), options, aliases, last_shared, skipped)
         assert games.line is not None
-        shared = int(np.count_nonzero(games.line <= last_shared))
-        again = [(game.date, game.sides) for game in islice(games, 0, shared, 7)]
+        again = [
+            (game.date, game.sides)
+            for game in map(games.__getitem__, np.flatnonzero(games.line <= last_shared)[::7].tolist())
+        ]
         if first_games not in (None, again):
             message = "the rows from here on change how the first rows read, so the file cannot be read in batches."
             raise UnsettledError(Problem(message, file.name, last_shared + skipped + 1))
         _add_notes(notes, games, file.name, last_shared if skipped else 0)
-        games = games.take(np.arange(shared, len(games))).compacted() if skipped else games
+        games = _without_first_rows(games, last_shared) if skipped else games
         first_games, skipped, done = again, skipped + text.count(b"\n"), done + len(games)
         progress.report("Reading", file.stream.tell(), file.size)
         told = [str(note) for note, _ in notes.values()] if not cast(io.BufferedReader, file.stream).peek(1) else []
         yield replace(games, number=np.arange(done - len(games) + 1, done + 1, dtype=np.int32), notes=told)
+
+
+def _without_first_rows(games: Games, last_shared: int) -> Games:
+    assert games.line is not None
+    fixtures = games.fixtures
+    if isinstance(fixtures, Fixtures) and fixtures.rows.line is not None:
+        fixtures = Fixtures(fixtures.rows.take(fixtures.rows.line > last_shared))
+    byes = [bye for bye in games.byes if (bye.line or 0) > last_shared]
+    return replace(games.take(games.line > last_shared).compacted(), fixtures=fixtures, byes=byes)
 
 
 def _read(part: File, options: ReadOptions, aliases: Mapping[str, str], last_shared: int, skipped: int) -> Games:

@@ -24,7 +24,7 @@ from elokit.model.reading import ReadOptions
 from elokit.model.remedies import option
 from elokit.model.validation import validated
 
-_ID = re.compile(r"(?=.*\d.*[A-Za-z]|.+[a-z][A-Z])[\w+/=-]+", re.ASCII)
+_ID = re.compile(r"(?=.*\d.*[A-Za-z]|.*[a-z][A-Z].*[a-z][A-Z])[\w+/=-]+", re.ASCII)
 _FEWEST_FILTERED = 20  # With fewer of the first rows passing the filters, all of them are planned from.
 
 
@@ -115,12 +115,10 @@ def by_plan(table: TextTable, plan: Plan | None, options: ReadOptions, aliases: 
     if options.lower_wins and games.score is None:
         notes.append(f"there are no scores, so {option(lower_wins=True)} does nothing here.")
     table.columns.clear()  # Validation needs the memory.
-    if options.skip_bad and len(table) > 4 and 2 * np.count_nonzero(table.sound()) < len(table):
-        raise table.error(
-            f"most rows are faulty when read as {plan.layout.TITLE}, so none is skipped. Check the columns."
-        )
-    spellings = games.names
+    spellings, read = games.names, len(games)
     games = validated(renamed(games, aliases), table.problems, skip_bad=options.skip_bad)
+    if len(table) > 4 and (2 * len(games) < read or 2 * len({problem.line for problem in table.problems}) > len(table)):
+        raise table.error(f"most rows are faulty when read as {plan.layout.TITLE}, which is too many to skip.")
     games = with_unplayed_renamed(games, lambda name: aliases.get(sheet.key(name), name)) if aliases else games
     for note in [
         *notes,

@@ -19,6 +19,7 @@ from elokit.model.games import Games
 from elokit.model.reading import ReadOptions
 from elokit.model.start import Start
 from elokit.model.times import When
+from elokit.systems.base import FittingRules
 from elokit.systems.loader import RulesSource, rules
 from elokit.systems.rules import Rules
 
@@ -106,6 +107,10 @@ def job_from(
     inherited = league.rules if league is not None else earlier.rules if earlier else default_rules
     chosen = rating_rules(rules(inherited if given_rules is None else given_rules).changed(settings or {}))
     games = games_from(source, chosen.read, reading or {})
+    if "score_is" in games.labels and isinstance(chosen, FittingRules) and league is None:
+        from elokit.formats.layouts.counts import wins_as_counts
+
+        games = wins_as_counts(games)
     starts = [] if league is None else list(league.starts())
     if start is not None and earlier is None:
         options = chosen.read.updated(reading or {})

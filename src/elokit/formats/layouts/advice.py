@@ -5,6 +5,7 @@ from __future__ import annotations
 from elokit.formats.layouts.partners import opponents_in
 from elokit.formats.layouts.sheet import Sheet, give
 from elokit.formats.layouts.sides import named_sides
+from elokit.formats.tables.table import TEAM_JOINER
 from elokit.model.errors import DataError, listing
 from elokit.model.remedies import option
 
@@ -30,7 +31,10 @@ def _advice(sheet: Sheet) -> str:
             f"{sides} name the sides, but no column says who won. Name it with {give(result=_ANY)} or "
             f"{give(winner=_ANY)}, or give {give(score_a=_ANY, score_b=_ANY)}."
         )
-    if (player := sheet.find("player")) is not None:
+    if (player := sheet.find("player")) is not None and sheet.mostly(player, lambda text: TEAM_JOINER in text):
+        title = sheet.address(player)
+        return f"nothing says who won. If {title!r} runs from first to last, give {give(place=title)}."
+    if player is not None:
         return (
             f"{table.title(player)} names the players, but nothing says which column is the result. Give "
             f"{give(score=_ANY)} or {give(place=_ANY)}; if each column is a game, {give(score='FIRST..LAST')}. "

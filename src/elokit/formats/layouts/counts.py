@@ -32,14 +32,17 @@ def claim(sheet: Sheet) -> Group | None:
         sheet.find(role)
     if not sheet.roles.keys() >= {"wins_a", "wins_b"}:
         return None
-    return None if _are_matches(sheet) else group
+    return None if _are_matches(sheet, group) else group
 
 
-def _are_matches(sheet: Sheet) -> bool:
-    """Dated rows with a few wins each, as in a best of five, are read as scores."""
+def _are_matches(sheet: Sheet, group: Group) -> bool:
+    """Rows with a few wins each, as in a best of five, are read as scores if they are dated or a pair meets again."""
     wins = [number(text) or 0 for role in ("wins_a", "wins_b") for text in sheet.table.sample(sheet.roles[role][0])]
     is_plain = not (sheet.is_votes or sheet.given.get("wins_a") or sheet.roles.keys() & {"ties", "both_bad"})
-    return is_plain and bool(sheet.candidates("date")) and 1 < max(wins, default=0) < 10
+    pairs = list(zip(*(sheet.table.head(side[0]) for side in group.sides), strict=True))
+    return (
+        is_plain and (bool(sheet.candidates("date")) or len(set(pairs)) < len(pairs)) and 1 < max(wins, default=0) < 10
+    )
 
 
 def wins_as_counts(games: Games) -> Games:

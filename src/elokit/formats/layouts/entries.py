@@ -34,7 +34,7 @@ def claim(sheet: Sheet) -> bool:
         return sheet.mostly(column, lambda text: any(map(str.isdigit, text)) or number(text) is not None)
 
     if not told or "place" in told:
-        sheet.find("place", lambda column: has_figures(column) and sheet.table.sample(column) != ["0"])
+        sheet.find("place", lambda column: has_figures(column) and not _is_unused(sheet, column))
     if not told or "score" in told:
         sheet.find("score", has_figures)
     if not told or told & {"result", "winner"}:
@@ -58,6 +58,12 @@ def claim(sheet: Sheet) -> bool:
     _find_key(sheet)
     sheet.is_votes = is_word("voted", sheet.table.header[sheet.roles["player"][0]])
     return True
+
+
+def _is_unused(sheet: Sheet, column: int) -> bool:
+    """Apps write 0 for a rank that nobody gave."""
+    cells = sheet.table.head(column)
+    return 3 * cells.count("0") > 2 * len(cells)
 
 
 def _find_last_resort(sheet: Sheet) -> bool:
@@ -285,6 +291,8 @@ def _add_sides(sheet: Sheet, seats: Seats) -> None:
         table.note(f"each player is rated alone, as those with the same {title!r} have results of their own.")
         seats.side = None
         del sheet.roles["side"]
+    elif "result" in sheet.roles:  # A team that has both winners and losers was none.
+        seats.side = np.where(seats.in_game(result != result[lead]) > 0, seats.row, seats.side)
 
 
 def _games(sheet: Sheet, facts: Facts, players: Labels, meeting: list[Ints]) -> Ints:

@@ -42,9 +42,18 @@ def repeated_rows(sheet: Sheet, teams: Teams, results: Results, kept: Flags) -> 
         return _NONE
     rows = np.flatnonzero(ids.codes[1:] == ids.codes[:-1]) + 1 if len(ids.values) < 0.8 * len(table) else _NONE
     rows = rows[kept[rows] & kept[rows - 1] & table.test(column, bool)[rows]] if len(rows) else rows
-    told = (results.outcome, *(results.scores or ()), *(member.codes for team in teams for member in team))
+    if len(rows) < _FEWEST_PAIRS:
+        return _NONE
+    first, second = sheet.players(teams[0][0], teams[1][0]).codes.reshape(2, -1)
+    turn = np.where(first < second, 1, -1)  # The sides may change places from row to row.
+    told = (
+        np.minimum(first, second),
+        np.maximum(first, second),
+        results.outcome * turn,
+        *np.sort(results.scores or [turn * 0], axis=0),
+    )
     is_same = np.all([part[rows] == part[rows - 1] for part in told], axis=0)
-    if len(rows) < _FEWEST_PAIRS or is_same.mean() < 0.97:
+    if is_same.mean() < 0.97:
         return _NONE
     rows = rows[is_same]
     remedy = f"if each is a game, give {give(game='none')}"

@@ -27,6 +27,7 @@ _PAIR = re.compile(rf"({_FIGURE}) ?(?:[-–—−:]|to|x) ?({_FIGURE})")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _PENALTIES = re.compile(r"\b(?:pens?|penalties|p|pso|so|i\.? ?e|n\.? ?e|t\.?a\.?b)\b")
 _MATCH_TIE_BREAK = re.compile(r"(?:\[| \((?=1\d|\d+ ?[-–:] ?1\d))(\d+) ?[-–:] ?(\d+)[])]$")
+_GO = re.compile(r"^([BW])\+(?:[\d.,]+|[A-Za-z]*)$")  # Black or White, by so much.
 _KICKS = re.compile(r"\((\d+)\)[^()]+\((\d+)\)")
 _EXTRA_TIME = re.compile(r"\b(?:a\.?e\.?t|\d?ot|so|et|n\.? ?v|a\.?p|ft|ht|w|l|d|t)\b|[\s,;./|*]")
 _FORFEITS = {
@@ -45,6 +46,7 @@ _MANNER = re.compile(rf"(?<=\S)[ ,]+(?:by |on )?(?:{'|'.join(words('manner'))})$
 _COMPARED = re.compile(r"\[*([AB]) ?(>>?|=) ?(?!\1)[AB]\]*")
 _KICK_OFF = re.compile(r"(?:1\d|2[0-3]):[0-5][05]")
 _SPREADSHEET_DATE = re.compile(r"\d{4}-\d\d-\d\d( 00:00:00)?|\d\d:\d\d:00|\d\d?-[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d\d")
+_HAS_WON = re.compile(r" (?:won|wins?)\b.*")
 _JOINED = re.compile(rf"[/+&;,|{TEAM_JOINER}]| and ")
 
 
@@ -144,9 +146,13 @@ def unknown_outcome(sheet: Sheet, role: str, row: int, teams: Teams) -> str:
         )
     if role == "result" and (number(text) is not None or text.lower() == "nan" or any(map(str.isdigit, text))):
         return f"{where} is not a result. Write 1, 0.5 or 0 for {quoted(sides[0])}, or both scores, as in 3-1."
-    if text in ("0", "1"):
+    if text in ("0", "1") and "a" in sheet.roles:
         title = sheet.address(column)
-        return f"{where} could mean either side. If 1 means that the first won, give {give(result=title)}."
+        first, second = (sheet.address(*sheet.roles[side]) for side in "ab")
+        return (
+            f"{where} could mean either side. If 0 is the first and 1 the second, give "
+            f"{give(a=second, b=first, result=title)}; if 1 means that the first won, {give(result=title)}."
+        )
     hint = did_you_mean(text[:100], [side[:100] for side in sides])
     remedy = (
         f"Correct it, or join the spellings with {option(alias=...)}." if hint else "Name one of them, or write draw."
@@ -195,7 +201,7 @@ def _said(text: str, meanings: dict[str, int], lower_wins: bool) -> Said:
         return Said(UNKNOWN)
     if compared := _COMPARED.fullmatch(text):
         return Said(DRAW if compared[2] == "=" else FIRST if compared[1] == "A" else SECOND)
-    text = _MANNER.sub("", text)
+    text = _MANNER.sub("", _GO.sub(r"\1", text))
     if (value := number(text)) is not None and ":" not in text:
         return Said(meanings.get(f"#{value + 0:g}", UNKNOWN))
     if (key := header_key(text)) in meanings and not text[0].isdigit():
@@ -238,7 +244,9 @@ def _decided(score: Said, verdict: int) -> Said:
 def _score(text: str, lower_wins: bool) -> Said:
     """3-1; 2-1 (1-0); 1-1 (4-3 pens); (4) 1-1 (3); or sets, such as 6-4 3-6 7-6(5), which count one each."""
     text = text.removeprefix("'")
-    text = text.replace(TEAM_JOINER, "-") if text.count(TEAM_JOINER) == 1 and not _PAIR.search(text) else text
+    if text.count(TEAM_JOINER) % 2 and not _PAIR.search(text):  # A list of two scores, or of two for each set.
+        text = re.sub(f"{TEAM_JOINER}([^{TEAM_JOINER}]*){TEAM_JOINER}?", r"-\1 ", text).strip()
+    text = re.sub(r"^([0-3]-[0-3])-[0-3]$", r"\1", text)  # Games won, lost and drawn.
     main = _ASIDE.sub(" ", text)
     pairs = [(number(one) or 0.0, number(other) or 0.0) for one, other in _PAIR.findall(main)]
     if not pairs or _EXTRA_TIME.sub("", _PENALTIES.sub("", _PAIR.sub(" ", main))):
@@ -286,5 +294,11 @@ def by_name(sheet: Sheet, cells: Labels, teams: Teams, outcome: NDArray[np.int8]
         parts = set(map(sheet.key, _JOINED.split(cells[row])))
         fits = [parts <= {sheet.key(part) for member in team for part in _JOINED.split(member[row])} for team in teams]
         is_team = any(len(team) > 1 or re.search(f"[/+&;|{TEAM_JOINER}]", team[0][row]) for team in teams)
-        if is_team and fits[0] != fits[1]:
+        if not is_team:  # A first name alone, or a sentence: "Ann won by 5 wickets".
+            said = _HAS_WON.sub("", sheet.key(cells[row]))
+            fits = [
+                said in (name := sheet.key(team[0][row]), *([] if sheet.options.exact_names else name.split()))
+                for team in teams
+            ]
+        if fits[0] != fits[1]:
             outcome[row] = FIRST if fits[0] else SECOND

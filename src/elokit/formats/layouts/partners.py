@@ -47,7 +47,7 @@ def opponents_in(sheet: Sheet) -> list[int]:
     ]
     if not found:
         return sheet.candidates("opponent")[:1]
-    (first, leading), *others = found
+    (first, leading), *others = sorted(found, key=lambda one: sheet.is_numeric(one[0]))  # `Against` may be goals.
     mates = [c for c, header in others if header.member and header.stem == leading.stem and not sheet.is_numeric(c)]
     return [first, *mates]
 

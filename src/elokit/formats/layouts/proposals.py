@@ -52,7 +52,7 @@ def proposals(sheet: Sheet) -> list[Proposal]:
         for seats, is_sure in seatings
         for proposal in _row_a_game(sheet, seats, [column for column in columns if column.at not in seats])
     ]
-    if not any(is_sure for _, is_sure in seatings):
+    if not any(is_sure for _, is_sure in seatings) and not opponents_in(sheet):
         found = [*_row_a_player(sheet, columns), *found] or list(_column_a_player(columns))
     return sorted(found, key=lambda proposal: not proposal.is_sure)
 
@@ -72,6 +72,7 @@ def _seatings(sheet: Sheet, columns: Columns) -> Iterator[tuple[list[int], bool]
         yield [column for side in named.sides for column in side], True
         return
     shared = [seats for pool in pools(words) if len(seats := _without_repeats(pool)) > 1]
+    shared = [seats for seats in shared if not _meet_themselves(seats)]
     decided = [seats for seats in shared if any(c not in seats and c.repeats(seats) for c in words)]
     for seats in decided or shared:
         yield _at(seats), len(decided or shared) == 1
@@ -92,8 +93,16 @@ def _seatings(sheet: Sheet, columns: Columns) -> Iterator[tuple[list[int], bool]
         if c.kind == NUMBER and max(c.numbers) > 20 * len(c.values) > 0 and len(c.values) < 0.7 * len(c.cells)
     ]
     for pool in pools(ids) if not words else ():
-        if all(len(set(row)) == len(row) for row in zip(*(column.cells for column in pool), strict=True)):
+        if not _meet_themselves(pool):
             yield _at(pool), len(pool[0].cells) > 30
+
+
+def _meet_themselves(seats: Columns) -> bool:
+    """Characters and decks do; players only by a slip."""
+    rows = [list(filter(None, row)) for row in zip(*(column.cells for column in seats), strict=True)]
+    return (
+        sum(len(set(row)) < len(row) and (len(row) < 4 or row[::2] != row[1::2]) for row in rows) > 1 + len(rows) / 50
+    )
 
 
 def _without_repeats(pool: Columns) -> Columns:
@@ -112,16 +121,17 @@ def _row_a_game(sheet: Sheet, seats: list[int], others: Columns) -> Iterator[Pro
     winners = [c for c in others if c.kind == WORD and (c.repeats(seated) or _points_at(c, seated))]
     if len(seats) > 2 and not opponents_in(sheet):
         yield from _free_for_all(seated, figures, winners)
-    found = []
+    found, is_told = [], any(c not in seats for role in ("result", "winner") for c in sheet.candidates(role))
     if len(seats) % 2 == 0:
         sides, assumes = _two_sides(sheet, seated)
         found = list(_two_sided(sides, seated, others, winners))
         yield from (replace(one, assumes=f"{assumes} {one.assumes}".strip()) for one in found)
-        is_bare = not any(table.header) and len(seats) == 2 and not found and not figures
+        is_bare = not any(table.header) and len(seats) == 2 and len(figures) < 2
+        is_bare &= all(min(column.numbers) >= 0 for column in figures)  # Or it is the first side's margin.
         order = "No column gives a result, so the first name in each row is taken for the winner."
-        if not found and not sheet.is_numeric(seats[0]):
+        if not found and not is_told and not sheet.is_numeric(seats[0]):
             yield Proposal({"winner": sides["a"], "loser": sides["b"]}, is_bare, order)
-    if len(seats) > 2 and not found and not figures:
+    if len(seats) > 2 and not found and not figures and not is_told:
         yield Proposal({"place": seats})
 
 
@@ -134,7 +144,7 @@ def _free_for_all(seats: Columns, figures: Columns, winners: Columns) -> Iterato
     ranks = [run for run in runs if _are_places([list(row) for row in zip(*(c.cells for c in run), strict=True)])]
     for run in ranks or runs:
         yield Proposal({"player": _at(seats), "place" if ranks else "score": _at(run)}, len(ranks or runs) == 1)
-    if winners and not runs and len(seats) % 2:
+    if winners and not runs and (len(seats) % 2 or not _runs(seats, figures, 2)):
         yield Proposal({"player": _at(seats), "winner": _at(winners[:1])}, len(winners) == 1)
 
 
@@ -153,7 +163,7 @@ def _two_sides(sheet: Sheet, seats: Columns) -> tuple[dict[str, list[int]], str]
 
 def _two_sided(sides: dict[str, list[int]], seats: Columns, others: Columns, winners: Columns) -> Iterator[Proposal]:
     figures = [column for column in others if column.may_be_result]
-    if len(seats) > 2 and _runs(seats, figures, len(seats)):
+    if len(seats) > 2 and (_runs(seats, figures, len(seats)) or (winners and not _runs(seats, figures, 2))):
         return
     pairs = [_at(run)[:: 1 if sides["a"] < sides["b"] else -1] for run in _runs(seats, figures, 2)]
     scores = [column for column in others if column.kind == SCORE and not column.is_fact]
@@ -204,8 +214,6 @@ def _are_places(games: list[list[str]]) -> bool:
 def _row_a_player(sheet: Sheet, columns: Columns) -> Iterator[Proposal]:
     """One column of names that recur from game to game, or that is headed as the players."""
     headed = sheet.given.get("player") or sheet.candidates("player")[:1]
-    if opponents_in(sheet) and not headed:
-        return
     names = [
         column
         for column in columns

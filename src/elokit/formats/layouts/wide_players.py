@@ -107,7 +107,9 @@ def _find_winner(sheet: Sheet, players: list[int]) -> bool:
 def _are_statistics(sheet: Sheet, columns: list[int]) -> bool:
     """Players' results are of one size, and are not headed as a side's score or a result."""
     header = sheet.table.header
-    if any(((h := sided(header[c])) and h.what != "name" and len(h.stem) and h.family != "letter") for c in columns):
+    if any(
+        ((h := sided(header[c])) and (h.what != "name" or "id" in h.stem) and h.family != "letter") for c in columns
+    ):
         return True
     figures = [sorted(map(abs, Profile(c, "", sheet.table.head(c)[:200]).numbers)) for c in columns]
     sizes = [numbers[3 * len(numbers) // 4] for numbers in figures if len(numbers) > 5]

@@ -56,6 +56,10 @@ def header_index(rows: Sequence[Row], request: Request) -> int:
     # Past a few full rows the data has begun, and a known word there is somebody's name.
     early = rows[: full[:6][-1] + 1]
     known = [request.known_in(cells) for _, cells in early]
+    for index in range(full[0] + 1, len(early)):  # So is one that stands again in its column, as "W" and "Home" do.
+        cells, others = early[index][1], [row for _, row in rows[full[0] :] if row != early[index][1]]
+        lone = [cell for at, cell in enumerate(cells[:200]) if all(row[at : at + 1] != [cell] for row in others)]
+        known[index] = request.known_in(lone)
     for index, hits in enumerate(known):
         is_widest = sizes[index] == widest > 2
         if (hits >= 2 and (index in full or hits == max(known))) or (hits and is_widest):
