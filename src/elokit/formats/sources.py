@@ -39,12 +39,12 @@ class NoResultsError(DataError):
     games: Games
 
 
-def read_games(source: Source, options: ReadOptions = DEFAULTS) -> Games:
+def read_games(source: Source | File, options: ReadOptions = DEFAULTS) -> Games:
     """Checked games in order of entry."""
     return read_sources(source, options)[0]
 
 
-def read_sources(source: Source, options: ReadOptions = DEFAULTS) -> tuple[Games, list[Understanding]]:
+def read_sources(source: Source | File, options: ReadOptions = DEFAULTS) -> tuple[Games, list[Understanding]]:
     aliases = read_aliases(options)
     items = _items(source)
     if all(isinstance(item, Game | Games) for item in items):

@@ -63,7 +63,7 @@ def claim(sheet: Sheet) -> bool:
 def _is_unused(sheet: Sheet, column: int) -> bool:
     """Apps write 0 for a rank that nobody gave."""
     cells = sheet.table.head(column)
-    return 3 * cells.count("0") > 2 * len(cells)
+    return cells.count("0") > len(cells) / (10 if sheet.candidates("winner") else 1.5)
 
 
 def _find_last_resort(sheet: Sheet) -> bool:
@@ -162,7 +162,11 @@ def _meetings(sheet: Sheet) -> tuple[list[Ints], Ints]:
     is_bye = np.array([is_word("bye", name) for name in everyone.values])[codes].any(axis=0)
     sheet.table.note_rows("skipped {} with a bye", np.flatnonzero(is_bye), "row")
     sheet.table.bad = is_bye | ~sheet.table.sound()
-    return list(np.sort(codes, axis=0)), codes[: len(ours)].min(axis=0)
+    met = list(np.sort(codes, axis=0))
+    order = np.argsort(own := first_of(*met, codes[0]), kind="stable")
+    rematch = np.empty_like(order)  # How often the row's player has had this meeting before.
+    rematch[order] = np.arange(len(order)) - np.searchsorted(own[order], own[order])
+    return [*met, rematch], codes[: len(ours)].min(axis=0)
 
 
 def _with_one_entry_each(sheet: Sheet, seats: Seats, absent: Flags) -> tuple[Seats, Flags]:

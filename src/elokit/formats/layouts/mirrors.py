@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -68,11 +68,12 @@ def second_copies(sheet: Sheet, teams: Teams, results: Results, facts: Facts, ke
     if np.count_nonzero(kept) % 2 or (np.bincount(teams[0][0].codes[kept]) % 2).any():
         return _NONE
     rows = np.flatnonzero(kept)
-    first = first_of(*(part[rows] for part in (facts.time, *results.scores, teams[0][0].codes, teams[1][0].codes)))
+    told: Any = (facts.time, *results.scores, teams[0][0].codes, teams[1][0].codes)
+    first = first_of(*(part[rows] for part in told))
     if len(rows) < 2 * _FEWEST_PAIRS or (np.bincount(first)[first] != 2).any():
         return _NONE
     sheet.table.note(f"every game stands twice, and counts once. If not, give {give(game='none')}.")
-    return rows[first != np.arange(len(rows))]
+    return np.compress(first != np.arange(len(rows)), rows)
 
 
 def second_tellings(

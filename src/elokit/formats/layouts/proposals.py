@@ -122,6 +122,7 @@ def _row_a_game(sheet: Sheet, seats: list[int], others: Columns) -> Iterator[Pro
     if len(seats) > 2 and not opponents_in(sheet):
         yield from _free_for_all(seated, figures, winners)
     found, is_told = [], any(c not in seats for role in ("result", "winner") for c in sheet.candidates(role))
+    is_told |= bool(figures and named_sides(sheet))
     if len(seats) % 2 == 0:
         sides, assumes = _two_sides(sheet, seated)
         found = list(_two_sided(sides, seated, others, winners))

@@ -45,15 +45,15 @@ def claim(sheet: Sheet) -> str | None:
         sheet.roles["player"] = sheet.given.pop("place")
         return _first_mark(sheet)
     if (
-        (players := sheet.find("player")) is not None
-        and sheet.mostly(players, _BETWEEN.search)
+        (roster := sheet.find("player")) is not None
+        and sheet.mostly(roster, _BETWEEN.search)
         and (winner := sheet.find("winner")) is not None
     ):
         # "Last, First" is one name if the winner is written that way too.
-        whole = set(sheet.table.sample(players))
+        whole = set(sheet.table.sample(roster))
         is_one = sheet.mostly(winner, lambda text: text not in whole and (len(text) > 1 or text.isdecimal()))
         return "".join(_MARKS) if is_one else None
-    if players is None and (ordered := [column for column in sheet.candidates("order") if column in lists]):
+    if roster is None and (ordered := [column for column in sheet.candidates("order") if column in lists]):
         sheet.roles["player"] = ordered[:1]
         sheet.table.note(f"the names under {sheet.table.title(ordered[0])} are taken to run from first to last.")
         return _first_mark(sheet)
