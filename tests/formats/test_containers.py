@@ -170,6 +170,11 @@ def test_a_formula_without_a_result_is_no_absence(value, said):
     assert len(refusal.value.problems) == 1
 
 
+def test_a_spreadsheets_error_is_no_player():
+    with pytest.raises(DataError, match="line 3: '#REF!' under 'loser' is a spreadsheet's error"):
+        games_in("winner,loser\nAnn,Bob\nBob,#REF!\n")
+
+
 def test_a_merged_cell_holds_for_each_of_its_rows():
     with xlsxwriter.Workbook(stream := io.BytesIO()) as book:
         sheet = book.add_worksheet()

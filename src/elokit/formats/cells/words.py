@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -13,6 +14,7 @@ from elokit.model.arrays import Flags, Labels
 from elokit.model.names import FOLDED, Naming, are_plain, tidy
 
 _GUARDED = ("'=", "'+", "'-", "'@")
+_SHEET_ERROR = re.compile(r"#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|ERROR!|SPILL!)")
 
 
 def unguarded(text: str) -> str:
@@ -24,6 +26,11 @@ def names(table: TextTable, column: int, aliases: Mapping[str, str] | None = Non
     """Tidied text; a blank cell is "". `aliases` maps players' keys to the names that replace them."""
     cells = table.texts(column)
     every = "\n".join(cells.values)
+    if _SHEET_ERROR.search(every):
+        table.complain(
+            np.flatnonzero(table.test(column, _SHEET_ERROR.match) & table.sound()),
+            lambda row: f"{quoted(cells[row])} under {table.title(column)} is a spreadsheet's error. Correct the cell.",
+        )
     if TEAM_JOINER in every:
         texts = [TEAM_JOINER.join(map(tidy, text.split(TEAM_JOINER))) for text in cells.values]
     elif are_plain(cells.values):
