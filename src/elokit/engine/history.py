@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from elokit.engine.pool import Pool
+from elokit.engine.seasons import carried, is_in_span
 from elokit.engine.standings import known_values
 from elokit.model.arrays import Flags, Floats, owners
 from elokit.model.games import Games
@@ -106,6 +107,11 @@ def history(pool: Pool) -> pl.DataFrame:
     columns |= {name: meant.gather(columns[name]) for name, meant in meanings.items()} | {"change": change}
     table = pl.DataFrame(columns, nan_to_null=True)
     shown = games.numbers() > 0 if games.forfeit is None else (games.numbers() > 0) & ~games.forfeit
+    shown = shown & is_in_span(pool, games.numbers()) if pool.span else shown
+    if lines := carried(pool):  # A new season has a line for each rating that it moved, before its first game.
+        table = table.with_columns(pl.col("game").cast(pl.String), index=owners(games.first_seats))
+        parts = [pl.DataFrame(lines), table.filter(shown[owners(games.first_seats)])]
+        return pl.concat(parts, how="diagonal_relaxed").sort("index", maintain_order=True).select(table.columns[:-1])
     return table if shown.all() else table.filter(shown[owners(games.first_seats)])
 
 

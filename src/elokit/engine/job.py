@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from elokit.engine.pool import Pool, PoolState
+from elokit.engine.seasons import in_season
 from elokit.engine.snapshot import SavedPool, Snapshot
 from elokit.model.arrays import Labels
-from elokit.model.errors import DataError, RulesError, UsageError, counted, listing, warn
+from elokit.model.errors import DataError, RulesError, UnknownError, UsageError, counted, listing, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.remedies import option
+from elokit.model.season import Season, seasons_in, spans_of
 from elokit.model.start import NUMBERS, Start
 from elokit.model.times import When, end_of, from_seconds
 from elokit.systems.base import RatingRules
@@ -37,6 +39,26 @@ class Job:
     starts: Sequence[Start] = ()
     earlier: Snapshot | None = None
     as_of: When | None = None
+    # What only a league has.
+    pool_rules: Mapping[str, RatingRules] = field(default_factory=dict)  # By name, for pools with their own.
+    seasons: Sequence[Season] = ()
+    hidden: Sequence[str] = ()  # Players who are left off the standings.
+    season: str | None = None  # The one to rate up to, and to count.
+
+    def rules_of(self, pool: str) -> RatingRules:
+        return next((own for name, own in self.pool_rules.items() if fold(name) == fold(pool)), self.rules)
+
+    def by_rules(self) -> list[tuple[RatingRules, Games]]:
+        """Each set of rules, with the games that it rates."""
+        column = self.rules.pools(self.games) if self.pool_rules else None
+        if column is None:
+            return [(self.rules, self.games)]
+        keys = np.array([fold(name) for name in column.values], object)
+        chosen = [(own, (keys == fold(name))[column.codes]) for name, own in self.pool_rules.items()]
+        rest = ~np.any([flags for _, flags in chosen], axis=0) | (self.rules.pool_share() is not None)
+        return [
+            (own, self.games.take(flags).compacted()) for own, flags in [(self.rules, rest), *chosen] if flags.any()
+        ]
 
     @property
     def _rules_name(self) -> str:
@@ -44,10 +66,11 @@ class Job:
 
     def check(self) -> None:
         """Refuse what the rules cannot rate, and warn of input that they will not use."""
-        self.rules.check(self.games)
-        self.rules.check_history(self.games)
-        if len(self.games):
-            self.rules.warn_of_idle_settings(self.games)
+        for own, games in self.by_rules():
+            own.check(games)
+            own.check_history(games)
+            if len(games):
+                own.warn_of_idle_settings(games)
         self._check_starts()
         if self.earlier:
             self._check_saved_state(self.earlier)
@@ -61,7 +84,8 @@ class Job:
 
     def _check_starts(self) -> None:
         given = [name for name in NUMBERS if any(getattr(start, name) is not None for start in self.starts)]
-        if unused := [name for name in given if name not in self.rules.start_columns]:
+        used = {name for own in (self.rules, *self.pool_rules.values()) for name in own.start_columns}
+        if unused := [name for name in given if name not in used]:
             warn(f"{self._rules_name} does not use the {listing(unused, 8)} given with the starting ratings.")
         has_ratings = self.starts or self.earlier or self.games.entrants or self.games.listed is not None
         if self.rules.needs_ratings() and len(self.games) and not has_ratings:
@@ -99,15 +123,37 @@ class Job:
         saved = {fold(name): pool for name, pool in self._saved_pools.items()}
         pools = {}
         for key, (name, part) in self._every_pool(games).items():
+            own = self.rules_of(name)
             if key in saved:
                 opening, part = saved[key].state, _resumed(saved[key], part)
             else:
                 waiting = _starts_in(key, self.earlier.starts if self.earlier else ())
-                opening = PoolState.empty(self.rules, waiting, games.naming)
-            entrants = games.entrants if self.rules.uses_entrants else ()
+                opening = PoolState.empty(own, waiting, games.naming)
+            entrants = games.entrants if own.uses_entrants else ()
             starts = [*opening.starts, *_starts_in(key, [*entrants, *self.starts])]
-            pools[name] = Pool(self.rules, part, replace(opening, starts=starts), name, now)
-        return dict(sorted(pools.items()))
+            pools[name] = Pool(own, part, replace(opening, starts=starts), name, now, seasons=self._begun(name, now))
+        pools = dict(sorted(pools.items()))
+        return pools if self.season is None else self._in_season(pools, self.season)
+
+    def _begun(self, pool: str, now: float) -> list[Season]:
+        own = seasons_in(pool, self.seasons)
+        return [each for each in own if (each.is_due(now) if self.as_of is None else each.has_begun_by(now))]
+
+    def _in_season(self, pools: Mapping[str, Pool], wanted: str) -> dict[str, Pool]:
+        """Those pools that have this season, each as it stood at the season's end."""
+        found, names = {}, []
+        for name, pool in pools.items():
+            seasons = seasons_in(name, self.seasons)
+            for span in spans_of(seasons):
+                names.append(span.name)
+                if fold(span.name) == fold(wanted):
+                    found[name] = in_season(pool, seasons, span)
+        if not found:
+            hint = f"The seasons are {listing(dict.fromkeys(names), 20)}." if names else "None has been begun."
+            if fold(wanted) in map(fold, pools):
+                hint = f"That is a pool: give {option(pool=wanted)}."
+            raise UnknownError(f"there is no season {wanted!r:.60}. {hint}")
+        return found
 
     @property
     def _saved_pools(self) -> Mapping[str, SavedPool]:
@@ -127,13 +173,13 @@ class Job:
         return games.until(now).compacted(), now
 
     def _every_pool(self, games: Games) -> dict[str, tuple[str, Games]]:
-        """Each pool's name and games, by folded name. Saved state and starting ratings may name idle pools."""
+        """Each pool's name and games, by folded name. Saved state, starts and pools' rules may name idle pools."""
         parts, exact = self._divided(games), games.naming.exact
         for name in self._saved_pools:
             parts[fold(name)] = (name, parts[fold(name)][1] if fold(name) in parts else Games.of([], exact_names=exact))
-        for start in self.starts:
-            if start.pool and fold(start.pool) not in parts:
-                parts[fold(start.pool)] = (start.pool, Games.of([], exact_names=exact))
+        for idle in (*(start.pool for start in self.starts), *self.pool_rules):
+            if idle and fold(idle) not in parts:
+                parts[fold(idle)] = (idle, Games.of([], exact_names=exact))
         return parts or {"": ("", games)}
 
     def _divided(self, games: Games) -> dict[str, tuple[str, Games]]:

@@ -10,11 +10,13 @@ from typing import Any
 from elokit.engine import queries
 from elokit.engine.job import Job
 from elokit.engine.pool import Pool, PoolState
+from elokit.engine.seasons import retired_row, table_of
 from elokit.engine.snapshot import Snapshot, saved
-from elokit.engine.standings import standings
-from elokit.model.errors import UnknownError, did_you_mean
+from elokit.model.errors import UnknownError, UsageError, did_you_mean
 from elokit.model.game import Team
+from elokit.model.remedies import option
 from elokit.model.table import Columns
+from elokit.systems.base import RatingRules
 
 
 class RatedPools:
@@ -29,11 +31,13 @@ class RatedPools:
         any_pool = next(iter(pools.values()))
         self.naming, self.now = any_pool.entered.naming, any_pool.now
         self.shown = [pools[name] for name in queries.shown_pools(self)]  # Those that the standings show.
+        if len(self.shown) == 1:
+            self.rules = self.shown[0].rules
 
     @cached_property
     def tables(self) -> dict[str, Columns]:
         """The standings of each pool shown."""
-        return {pool.name: standings(self.rules, pool.state, pool.now) for pool in self.shown}
+        return {pool.name: table_of(pool, self.job.hidden) for pool in self.shown}
 
     @cached_property
     def _row_numbers(self) -> dict[str, dict[str, int]]:
@@ -62,10 +66,18 @@ class RatedPools:
     def snapshot(self) -> Snapshot:
         earlier = self.job.earlier
         closed_at = {name: pool.closed_at for name, pool in earlier.pools.items()} if earlier else {}
-        pools = {name: saved(pool, closed_at.get(name, math.nan)) for name, pool in self.pools.items()}
+        if any(pool.rules != self.rules for pool in self.shown):
+            raise UsageError(
+                f"saved state has one set of rules, and these pools differ. Choose one: {option(pool=...)}."
+            )
+        alike = {name: pool for name, pool in self.pools.items() if pool.rules == self.rules}
+        pools = {name: saved(pool, closed_at.get(name, math.nan)) for name, pool in alike.items()}
         return Snapshot(self.rules, pools, [*(earlier.starts if earlier else ()), *self.job.starts])
 
     # The rest of `StateHolder`.
+
+    def rules_of(self, pool: str | None) -> RatingRules:
+        return self.job.rules_of(pool or "")
 
     def size(self, pool: str) -> int:
         return len(self.tables[pool]["player"])
@@ -76,9 +88,13 @@ class RatedPools:
     def standings_rows(self, player: str, pools: Sequence[str]) -> dict[str, dict[str, Any]]:
         key, numbers = self.naming.key(player), self._row_numbers
         rows = {pool: numbers[pool][key] for pool in pools if key in numbers[pool]}
-        if not rows:
-            self.pools_with(player)
+        if not rows:  # They may be hidden.
+            found = [pool for pool in self.pools_with(player) if pool.name in pools and key in pool.state.codes]
+            return {pool.name: self._retired_row(pool, pool.state.codes[key]) for pool in found}
         return {pool: {name: cells[row] for name, cells in self.tables[pool].items()} for pool, row in rows.items()}
+
+    def _retired_row(self, pool: Pool, code: int) -> dict[str, Any]:
+        return retired_row(pool.rules, pool.state.names[code], pool.state.rows[code], pool.now)
 
     def playing_pool(self, sides: Sequence[Team]) -> str:
         return self.pool_of(*(side for side in sides if isinstance(side, str) and self.is_listed(side))).name

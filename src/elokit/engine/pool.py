@@ -16,6 +16,7 @@ from elokit.model.arrays import Flags, Floats, owners
 from elokit.model.errors import UnknownError, did_you_mean
 from elokit.model.games import Games
 from elokit.model.names import FOLDED, Naming
+from elokit.model.season import Season, Span, first_games
 from elokit.model.start import Start
 from elokit.model.times import to_seconds
 from elokit.systems.base import FittingRules, RatingRules, SteppingRules
@@ -58,6 +59,9 @@ class Pool:
     name: str = ""
     now: float = math.nan
     solved: dict[str, PoolState] = field(default_factory=dict, repr=False)
+    seasons: Sequence[Season] = ()  # Those that have begun.
+    span: Span | None = None  # The season that it is read for, which holds the games from `first_in_span` on.
+    first_in_span: int = 0
 
     @cached_property
     def games(self) -> Games:
@@ -97,7 +101,16 @@ class Pool:
         assert isinstance(self.rules, SteppingRules)
         starts = [(self.codes[self.key(s.player)], s) for s in self.opening.starts if self.key(s.player) in self.codes]
         starts.sort(key=lambda entry: -math.inf if entry[1].date is None else to_seconds(entry[1].date))
-        return Replay(self.rules, self.rated, self._opening_rows(), self.opening.pool, starts)
+        return Replay(self.rules, self.rated, self._opening_rows(), self.opening.pool, starts, self.carries)
+
+    @cached_property
+    def carries(self) -> list[tuple[int, Season]]:
+        """The seasons that keep only a share of each rating, each with its first game of `rated`."""
+        if not self.rules.carries or all(season.carry == 1 for season in self.seasons):
+            return []
+        unrated = np.empty(0, bool) if self.unrated is None else self.unrated
+        firsts = zip(first_games(self.seasons, self.games), self.seasons, strict=True)
+        return [(first - int(unrated[:first].sum()), season) for first, season in firsts if season.carry != 1]
 
     def _opening_rows(self) -> Floats:
         rows = np.tile(self.rules.newcomer(), (len(self.games.names), 1))

@@ -21,13 +21,15 @@ OVERALL = ""  # The name of the only pool, or of the one that rates every game.
 class StateHolder(Protocol):
     """Where ratings are kept: `RatedPools` in memory, or a league's `StoredPools`. A `pool` is an exact name."""
 
-    rules: RatingRules
     naming: Naming
     now: float  # When the ratings are read.
     pool_names: Sequence[str]
     chosen: str | None  # The pool that the user asked for, as they spelled it.
     season: str | None  # Where a game goes that names no pool, if that is settled.
     without_pools: str  # The sentence which says that it has none.
+
+    def rules_of(self, pool: str | None) -> RatingRules:
+        """Those that rate the pool. With none named, those that divide games into pools."""
 
     def size(self, pool: str) -> int:
         """How many rows the pool's standings have."""
@@ -66,7 +68,8 @@ def shown_pools(holder: StateHolder) -> Sequence[str]:
     """The chosen pool; else the overall one, where the rules keep one; else all of them."""
     if holder.chosen is not None:
         return [pool_named(holder, holder.chosen)]
-    return [OVERALL] if holder.rules.pool_share() is not None and OVERALL in holder.pool_names else holder.pool_names
+    has_overall = holder.rules_of(None).pool_share() is not None and OVERALL in holder.pool_names
+    return [OVERALL] if has_overall else holder.pool_names
 
 
 def only_pool(holder: StateHolder, candidates: Sequence[str]) -> str:
@@ -116,7 +119,8 @@ def forecast(
     """Chances and stakes, a row for each side. `labels` are the game's, such as its kind."""
     if len(sides) < 2:
         raise UsageError("a prediction needs at least two sides.")
-    rules, share, pool = holder.rules, holder.rules.pool_share(), holder.playing_pool(sides)
+    share, pool = holder.rules_of(None).pool_share(), holder.playing_pool(sides)
+    rules = holder.rules_of(pool)
     roster = pool if share is None else OVERALL
     teams = teams_in(sides, lambda names: holder.spellings(roster, names))
     shown = holder.spellings(roster, [name for team in teams for name in team], strict=not newcomers)
@@ -125,5 +129,6 @@ def forecast(
     state = holder.state(pool, game.names)
     if share is None or pool == OVERALL:
         return prediction.predict(rules, state, game)
-    overall, own = (prediction.pairwise(rules, each, game) for each in (holder.state(OVERALL, game.names), state))
+    overall = prediction.pairwise(holder.rules_of(OVERALL), holder.state(OVERALL, game.names), game)
+    own = prediction.pairwise(rules, state, game)
     return prediction.predict(rules, state, game, prediction.blended(overall, own, share))

@@ -149,7 +149,9 @@ def solve(job: Job, executor: Executor | None = None) -> Ratings:
         states = [pool.solve(executor) for pool in pools.values()]
     for pool, state in zip(pools.values(), states, strict=True):
         pool.solved["state"] = state
+        if not pool.rules.carries and any(season.carry != 1 for season in pool.seasons):
+            warn(f"{pool.rules.name or pool.rules.system} has no share to carry over, so each season keeps all.")
         on_a_given_scale = pool.opening.names or len(pool.opening.starts) >= len(state.names)
-        if not on_a_given_scale and len(groups := islands(pool.rated)) > 1:
+        if not on_a_given_scale and not pool.span and len(groups := islands(pool.rated)) > 1:
             warn((f"In {pool.name}, " if pool.name else "") + islands_in_words(pool.rated, groups))
     return Ratings(job, pools)

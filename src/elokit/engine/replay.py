@@ -1,4 +1,4 @@
-"""Drives the loop over one pool's games: chooses how to run it, and applies dated starting ratings."""
+"""Drives the loop over one pool's games: chooses how to run it, and applies dated starts and new seasons."""
 
 from __future__ import annotations
 
@@ -15,10 +15,11 @@ from elokit.engine.loop import ReplayOutput, loop_for
 from elokit.model import progress
 from elokit.model.arrays import Floats, Ints, offsets, owners
 from elokit.model.games import Games
+from elokit.model.season import Season
 from elokit.model.start import Start
 from elokit.model.times import to_seconds
 from elokit.systems.base import SteppingRules
-from elokit.systems.kernel import RATING, Flat, State
+from elokit.systems.kernel import DRAWS, LOSSES, RATING, WINS, Flat, State
 from elokit.systems.terms import Terms
 
 _COMPILED_PERIODS_BETWEEN_REPORTS = 1_000_000
@@ -29,7 +30,7 @@ _FLAT_TYPES = (np.int32, np.int32, np.int32, np.int16, float, bool, bool, float,
 class ScheduledStart(NamedTuple):
     period: int
     player: int
-    start: Start
+    start: Start | Season  # A season is for every player.
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,7 @@ class Replay:
     rows: Floats
     pool: Floats
     starts: Sequence[tuple[int, Start]] = ()  # Each with its player's code, by date.
+    carries: Sequence[tuple[int, Season]] = ()  # Each with its first game. One ends the period under way.
 
     @cached_property
     def bounds(self) -> Ints:
@@ -49,6 +51,8 @@ class Replay:
         if keys is None:
             return np.empty(0, np.int32)
         changes = np.flatnonzero(keys[1:] != keys[:-1]) + 1
+        if inner := [game for game, _ in self.carries if 0 < game < len(keys)]:
+            changes = np.union1d(changes, inner)
         return np.concatenate([[0], changes, [len(keys)]]).astype(np.int32)
 
     @property
@@ -80,6 +84,18 @@ class Replay:
 
     @cached_property
     def schedule(self) -> list[ScheduledStart]:
+        """The starts and the seasons' carries, each start kept within the season of its date."""
+        if not self.carries:
+            return self._scheduled_starts()
+        edges = [0, *(self.period_of(game) for game, _ in self.carries), self.period_count]
+        by_season = [[], *([ScheduledStart(self.period_of(game), 0, season)] for game, season in self.carries)]
+        for entry in self._scheduled_starts():
+            assert isinstance(entry.start, Start)
+            at = sum(bool(season.has_begun_by(to_seconds(entry.start.date))) for _, season in self.carries)
+            by_season[at].append(entry._replace(period=min(max(entry.period, edges[at]), edges[at + 1])))
+        return [entry for entries in by_season for entry in entries]
+
+    def _scheduled_starts(self) -> list[ScheduledStart]:
         """Each start goes before the period of that player's next game on or after it."""
         games = self.games
         dates = [to_seconds(start.date) for _, start in self.starts]
@@ -141,6 +157,7 @@ class Cursor:
         self.rows, self.pool = replay.rows.copy(), replay.pool.copy()
         self.position = 0
         self.starts_applied = 0
+        self.carried: list[tuple[Season, Floats, Floats]] = []  # Everyone's rating before and after each carry.
         seats = replay.most_seats
         work = np.zeros((max(seats, len(self.rows)), replay.rules.kernel.work_columns))
         self.before = np.zeros(seats)
@@ -194,17 +211,30 @@ class Cursor:
         schedule = self.replay.schedule
         while self.starts_applied < len(schedule):
             period, player, start = schedule[self.starts_applied]
-            if period > self.position or to_seconds(start.date) > until:
+            if period > self.position:
                 return period
-            was = self.rows[player, RATING]
-            self.replay.rules.seed(self.rows[player], start)
-            if terms is not None and start.date is not None and start.rating not in (None, was):
-                terms.add(player, "restart", rating=start.rating, date=start.date)
+            if isinstance(start, Season):
+                self._carry_over(start)
+            elif to_seconds(start.date) > until and len(self.carried) == len(self.replay.carries):
+                return period
+            else:
+                was = self.rows[player, RATING]
+                self.replay.rules.seed(self.rows[player], start)
+                if terms is not None and start.date is not None and start.rating not in (None, was):
+                    terms.add(player, "restart", rating=start.rating, date=start.date)
             self.starts_applied += 1
         return self.replay.period_count
 
+    def _carry_over(self, season: Season) -> None:
+        """Someone who has yet to play keeps their starting rating whole."""
+        before, has_played = self.rows[:, RATING].copy(), self.rows[:, [WINS, DRAWS, LOSSES]].any(axis=1)
+        rows = self.rows[has_played]
+        self.replay.rules.carry_over(rows, season.carry)
+        self.rows[has_played] = rows
+        self.carried.append((season, before, self.rows[:, RATING].copy()))
+
     def starts_left(self) -> list[Start]:
-        return [entry.start for entry in self.replay.schedule[self.starts_applied :]]
+        return [entry.start for entry in self.replay.schedule[self.starts_applied :] if isinstance(entry.start, Start)]
 
 
 def _viewed(value: Any) -> Any:

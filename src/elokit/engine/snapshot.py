@@ -95,9 +95,11 @@ def saved(pool: Pool, closed_before: float) -> SavedPool:
         kept = replace(pool.rules.compacted(games), entrants=(), notes=())
         return SavedPool(PoolState.empty(pool.rules, naming=games.naming), kept, math.nan)
     first_open = len(games)
-    if len(pool.replay.bounds):
+    if len(pool.replay.bounds) and all(game < len(games) for game, _ in pool.carries):  # A new season closes it.
         cursor = Cursor(pool.replay)
         cursor.advance(pool.replay.period_count - 1)
+        if len(cursor.carried) < len(pool.carries):
+            cursor.apply_starts()
         first_open, state = int(pool.replay.bounds[-2]), pool.state_at(cursor)
     closed_at = (
         np.fmax.reduce(games.time[:first_open], initial=closed_before) if games.time is not None else closed_before

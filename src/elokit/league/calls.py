@@ -11,10 +11,11 @@ from elokit.engine.ratings import Ratings
 from elokit.league.handle import Handle, reading, writing
 from elokit.league.queries import history, matches
 from elokit.league.queries.standings import StoredPools
+from elokit.league.queries.view import holder_in
 from elokit.league.receipt import Rows
-from elokit.league.store import codec, people
+from elokit.league.store import codec, people, seasons
 from elokit.league.store.transaction import Transaction
-from elokit.league.writes import activities, players
+from elokit.league.writes import activities, hiding, players
 from elokit.model.game import Game
 from elokit.report.results import Results
 from elokit.systems.rules import Rules
@@ -24,6 +25,7 @@ class PlayerProfile(NamedTuple):
     player: str
     banned: bool
     ratings: Rows  # Their row of the standings in each pool where they have one, with the pool's name.
+    hidden: bool
 
 
 class GameVersion(NamedTuple):
@@ -39,13 +41,19 @@ class ExplainedGame(NamedTuple):
 
 
 def standings_page(
-    league: Handle, pool: str | None, limit: int, offset: int, *, if_private: Callable[[], object] | None = None
+    league: Handle,
+    pool: str | None,
+    limit: int,
+    offset: int,
+    *,
+    season: str | None = None,
+    if_private: Callable[[], object] | None = None,
 ) -> queries.StandingsPage:
     """`if_private` may refuse the reader, which saves a busy route from asking first."""
     with reading(league) as tx:
         if if_private and tx.settings["private"]:
             if_private()
-        return queries.standings(StoredPools(tx, pool), limit, offset)
+        return queries.standings(holder_in(tx, pool, season), limit, offset)
 
 
 def player_profile(league: Handle, player: str) -> PlayerProfile:
@@ -53,11 +61,15 @@ def player_profile(league: Handle, player: str) -> PlayerProfile:
         return _profile(tx, player)
 
 
-def change_player(league: Handle, player: str, *, name: str | None, banned: bool | None, by: str) -> PlayerProfile:
-    """Make the changes that are given, both or neither."""
+def change_player(
+    league: Handle, player: str, *, name: str | None, banned: bool | None, by: str, hidden: bool | None = None
+) -> PlayerProfile:
+    """Make the changes that are given, all or none."""
     with writing(league, by) as tx:
         if banned is not None:
             activities.ban(tx, player, banned)
+        if hidden is not None:
+            hiding.hide(tx, player, hidden)
         if name is not None:
             players.rename(tx, player, name)
         return _profile(tx, name or player)
@@ -66,7 +78,7 @@ def change_player(league: Handle, player: str, *, name: str | None, banned: bool
 def _profile(tx: Transaction, player: str) -> PlayerProfile:
     id, holder = people.id_of(tx, player), StoredPools(tx)
     rows = [{"pool": pool} | row for pool, row in holder.standings_rows(player, holder.pool_names).items()]
-    return PlayerProfile(tx.player_names[id], people.is_banned(tx, id), rows)
+    return PlayerProfile(tx.player_names[id], people.is_banned(tx, id), rows, seasons.is_hidden(tx, id))
 
 
 def newcomers(league: Handle, names: Sequence[str]) -> list[str]:

@@ -65,6 +65,7 @@ class RatingRules(Rules):
     changes_by_game: ClassVar[bool]  # Whether a game has a change of its own, to stake, show and explain.
     needs_whole_pool: ClassVar[bool] = False  # Whether one player's standing or pairing depends on all the others.
     takes_counts: ClassVar[bool] = False  # Whether a row may stand for many games, in no order.
+    carries: ClassVar[bool] = False  # Whether a new season can keep only a share of each rating.
     fields: ClassVar[tuple[str, ...]] = ()  # The system's own columns, after the common ones.
     pool_fields: ClassVar[tuple[str, ...]] = ()
     start_columns: ClassVar[tuple[str, ...]] = ("rating", "games", "peak")  # What it takes from a Start.
@@ -125,6 +126,13 @@ class RatingRules(Rules):
             if getattr(start, name) is not None and name in self.field_names():
                 row[self.field_names().index(name)] = getattr(start, name)
         row[PEAK] = np.fmax(row[PEAK], row[RATING])
+
+    def carry_over(self, rows: Floats, carry: float) -> None:
+        """Begin a new season in these players' rows, keeping the share `carry` of each distance from the start."""
+        change = (carry - 1) * (rows[:, RATING] - self.start)
+        rows[:, RATING] += change
+        rows[:, EARLIER_RATING] += change  # The standings' `change` stays that of the last day of play.
+        rows[:, PEAK] = np.fmax(rows[:, PEAK], rows[:, RATING])
 
     def check(self, games: Games) -> None:
         """Refuse games that this system cannot rate, and warn of any that it treats unexpectedly.
@@ -270,6 +278,7 @@ class SteppingRules(RatingRules):
     kernel: ClassVar[Kernel]
     rewind: ClassVar[Rewind] = Rewind.GAME  # Rules that define `periods` must say otherwise.
     changes_by_game: ClassVar[bool] = True
+    carries: ClassVar[bool] = True
 
     def constants(self, games: Games) -> Any:
         """The kernel's `c`. To compile, it is a module-level NamedTuple of numbers and float arrays."""

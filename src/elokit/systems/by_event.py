@@ -34,6 +34,7 @@ class Schedule(NamedTuple):
 class EventRules(SteppingRules):
     rewind: ClassVar[Rewind] = Rewind.EVENT
     duels_only: ClassVar[bool] = True
+    carries: ClassVar[bool] = False
     pause_days: ClassVar[int] = 90  # After a longer pause, the same name is another event.
 
     def events(self, games: Games) -> list[Event]:

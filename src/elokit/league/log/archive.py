@@ -72,6 +72,7 @@ def restore(tx: Transaction, path: str | os.PathLike[str]) -> Receipt:
         for table in (schema.log, *(table for action in ACTIONS.values() for table in action.tables)):
             tx.run(table.delete())
         tx.head.entries, was_private, tx.head.settings = 0, tx.settings["private"], "{}"
+        tx.head.pool_rules, tx.head.seasons = "{}", "[]"
         with Path(path).open("rb") as file:
             for kind, run in groupby(map(json.loads, file), lambda document: next(iter(document))):
                 while some := list(islice(run, _ROWS_AT_ONCE)):

@@ -7,7 +7,7 @@ from typing import Any
 from elokit.league.handle import Handle, writing
 from elokit.league.log import erasure
 from elokit.league.receipt import Receipt
-from elokit.league.writes import players, starts
+from elokit.league.writes import hiding, players, starts
 from elokit.model.reading import ReadOptions
 from elokit.model.start import Start
 
@@ -36,6 +36,11 @@ class PlayerMethods(Handle):
         """
         with writing(self, by, preview=preview) as tx:
             return Receipt(_moves=players.merge(tx, player, into))
+
+    def hide(self, player: str, *, hidden: bool = True, by: str = "") -> None:
+        """Take a player who has retired off the standings, until `hidden=False`. Nobody's rating changes."""
+        with writing(self, by) as tx:
+            hiding.hide(tx, player, hidden)
 
     def erase(self, player: str, *, by: str = "") -> Receipt:
         """Remove all of a player's names for good. Their games stay, under a number.

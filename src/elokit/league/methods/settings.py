@@ -5,15 +5,27 @@ from __future__ import annotations
 from elokit.engine.job import rating_rules
 from elokit.league.handle import Handle, writing
 from elokit.league.receipt import Receipt
-from elokit.league.writes import settings, tokens
+from elokit.league.writes import pool_rules, settings, tokens
+from elokit.model.errors import UsageError
+from elokit.model.names import tidy
+from elokit.model.remedies import option
 from elokit.systems.loader import RulesSource
 
 
 class SettingMethods(Handle):
-    def set_rules(self, rules: RulesSource, *, preview: bool = False, by: str = "") -> Receipt:
-        """Rate the whole history by a preset, a TOML file or `elokit.rules(...)`. Returns a receipt of who moved."""
-        chosen = rating_rules(rules)
+    def set_rules(
+        self, rules: RulesSource | None, *, pool: str | None = None, preview: bool = False, by: str = ""
+    ) -> Receipt:
+        """Rate the whole history by a preset, a TOML file or `elokit.rules(...)`. Returns a receipt of who moved.
+
+        With `pool` they are that pool's own, even if it has no game yet, and None gives it the league's again.
+        """
+        chosen = None if rules is None else rating_rules(rules)
         with writing(self, by, preview=preview) as tx:
+            if pool and tidy(pool):
+                return Receipt(_moves=pool_rules.set_rules(tx, pool, chosen))
+            if chosen is None:
+                raise UsageError(f"a league must have rules. Only a pool's own can be removed: {option(pool=...)}.")
             return Receipt(_moves=settings.set_rules(tx, chosen))
 
     def configure(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress, groupby
 from typing import Any
 
 import numpy as np
@@ -58,14 +59,14 @@ def seats_of(tx: Transaction, rows: Sequence[Any], *, player: str | None = None,
     found = _results_of(tx, rows, pool)
     played = codec.decoded(tx, [row for row, own in zip(rows, found, strict=True) for _ in own])
     rated = [result for own in found for result in own]
-    values = _seat_values(tx, played, [result.seat_rows for result in rated])
+    values = _seat_values(tx, played, rated)
     return [row for row in history_rows(played, values, [each.name for each in rated]) if only in (None, row["player"])]
 
 
 def results_of(tx: Transaction, rows: Sequence[Any], pool: str | None) -> Results:
     """These stored games, with their changes in the pool; or else in the overall pool, or each game's own."""
     played = codec.decoded(tx, rows)
-    return Results(played, _seat_values(tx, played, [own and own[0].seat_rows for own in _results_of(tx, rows, pool)]))
+    return Results(played, _seat_values(tx, played, [own and own[0] for own in _results_of(tx, rows, pool)]))
 
 
 def _results_of(tx: Transaction, rows: Sequence[Any], pool: str | None) -> list[list[Any]]:
@@ -78,9 +79,14 @@ def _results_of(tx: Transaction, rows: Sequence[Any], pool: str | None) -> list[
     return [found[row.number] for row in rows]
 
 
-def _seat_values(tx: Transaction, played: Games, seat_rows: Sequence[Any]) -> SeatValues:
-    """`seat_rows` has each game's stored seats, or nothing for a game that changed nobody."""
-    seats = derived.seats_in(tx.rules, filter(None, seat_rows))[:, [BEFORE, EXPECTED, AFTER, DEVIATION]]
+def _seat_values(tx: Transaction, played: Games, found: Sequence[Any]) -> SeatValues:
+    """`found` has each game's row of `results`, if it has one. Pools' rows differ in width, as their rules do."""
+    seat_rows, columns = [result and result.seat_rows for result in found], [BEFORE, EXPECTED, AFTER, DEVIATION]
+    parts = [
+        derived.seats_in(tx.rules_of(pool), (result.seat_rows for result in run))[:, columns]
+        for pool, run in groupby(compress(found, seat_rows), lambda result: result.pool)
+    ]
+    seats = np.concatenate([np.empty((0, len(columns))), *parts])
     if not all(seat_rows):
         stored, seats = seats, np.full((len(played.player), len(SeatValues._fields)), math.nan)
         seats[np.array([bool(each) for each in seat_rows])[owners(played.first_seats)]] = stored

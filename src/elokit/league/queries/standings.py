@@ -10,26 +10,30 @@ import sqlalchemy as sa
 
 from elokit.engine import queries
 from elokit.engine.pool import PoolState
+from elokit.engine.seasons import retired_row
 from elokit.engine.standings import row_columns, standings
-from elokit.league.store import derived, people
+from elokit.league.store import derived, people, seasons
 from elokit.league.store.schema import players, ratings
 from elokit.league.store.statements import Prepared
 from elokit.league.store.transaction import Transaction
 from elokit.model.game import Team
 from elokit.model.names import fold
 from elokit.model.table import Columns, as_rows
+from elokit.systems.base import RatingRules
 from elokit.systems.kernel import SAMPLED_CLOSENESS
 
 _in_pool = ratings.c.pool == sa.bindparam("key")
 _BEST = Prepared(
     sa.select(players.c.name, ratings.c.merit, ratings.c.state)
     .join_from(ratings, players, players.c.id == ratings.c.player)
-    .where(_in_pool)
+    .where(_in_pool, seasons.IS_SHOWN)
     .order_by(ratings.c.merit.desc())
     .limit(sa.bindparam("most"))
 )
 _own = sa.select(ratings.c.merit).where(_in_pool, ratings.c.player == sa.bindparam("who")).correlate(None)
-_BETTER = Prepared(sa.select(ratings.c.state).where(_in_pool, ratings.c.merit > _own.scalar_subquery()))
+_BETTER = Prepared(
+    sa.select(ratings.c.state).where(_in_pool, seasons.IS_SHOWN, ratings.c.merit > _own.scalar_subquery())
+)
 
 
 class StoredPools:
@@ -38,17 +42,20 @@ class StoredPools:
     without_pools = "This league has no pools."
 
     def __init__(self, tx: Transaction, chosen: str | None = None) -> None:
-        self.tx, self.chosen, self.rules, self.naming, self.now = tx, chosen, tx.rules, tx.naming, tx.now
+        self.tx, self.chosen, self.naming, self.now = tx, chosen, tx.naming, tx.now
         self.season: str | None = tx.settings["pool"]
         self.stored = {row.name: row for row in derived.stored_pools(tx).values()}
         self.pool_names: Sequence[str] = list(self.stored)
 
+    def rules_of(self, pool: str | None) -> RatingRules:
+        return self.tx.rules_of(pool or "")
+
     def size(self, pool: str) -> int:
-        return int(self.stored[pool].players)
+        return int(self.stored[pool].players) - seasons.hidden_count(self.tx, fold(pool))
 
     def leaders(self, pool: str, count: int) -> Columns:
         """Fetches more and more of the best players, until ties and the inactive cannot change the first `count`."""
-        rules = self.rules
+        rules = self.rules_of(pool)
         most = 1 + (self.size(pool) if rules.needs_whole_pool else count)
         while True:
             rows = self.tx.rows(_BEST, key=fold(pool), most=most)
@@ -67,7 +74,9 @@ class StoredPools:
         return {pool: self._standings_row(pool, id, own[id]) for pool, own in states.items() if own}
 
     def _standings_row(self, pool: str, id: int, state: bytes) -> dict[str, Any]:
-        rules, name = self.rules, self.tx.player_names[id]
+        rules, name = self.rules_of(pool), self.tx.player_names[id]
+        if seasons.is_hidden(self.tx, id):
+            return retired_row(rules, name, derived.unpacked([state], 1).ravel(), self.now)
         if rules.needs_whole_pool:
             return next(row for row in as_rows(self.leaders(pool, self.size(pool))) if row["player"] == name)
         better = [other for (other,) in self.tx.rows(_BETTER, key=fold(pool), who=id)]
@@ -92,7 +101,7 @@ class StoredPools:
 
     def state(self, pool: str | None, players: Sequence[str]) -> PoolState:
         if pool is None or pool not in self.stored:
-            return PoolState.empty(self.rules, naming=self.naming)
+            return PoolState.empty(self.rules_of(pool), naming=self.naming)
         # Until a duel has been sampled, the chance of a draw comes from everyone's totals.
         is_sampled = derived.unpacked([self.stored[pool].state], 1)[SAMPLED_CLOSENESS, 0]
         return self.state_of(pool, people.find(self.tx, players).values() if is_sampled else None)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from elokit.engine import queries
 from elokit.engine.explanation import Explanation
 from elokit.engine.job import Job
+from elokit.engine.memory import RatedPools
 from elokit.engine.ratings import Ratings, solve
 from elokit.engine.standings import Rating
 from elokit.league.handle import Handle, reading
@@ -16,7 +17,7 @@ from elokit.league.log import journal
 from elokit.league.queries import history, matches
 from elokit.league.queries.standings import StoredPools
 from elokit.league.receipt import SEAT_COLUMNS, frame
-from elokit.league.store import codec, derived, people
+from elokit.league.store import codec, derived, people, seasons
 from elokit.league.store.transaction import Transaction
 from elokit.league.writes import activities, tokens
 from elokit.model.errors import UnknownError, UsageError
@@ -54,6 +55,15 @@ class LeagueView(Handle):
         """The rules by which the whole history is rated."""
         with reading(self) as tx:
             return tx.rules
+
+    def pool_rules(self) -> dict[str, RatingRules]:
+        """The rules of each pool that has its own, by the pool's name. Every other pool goes by `rules`."""
+        with reading(self) as tx:
+            return dict(tx.pool_rules)
+
+    def _job_options(self) -> dict[str, Any]:
+        with reading(self) as tx:
+            return seasons.job_options(tx)
 
     def games(self) -> Games:
         """Every game that is not void, in the order of play."""
@@ -117,10 +127,15 @@ class LeagueView(Handle):
             job = job_in(tx)
         return solve(job)
 
-    def standings(self, *, pool: str | None = None, limit: int | None = None, offset: int = 0) -> pl.DataFrame:
-        """The leaderboard of one `pool` or of all, as `Ratings.standings` has it: `limit` rows, after `offset`."""
+    def standings(
+        self, *, pool: str | None = None, season: str | None = None, limit: int | None = None, offset: int = 0
+    ) -> pl.DataFrame:
+        """The leaderboard of one `pool` or of all, as `Ratings.standings` has it: `limit` rows, after `offset`.
+
+        With `season` it is that season's table, final or so far, which takes a replay.
+        """
         with reading(self) as tx:
-            return as_frame(queries.standings(StoredPools(tx, pool), *_paging(limit, offset)).table)
+            return as_frame(queries.standings(holder_in(tx, pool, season), *_paging(limit, offset)).table)
 
     def rating(self, player: str, *, pool: str | None = None) -> Rating:
         """The player's row of the standings. If they are in several pools, it is that of `pool`, or of this season."""
@@ -204,7 +219,15 @@ def teams_named(league: LeagueView, sides: Sequence[Team]) -> list[tuple[str, ..
 
 
 def job_in(tx: Transaction) -> Job:
-    return Job(codec.all_games(tx), tx.rules, codec.stored_starts(tx).own)
+    return Job(codec.all_games(tx), tx.rules, codec.stored_starts(tx).own, **seasons.job_options(tx))
+
+
+def holder_in(tx: Transaction, pool: str | None, season: str | None) -> queries.StateHolder:
+    """The stored ratings, or a season's from a replay."""
+    if season is None:
+        return StoredPools(tx, pool)
+    job = replace(job_in(tx), season=season)
+    return RatedPools(job, job.pools(), pool)
 
 
 def _paging(limit: int | None, offset: int) -> tuple[int | None, int]:

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from elokit.engine.job import Job
 from elokit.engine.pool import Pool, PoolState
 from elokit.engine.replay import Cursor
-from elokit.league.store import people
+from elokit.league.store import people, seasons
 from elokit.league.store.schema import pools, ratings, results
 from elokit.league.store.statements import SEVERAL, Prepared
 from elokit.league.store.transaction import Transaction
@@ -76,8 +76,8 @@ def seats_in(rules: RatingRules, blobs: Iterable[bytes]) -> Floats:
 
 
 def pools_of(tx: Transaction, games: Games, starts: Sequence[Start] = ()) -> dict[str, Pool]:
-    """These games, divided into pools that are ready to rate, by name. Each must carry `tx.rules_of` its name."""
-    return Job(games, tx.rules, starts).pools()
+    """These games, divided into pools that are ready to rate, by name. Some may have no games."""
+    return Job(games, tx.rules, starts, pool_rules=tx.pool_rules, seasons=seasons.stored_seasons(tx)).pools()
 
 
 def stored_pools(tx: Transaction) -> dict[str, StoredPool]:

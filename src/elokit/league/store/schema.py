@@ -37,6 +37,8 @@ head = Table(  # One row. A writer locks it first.
     _needed("settings", Text),
     _needed("engine", Text),
     _needed("pool_label", Text),
+    _needed("pool_rules", Text),  # These two are here because every write needs them.
+    _needed("seasons", Text),
 )
 log = Table(
     "log",
@@ -113,6 +115,8 @@ sheets = Table(  # The sheets that the league is kept equal to.
     _needed("entry", Integer),
     _needed("body", Text),
 )
+hidden = Table("hidden", metadata, _key("player", Integer), _needed("time", Double))  # Retired players.
+cups = Table("cups", metadata, _key("entry", Integer), _needed("name", Text), _needed("body", Text))
 
 results = Table(
     "results",

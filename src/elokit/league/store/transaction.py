@@ -6,7 +6,7 @@ import functools
 import json
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
 from typing import Any
@@ -16,7 +16,7 @@ import sqlalchemy as sa
 from elokit.engine.job import rating_rules
 from elokit.league.store import schema
 from elokit.league.store.statements import Prepared, insert
-from elokit.model.names import FOLDED, Naming
+from elokit.model.names import FOLDED, Naming, fold
 from elokit.model.version import __version__
 from elokit.model.zones import zone_of
 from elokit.systems.base import RatingRules
@@ -44,6 +44,8 @@ class Head:
     settings: str
     engine: str
     pool_label: str
+    pool_rules: str
+    seasons: str
 
 
 class Transaction:
@@ -62,8 +64,13 @@ class Transaction:
         return rating_rules(rules_from(self.head.rules))
 
     def rules_of(self, pool: str) -> RatingRules:
-        """The rules that rate a pool, given its name or its key. All pools share the league's."""
-        return self.rules
+        """The rules that rate a pool, given its name or its key: its own, or else the league's."""
+        return next((own for name, own in self.pool_rules.items() if fold(name) == fold(pool)), self.rules)
+
+    @property
+    def pool_rules(self) -> Mapping[str, RatingRules]:
+        """By name, for the pools that have their own."""
+        return _pool_rules_from(self.head.pool_rules)
 
     @property
     def naming(self) -> Naming:
@@ -87,7 +94,8 @@ class Transaction:
     @property
     def engine(self) -> str:
         """What the derived tables depend on, other than the facts."""
-        return " ".join([__version__, *self.rules.field_names(), *self.rules.pool_field_names()])
+        every = (self.rules, *self.pool_rules.values())
+        return " ".join([__version__, *(name for own in every for name in own.field_names() + own.pool_field_names())])
 
     def run(self, statement: sa.Executable, **values: Any) -> Any:
         return self.connection.execute(statement, values)
@@ -126,3 +134,8 @@ def rules_text(document: dict[str, Any]) -> str:
 def rules_from(text: str) -> Rules:
     document = json.loads(text)
     return from_document(document["rules"], document["name"])
+
+
+@functools.lru_cache(maxsize=64)
+def _pool_rules_from(text: str) -> Mapping[str, RatingRules]:
+    return {pool: rating_rules(rules_from(own)) for pool, own in sorted(json.loads(text).items())}

@@ -8,9 +8,9 @@ import sqlalchemy as sa
 
 from elokit.league.errors import ConflictError
 from elokit.league.store import derived, people
-from elokit.league.store.schema import boards, games, log, players, seats, starts
+from elokit.league.store.schema import boards, games, hidden, log, players, seats, starts
 from elokit.league.store.transaction import Transaction, rules_text
-from elokit.league.writes import ledger, rewind
+from elokit.league.writes import ledger, pool_rules, rewind
 from elokit.league.writes.activities import BOARD
 from elokit.league.writes.ledger import Action, Entry, Erased, Numbered
 from elokit.league.writes.settings import RULES, renamed_in_rules
@@ -24,7 +24,8 @@ def rename(tx: Transaction, player: str, name: str) -> list[derived.Move]:
     people.rename(tx, id, name)
     ledger.append(tx, [Entry(RENAME, player=id, body={"was": old})])
     _follow_in_rules(tx, old, name)
-    is_in_rules = renamed_in_rules(tx, tx.head.rules, {tx.naming.key(name)}, "") != tx.head.rules
+    texts = [tx.head.rules, *pool_rules.texts(tx).values()]
+    is_in_rules = any(renamed_in_rules(tx, text, {tx.naming.key(name)}, "") != text for text in texts)
     return rewind.rebuild(tx) if is_in_rules else []  # Ratings go by id, but rules know a bot by its name.
 
 
@@ -47,6 +48,7 @@ def merge(tx: Transaction, player: str, into: str) -> list[derived.Move]:
 def _follow_in_rules(tx: Transaction, old: str, new: str) -> None:
     """The league's rules and its boards' may name a player: an anchor, a bot, someone unrated or banned."""
     stored = [(BOARD, name, text) for name, text in sorted(tx.rows(sa.select(boards.c.name, boards.c.rules)))]
+    stored += [(pool_rules.POOL_RULES, pool, text) for pool, text in pool_rules.texts(tx).items()]
     for action, subject, text in [(RULES, None, tx.head.rules), *stored]:
         if (changed := renamed_in_rules(tx, text, {tx.naming.key(old)}, new)) != text:
             ledger.append(tx, [Entry(action, subject, body=json.loads(changed))])
@@ -58,6 +60,7 @@ def _apply_merge(tx: Transaction, entries: Numbered) -> None:
         tx.run(players.update().where(players.c.same_as == player).values(same_as=into))
         if player and people.is_banned(tx, player):
             tx.run(players.update().where(players.c.id == into).values(banned=True))
+        tx.run(hidden.delete().where(hidden.c.player == player))
         tx.run(seats.update().where(seats.c.player == player).values(player=into))
         taken = tx.run(sa.select(starts.c.slot).where(starts.c.player == into)).scalars().all()
         tx.run(starts.delete().where(starts.c.player == player, starts.c.slot.in_(taken)))

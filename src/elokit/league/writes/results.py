@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
+from elokit.engine.job import Job
 from elokit.league.errors import ConflictError
 from elokit.league.queries.history import seats_of
 from elokit.league.receipt import Receipt
@@ -57,6 +58,7 @@ def add(
         return [], []
     if len(games) > 1:
         games = games.take(np.array(fresh)).compacted()
+    games = in_default_pool(tx, games)
     _check(tx, games)
     numbers = range(tx.head.last_game + 1, tx.head.last_game + 1 + len(fresh))
     wanted = {game: f"game-{number}" for game, number in zip(fresh, numbers, strict=True) if not ids[game]}
@@ -77,16 +79,22 @@ def _check(tx: Transaction, games: Games) -> None:
     if games.latest >= _END_OF_CALENDAR:
         raise DataError("a game is dated at the very end of the calendar. Correct its date.")
     check_detail_names(games.labels)
-    tx.rules.check(games)
+    for rules, part in Job(games, tx.rules, pool_rules=tx.pool_rules).by_rules():
+        rules.check(part)
 
 
-def _documents(tx: Transaction, games: Games, *, in_season: bool = True) -> list[dict[str, Any]]:
-    """The games with players' ids, and in the league's current pool if they name none."""
+def in_default_pool(tx: Transaction, games: Games) -> Games:
+    """Those that name no pool go in the league's current one."""
+    if not (default := tx.settings["pool"]):
+        return games
+    column = games.labels.get("pool") or Labels.repeated("", len(games))
+    filled = Labels(column.codes, [name or default for name in column.values])
+    return replace(games, labels={**games.labels, "pool": filled})
+
+
+def _documents(tx: Transaction, games: Games) -> list[dict[str, Any]]:
+    """The games with players' ids."""
     ids = people.enrol(tx, games.names)
-    if in_season and (season := tx.settings["pool"]):
-        column = games.labels.get("pool") or Labels.repeated("", len(games))
-        filled = Labels(column.codes, [name or season for name in column.values])
-        games = replace(games, labels={**games.labels, "pool": filled})
     found = codec.documents(games, ids)
     if len(set(ids)) < len(ids):
         for game, document in enumerate(found):
@@ -107,7 +115,7 @@ def amend(tx: Transaction, id: str, game: Game) -> Receipt:
     date, pool = game.date or from_seconds(was.time_of(0)), game.pool or was.label("pool", 0)
     games = Games.of([replace(game, id=id, date=date, pool=pool)], exact_names=tx.naming.exact)
     _check(tx, games)
-    (document,), (time,) = _documents(tx, games, in_season=False), codec.times(games)
+    (document,), (time,) = _documents(tx, games), codec.times(games)
     new = Stored(row.at if time is None or time == row.time else time, row.number, id, time, as_json(document))
     entry = Entry(AMEND, id, body={"at": new.at, "time": time, "game": document})
     moved = _write(tx, [entry], [row], [new]) if row.void or new != codec.as_stored(row) else []

@@ -15,7 +15,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from elokit.engine.pool import Pool, PoolState
-from elokit.league.store import codec, derived, people
+from elokit.league.store import codec, derived, people, seasons
 from elokit.league.store.codec import STORED, Stored
 from elokit.league.store.derived import Move, Result
 from elokit.league.store.schema import games, results, seats, starts
@@ -82,6 +82,7 @@ def catch_up(tx: Transaction, old: Sequence[Stored], new: Sequence[Stored], was_
         tx.head.games <= len(new)
         or any(len(part) and rules.pool_label(part) != tx.head.pool_label for part in (gone, come))
         or (not is_same_now and _has_start_between(tx, was_now, tx.now))
+        or any(each.carry != 1 and each.is_due(was_now) != each.is_due(tx.now) for each in seasons.stored_seasons(tx))
     ):
         return rebuild(tx)
     pools, gone_from, come_to = derived.stored_pools(tx), _by_pool(tx, gone), _by_pool(tx, come)
@@ -109,7 +110,8 @@ def after_starts(tx: Transaction, changed: Sequence[Start]) -> list[Move]:
 
 
 def _by_pool(tx: Transaction, part: Games) -> dict[str, Pool]:
-    return {fold(name): pool for name, pool in derived.pools_of(tx, part).items()} if len(part) else {}
+    pools = derived.pools_of(tx, part) if len(part) else {}
+    return {fold(name): pool for name, pool in pools.items() if len(pool.entered)}
 
 
 def net(moves: Iterable[Move]) -> list[Move]:
@@ -167,9 +169,15 @@ class _Change:
             for last in tx.rows(_LAST_RATED_BEFORE, **self._from(point)):
                 point = tuple(tx.run(_PERIOD_START, key=self.key, first=last.period).one())
         for kept in tx.rows(_LAST_RATED_BEFORE, **self._from(point)):
+            if self._is_before_a_carry(math.nan if kept.time is None else kept.time):
+                return None
             is_dated = kept.time is not None and all(row.time is not None for row in self.new)
             return None if _has_start_between(tx, kept.time if is_dated else math.nan, tx.now) else point
         return None
+
+    def _is_before_a_carry(self, time: float) -> bool:
+        """A new season moves everyone, so a replay that may cross it must be whole."""
+        return any(each.carry != 1 and not each.has_begun_by(time) for each in seasons.due_seasons(self.tx, self.key))
 
     def _replay_from(self, point: Point) -> list[Move] | None:
         """None if the pool is left empty, or if it turns out that the replay must begin earlier."""
@@ -218,7 +226,8 @@ class _Change:
         ]
         name = _by_pool(self.tx, played.take(np.arange(1)))[self.key].name if concerned is None else self.stored.name
         opening = replace(opening, starts=due, naming=self.tx.naming)
-        return Pool(self.rules, replace(played, entrants=entrants), opening, name, self.tx.now)
+        begun = seasons.due_seasons(self.tx, self.key) if concerned is None else ()
+        return Pool(self.rules, replace(played, entrants=entrants), opening, name, self.tx.now, seasons=begun)
 
     def _from(self, point: Point) -> dict[str, Any]:
         return {"key": self.key, "from_at": point[0], "from_game": point[1]}

@@ -9,7 +9,7 @@ from elokit.engine.job import Job
 from elokit.league.store import codec, derived
 from elokit.league.store.schema import log
 from elokit.league.store.transaction import Transaction, as_json, rules_document, rules_from, rules_text
-from elokit.league.writes import ledger, rewind
+from elokit.league.writes import ledger, rewind, seasons
 from elokit.league.writes.ledger import Action, Entry, Erased, Numbered
 from elokit.model.errors import UsageError
 from elokit.model.game import team_names
@@ -24,8 +24,9 @@ _HOLDING_NAMES = ("unrated", "bots", "banned", "anchor")  # The settings of rule
 def set_rules(tx: Transaction, rules: RatingRules) -> list[derived.Move]:
     if rules_text(rules_document(rules)) == tx.head.rules:
         return []
-    Job(codec.all_games(tx), rules, codec.stored_starts(tx).own).check()
+    Job(codec.all_games(tx), rules, codec.stored_starts(tx).own, pool_rules=tx.pool_rules).check()
     ledger.append(tx, [Entry(RULES, body=rules_document(rules))])
+    seasons.check_carries(tx)
     return rewind.rebuild(tx)
 
 

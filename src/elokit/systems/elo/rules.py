@@ -164,6 +164,11 @@ class Elo(SteppingRules):
         if start.rating is not None:
             row[[SEASON, VISIBLE]] = math.nan, start.rating  # It stands in place of the next reversion.
 
+    def carry_over(self, rows: Floats, carry: float) -> None:
+        super().carry_over(rows, carry)
+        rows[:, VISIBLE] += (carry - 1) * (rows[:, VISIBLE] - self.start)
+        rows[:, PERFORMANCE] += (carry - 1) * (rows[:, PERFORMANCE] - self.start * rows[:, GAMES])
+
     def warn_of_idle_settings(self, games: Games) -> None:
         super().warn_of_idle_settings(games)
         if self.home and (games.home is None or not games.home.any()):

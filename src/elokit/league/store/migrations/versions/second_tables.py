@@ -3,7 +3,7 @@
 from typing import Any
 
 from alembic import op
-from sqlalchemy import Column, Integer, Text
+from sqlalchemy import Column, Double, Integer, Text
 
 revision = "2"
 down_revision = "1"
@@ -11,6 +11,7 @@ down_revision = "1"
 
 def upgrade() -> None:
     _sheets()
+    _seasons_and_cups()
 
 
 def _create(table: str, kinds: dict[str, Any]) -> None:
@@ -24,3 +25,10 @@ def _create(table: str, kinds: dict[str, Any]) -> None:
 
 def _sheets() -> None:
     _create("sheets", {"key*": Text, "name": Text, "entry": Integer, "body": Text})
+
+
+def _seasons_and_cups() -> None:
+    op.add_column("head", Column("pool_rules", Text, nullable=False, server_default="{}"))
+    op.add_column("head", Column("seasons", Text, nullable=False, server_default="[]"))
+    _create("hidden", {"player*": Integer, "time": Double})
+    _create("cups", {"entry*": Integer, "name": Text, "body": Text})

@@ -1,0 +1,66 @@
+"""Seasons and retired players, as they are stored."""
+
+from __future__ import annotations
+
+import json
+from datetime import date
+from typing import Any
+
+import sqlalchemy as sa
+
+from elokit.league.store import people
+from elokit.league.store.schema import hidden, ratings
+from elokit.league.store.statements import Prepared
+from elokit.league.store.transaction import Transaction
+from elokit.model.season import Season, seasons_in
+
+IS_SHOWN = ratings.c.player.not_in(sa.select(hidden.c.player))  # For a query of `ratings`.
+_HIDDEN = Prepared(sa.select(hidden))
+_HIDDEN_IN_POOL = Prepared(
+    sa.select(sa.func.count()).where(
+        ratings.c.pool == sa.bindparam("key"), ratings.c.player.in_(sa.select(hidden.c.player))
+    )
+)
+_IS_HIDDEN = Prepared(sa.select(hidden.c.player).where(hidden.c.player == sa.bindparam("who")))
+
+
+def documents(tx: Transaction) -> list[dict[str, Any]]:
+    return list(json.loads(tx.head.seasons))
+
+
+def stored_seasons(tx: Transaction, *, with_retired: bool = False) -> list[Season]:
+    """Those of every pool. Only a season's table needs to know who had retired."""
+
+    def season(document: dict[str, Any]) -> Season:
+        ids = document["retired"] if with_retired else []
+        names = zip(ids, people.names_of(tx, ids), strict=True)
+        retired = tuple(name for id, name in names if tx.player_ids[name] == id)  # Not whom one was merged into.
+        return Season(**document | {"day": date.fromisoformat(document["day"]), "retired": retired})
+
+    return [] if tx.head.seasons == "[]" else list(map(season, documents(tx)))
+
+
+def due_seasons(tx: Transaction, pool: str) -> list[Season]:
+    return [season for season in seasons_in(pool, stored_seasons(tx)) if season.is_due(tx.now)]
+
+
+def hidden_since(tx: Transaction) -> dict[int, float]:
+    return {player: time for player, time in tx.rows(_HIDDEN)}  # noqa: C416 (these are rows, not pairs)
+
+
+def hidden_names(tx: Transaction) -> list[str]:
+    return people.names_of(tx, list(hidden_since(tx)))
+
+
+def hidden_count(tx: Transaction, key: str) -> int:
+    """How many of those with a rating in the pool are hidden."""
+    return int(tx.rows(_HIDDEN_IN_POOL, key=key)[0][0])
+
+
+def is_hidden(tx: Transaction, player: int) -> bool:
+    return bool(tx.rows(_IS_HIDDEN, who=player))
+
+
+def job_options(tx: Transaction) -> dict[str, Any]:
+    """What a league's `Job` has beyond games, rules and starts."""
+    return {"pool_rules": tx.pool_rules, "seasons": stored_seasons(tx, with_retired=True), "hidden": hidden_names(tx)}
