@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from elokit.api.calc import calc
     from elokit.api.chess import chess_norm, chess_performance, chess_report
     from elokit.api.chess_pair import chess_pair
+    from elokit.api.features import features
     from elokit.api.forecast import forecast
     from elokit.api.inputs import rate, read
     from elokit.api.match import match
@@ -76,6 +77,7 @@ __all__ = [
     "chess_pair",
     "chess_performance",
     "chess_report",
+    "features",
     "forecast",
     "match",
     "near_matches",
@@ -102,6 +104,7 @@ _NAMES = {
     "api.calc": "calc",
     "api.chess": "chess_norm chess_performance chess_report",
     "api.chess_pair": "chess_pair",
+    "api.features": "features",
     "api.forecast": "forecast",
     "api.inputs": "rate read",
     "api.match": "match",

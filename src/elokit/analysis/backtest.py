@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -15,17 +15,18 @@ import numpy as np
 
 from elokit.analysis import scoring
 from elokit.analysis.cluster import sharing
-from elokit.analysis.forecast import Forecaster
+from elokit.analysis.forecast import Forecaster, Foreseen
 from elokit.analysis.scoring import Marked
 from elokit.analysis.suitability import unsuited
 from elokit.analysis.window import Edge, Window
 from elokit.engine.job import Job
 from elokit.model import progress
-from elokit.model.arrays import Floats, owners
+from elokit.model.arrays import owners
 from elokit.model.errors import DataError, ElokitError, ElokitWarning, UsageError, counted, listing, warn
 from elokit.model.remedies import option
 from elokit.model.table import as_frame
 from elokit.systems.base import RatingRules
+from elokit.systems.outcomes import OUTCOMES
 
 if TYPE_CHECKING:
     import polars as pl
@@ -62,11 +63,27 @@ class Backtest:
         return self.scores._repr_html_()
 
 
-def compared(jobs: Sequence[Job], sift: bool, from_: Edge, until: Edge, executor: Executor | None) -> Backtest:
-    """With `sift`, rules that do not suit the games are left out, and the best come first."""
+Odds = Callable[[Window], Foreseen]
+BOOKMAKERS = "bookmakers"
+
+
+def compared(
+    jobs: Sequence[Job],
+    sift: bool,
+    from_: Edge,
+    until: Edge,
+    executor: Executor | None,
+    *,
+    odds: Odds | None = None,
+    unfit: Mapping[str, str] | None = None,
+) -> Backtest:
+    """With `sift`, rules that do not suit the games are left out, and the best come first.
+
+    `odds` gives the bookmakers' forecasts. `unfit` are rules that were left out beforehand, each with the reason.
+    """
     readings = {id(job.games): job.games for job in jobs}
     windows = {key: Window.of(games.in_order(), from_, until) for key, games in readings.items()}
-    forecasters, left_out = {}, {}
+    forecasters, left_out = {}, dict(unfit or {})
     for name, job in zip(_names([job.rules for job in jobs]), jobs, strict=True):
         window = windows[id(job.games)]
         job = replace(job, games=window.games)
@@ -80,8 +97,12 @@ def compared(jobs: Sequence[Job], sift: bool, from_: Edge, until: Edge, executor
     if window.lists_winner_at_home and not sift:
         warn("The side listed first nearly always wins, so any home advantage here is unearned. Name it `winner`.")
     marks = marked(forecasters, executor, left_out if sift else None)
+    if odds is not None:
+        marks = _on_common_pairs([*marks, _marked(BOOKMAKERS, marks[0].window, odds(marks[0].window))])
     notes = [*window.games.notes, *_left_out_in_words(left_out), *_coverage(marks[0])]
-    informed = [each.name for each in marks if forecasters[each.name].job.rules.uses_entrants]
+    informed = [
+        each.name for each in marks if each.name != BOOKMAKERS and forecasters[each.name].job.rules.uses_entrants
+    ]
     if window.games.listed is not None and 0 < len(informed) < len(marks):
         notes.append(
             f"The ratings printed in the file give {listing(informed)} a head start. {option(start=...)} evens that."
@@ -95,15 +116,15 @@ def marked(
     """Each one's forecasts, for the pairs that all predict. Given `left_out`, those that fail go there."""
     marks = []
     with quiet(), sharing(forecasters, executor) as spread:
-        for done, (name, expected) in enumerate(zip(forecasters, spread(_forecast, forecasters), strict=True)):
+        for done, (name, foreseen) in enumerate(zip(forecasters, spread(_forecast, forecasters), strict=True)):
             progress.report("Predicting", done + 1, len(forecasters))
             window = forecasters[name].window
-            if not isinstance(expected, ElokitError):
-                marks.append(Marked(name, window, window.scorable(expected), expected))
+            if not isinstance(foreseen, ElokitError):
+                marks.append(_marked(name, window, foreseen))
             elif left_out is None:
-                raise expected
+                raise foreseen
             else:
-                left_out[name] = _reason(expected)
+                left_out[name] = _reason(foreseen)
     if not marks:
         raise DataError(f"no preset can rate these games. {' '.join(_left_out_in_words(left_out or {}))}")
     if left_out is not None:
@@ -121,11 +142,17 @@ def quiet() -> Iterator[None]:
         yield
 
 
-def _forecast(forecasters: Mapping[str, Forecaster], name: str) -> Floats | ElokitError:
+def _forecast(forecasters: Mapping[str, Forecaster], name: str) -> Foreseen | ElokitError:
+    forecaster = replace(forecasters[name])  # A copy, so that its pools are let go.
     try:
-        return replace(forecasters[name]).expected()  # A copy, so that its pools are let go.
+        return forecaster.foreseen(chances=forecaster.window.is_three_way)
     except ElokitError as error:
         return error
+
+
+def _marked(name: str, window: Window, foreseen: Foreseen) -> Marked:
+    chances = foreseen.chances if window.is_three_way else None
+    return Marked(name, window, window.scorable(foreseen.expected), foreseen.expected, chances)
 
 
 def _on_common_pairs(marks: list[Marked]) -> list[Marked]:
@@ -223,4 +250,6 @@ def _predictions(marks: Marked) -> pl.DataFrame:
         "expected": marks.expected,
         "score": marks.results,
     }
+    if marks.every_chances is not None:
+        columns |= zip(OUTCOMES, marks.every_chances[marks.chosen].T, strict=True)
     return pl.DataFrame(columns).select(pl.lit(marks.name).alias("rules"), pl.all())

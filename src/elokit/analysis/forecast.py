@@ -3,25 +3,32 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
+from elokit.analysis.walk_forward import walked_forward
 from elokit.analysis.window import Window
 from elokit.engine.compiled.loops import worth_compiling
 from elokit.engine.job import Job
+from elokit.engine.outcomes import duels_in
 from elokit.engine.pool import Pool
 from elokit.engine.prediction import blended
-from elokit.model.arrays import Floats, spans
-from elokit.model.errors import ElokitError
+from elokit.engine.replay import Replay
+from elokit.model.arrays import Floats, Ints, owners, spans
 from elokit.systems.base import FittingRules, RatingRules, SteppingRules
-from elokit.systems.kernel import GAMES, RATING
+from elokit.systems.kernel import DEVIATION, RATING, SAMPLED_CLOSENESS, SAMPLED_DRAWS
+from elokit.systems.outcomes import even_draw_rate, with_draws
 
-_REFIT_SHARE = 0.05  # A fit is made again once the games have grown by this share,
-_REFIT_GAMES = 4  # and by at least this many.
+
+class Foreseen(NamedTuple):
+    """NaN where the rules say nothing. What was not asked for has no columns."""
+
+    expected: Floats  # By pair.
+    chances: Floats  # [pair, 3]: the first side's win, draw and loss.
+    seats: Floats  # [seat, 2]: the rating and its deviation at kick-off.
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,73 +45,86 @@ class Forecaster:
 
     def expected(self, rules: RatingRules | None = None, *, compiled: bool | None = None) -> Floats:
         """By pair; NaN where the rules say nothing. Other `rules` must differ only in their numbers."""
-        rules = rules or self.job.rules
-        overall, own = (np.full(len(self.window.pair_game), math.nan) for _ in range(2))
-        share = rules.pool_share()
+        return self.foreseen(rules, compiled=compiled, chances=False).expected
+
+    def foreseen(
+        self,
+        rules: RatingRules | None = None,
+        *,
+        compiled: bool | None = None,
+        chances: bool = True,
+        seats: bool = False,
+    ) -> Foreseen:
+        """As `expected`, with more. Where an overall rating is kept beside the pools, the seats show that one."""
+        share = (rules or self.job.rules).pool_share()
+        whole = self._blank(chances, seats)
+        own = whole if share is None else self._blank(chances=False, seats=False)
         for name, pool in self.pools.items():
             if len(pool.rated):
-                self._place(pool, _of_pool(pool, rules, self.window.first, compiled), own if name else overall)
+                into = own if name else whole
+                self._place(pool, _of_pool(pool, rules or pool.rules, self.window.first, compiled, into), into)
         if share is None:
-            return np.where(np.isnan(own), overall, own)
-        return np.where(np.isnan(own), overall, blended(overall, own, share))
+            return whole
+        expected = np.where(np.isnan(own.expected), whole.expected, blended(whole.expected, own.expected, share))
+        return Foreseen(expected, _moved_to(expected, whole.chances) if chances else whole.chances, whole.seats)
 
     def is_worth_compiling(self, seats: int) -> bool:
         """Whether replaying so many seats in all would repay compiling the rules."""
         pool = next(iter(self.pools.values()))
         return pool.rules.changes_by_game and worth_compiling(pool.replay.rules.kernel, seats)
 
-    def _place(self, pool: Pool, pairs: Floats, into: Floats) -> None:
-        positions = pool.rated.numbers() - 1
-        if len(pairs) == len(into) and np.array_equal(positions, np.arange(len(self.window.games))):
-            into[:] = pairs
-            return
+    def _blank(self, chances: bool, seats: bool) -> Foreseen:
+        pairs, seated = len(self.window.pair_game), len(self.window.games.player)
+        return Foreseen(*(np.full(shape, math.nan) for shape in (pairs, (pairs, 3 * chances), (seated, 2 * seats))))
+
+    def _place(self, pool: Pool, found: Foreseen, into: Foreseen) -> None:
+        window, positions = self.window, pool.rated.numbers() - 1
+        is_whole = np.array_equal(positions, np.arange(len(window.games)))
         is_new = positions >= 0  # Saved state brings along the games of its open period.
-        into[spans(self.window.pair_start, positions[is_new])[1]] = pairs[is_new[Window(pool.rated, 0).pair_game]]
+
+        def place(values: Floats, column: Floats, starts: Ints) -> None:
+            if is_whole:
+                column[:] = values
+            else:
+                own = pool.rated.first_seats if column is into.seats else Window(pool.rated, 0).pair_start
+                column[spans(starts, positions[is_new])[1]] = values[is_new[owners(own)]]
+
+        place(found.expected, into.expected, window.pair_start)
+        if into.chances.size:
+            place(found.chances, into.chances, window.pair_start)
+        if into.seats.size:
+            place(found.seats, into.seats, window.games.first_seats)
 
 
-def _of_pool(pool: Pool, rules: RatingRules, first: int, compiled: bool | None) -> Floats:
+def _moved_to(expected: Floats, chances: Floats) -> Floats:
+    """Chances for another expected score, with the same tendency to draw."""
+    win, draw, loss = chances.T
+    return with_draws(expected, draw / np.maximum(draw + 2 * np.sqrt(win * loss), 1e-300))
+
+
+def _of_pool(pool: Pool, rules: RatingRules, first: int, compiled: bool | None, like: Foreseen) -> Foreseen:
+    """The pool's rated games, in its own order, with the columns that `like` has."""
+    chances, seats, nothing = bool(like.chances.size), bool(like.seats.size), np.empty((0, 0))
     if isinstance(rules, FittingRules):
-        return _walked_forward(pool, rules, first)
-    replay = pool.replay
-    if rules is not pool.rules and pool.opening.names:
-        replay = replace(pool, rules=rules, solved={}).replay
-    elif rules is not pool.rules:
-        replay = replace(
-            replay,
-            rules=cast(SteppingRules, rules),
-            rows=np.tile(rules.newcomer(), (len(replay.rows), 1)),
-            pool=rules.new_pool(),
-        )
-    pairs: Floats = replay.output(pairs=True, compiled=compiled).pairs
-    return pairs
+        walk = walked_forward(pool, rules, first, deviations=seats)
+        return Foreseen(walk.expected, with_draws(walk.expected, walk.draw_rate) if chances else nothing, walk.seats)
+    model = rules.outcome_model() if chances and pool.rated.all_duels else None
+    output = _replay(pool, rules).output(
+        pairs=True, entered_pools=chances, entered_rows=seats or model is not None, compiled=compiled
+    )
+    found = Foreseen(output.pairs, nothing, output.entered_rows[:, [RATING, DEVIATION]] if seats else nothing)
+    if model is not None:
+        return found._replace(chances=model.chances(duels_in(pool.rated, output.entered_rows, output.entered_pools)))
+    if chances:
+        rates = even_draw_rate(*output.entered_pools[:, [SAMPLED_DRAWS, SAMPLED_CLOSENESS]].T)
+        return found._replace(chances=with_draws(output.pairs, rates[owners(output.pair_start)]))
+    return found
 
 
-def _walked_forward(pool: Pool, rules: FittingRules, first: int) -> Floats:
-    """Each stretch of duels is predicted by a fit to all before it. Whoever is new stands at the mean."""
-    games = pool.rated
-    rules = rules.changed({"intervals": "none"}) if "intervals" in rules.settings() else rules
-    expected, is_scored = np.full(len(games), math.nan), games.numbers() > first
-    for begin, end in _stretches(len(games)):
-        if not is_scored[begin:end].any():
-            continue
-        ratings = np.full(len(games.names), rules.start)
-        if begin:
-            earlier = games.take(np.arange(begin))
-            try:
-                state = Pool(rules, earlier.compacted(), pool.opening, pool.name).solve()
-            except ElokitError:  # Such as an anchor who has yet to play.
-                continue
-            ratings[:] = state.rows[state.rows[:, GAMES] > 0, RATING].mean()
-            ratings[np.unique(earlier.player)] = state.rows[:, RATING]
-        own, other = ratings[games.player[2 * begin : 2 * end]].reshape(-1, 2).T
-        expected[begin:end] = rules.chance(own - other)
-    return expected
-
-
-def _stretches(games: int) -> Iterator[tuple[int, int]]:
-    """They do not depend on how many games follow, so neither does any prediction."""
-    begin = 0
-    while begin < games:
-        end = begin + max(_REFIT_GAMES, int(begin * _REFIT_SHARE))
-        yield begin, min(end, games)
-        begin = end
+def _replay(pool: Pool, rules: RatingRules) -> Replay:
+    if rules is pool.rules:
+        return pool.replay
+    if pool.opening.names:
+        return replace(pool, rules=rules, solved={}).replay
+    rows = np.tile(rules.newcomer(), (len(pool.replay.rows), 1))
+    return replace(pool.replay, rules=cast(SteppingRules, rules), rows=rows, pool=rules.new_pool())

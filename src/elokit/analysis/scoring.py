@@ -1,8 +1,9 @@
-"""How good forecasts were: log loss, Brier score, accuracy and calibration."""
+"""How good forecasts were: log loss, Brier score, accuracy, calibration, and the scores of win, draw and loss."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from elokit.model.arrays import Flags, Floats
 from elokit.model.table import Columns
 
 _SUREST = 1e-15  # No forecast counts as surer than this, so one wrong certainty costs 35 and not infinity.
+_UNFORESEEN = 0.001  # Until a pool's first draw, rules give draws no chance. That one counts as this likely.
 _BANDS = 10
 _CLEAR = 2.0  # Standard errors.
 _FEWEST_FOR_A_VERDICT = 30  # Games. With fewer, the standard error is itself a guess.
@@ -24,6 +26,18 @@ def log_losses(expected: Floats, results: Floats) -> Floats:
     return losses
 
 
+def three_way_losses(chances: Floats, results: Floats) -> Floats:
+    """−ln of the chance that each outcome was given, from [pair, 3] of win, draw and loss."""
+    given = chances[np.arange(len(results)), (2 - 2 * results).astype(int)]
+    losses: Floats = -np.log(np.where(given > 0, np.maximum(given, _SUREST), _UNFORESEEN))
+    return losses
+
+
+def ranked_probability_scores(chances: Floats, results: Floats) -> Floats:
+    errors: Floats = ((chances[:, 0] - (results == 1)) ** 2 + (chances[:, 2] - (results == 0)) ** 2) / 2
+    return errors
+
+
 @dataclass(frozen=True, eq=False)
 class Marked:
     """One set of rules' forecasts for the pairs that are scored."""
@@ -32,6 +46,7 @@ class Marked:
     window: Window
     chosen: Flags
     every_expected: Floats
+    every_chances: Floats | None = None  # [pair, 3], where games are of two sides and some were drawn.
 
     @cached_property
     def expected(self) -> Floats:
@@ -64,6 +79,11 @@ class Marked:
         leaning = np.sign(self.expected - 0.5)
         return 0.5 + leaning * (self.expected - 0.5), 0.5 + leaning * (self.results - 0.5)
 
+    def three_way(self, score: Callable[[Floats, Floats], Floats]) -> float | None:
+        if self.every_chances is None:
+            return None
+        return _mean(score(self.every_chances[self.chosen], self.results), self.weights)
+
     def error_against(self, other: Marked) -> float:
         """The standard error of the difference in log loss. Games count as independent; a room's pairs do not."""
         game, counts = self.window.pair_game[self.chosen], self.window.games.count
@@ -89,6 +109,8 @@ def scores(marks: list[Marked]) -> Columns:
             "best" if marked is best else _verdict(difference, error, marked.games)
             for marked, difference, error in zip(marks, differences, errors, strict=True)
         ],
+        "three_way_log_loss": [marked.three_way(three_way_losses) for marked in marks],
+        "rps": [marked.three_way(ranked_probability_scores) for marked in marks],
     }
 
 

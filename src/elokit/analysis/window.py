@@ -88,6 +88,11 @@ class Window:
         counts = np.ones(len(self.games)) if self.games.count is None else self.games.count
         return (counts / np.diff(self.pair_start))[self.pair_game]
 
+    @cached_property
+    def is_three_way(self) -> bool:
+        """Whether win, draw and loss are worth scoring apart: every game has two sides, and some were drawn."""
+        return len(self.pair_game) == len(self.games) and bool((self.results == 0.5).any())
+
     def scorable(self, expected: Floats) -> Flags:
         return (self.pair_game >= self.first) & ~np.isnan(expected)
 

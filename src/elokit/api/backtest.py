@@ -8,11 +8,19 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 from elokit.analysis.backtest import Backtest, compared
-from elokit.analysis.suitability import rating_presets
-from elokit.analysis.window import Edge
+from elokit.analysis.forecast import Foreseen
+from elokit.analysis.odds import bookmakers
+from elokit.analysis.suitability import differently_meant, rating_presets
+from elokit.analysis.window import Edge, Window
 from elokit.api.inputs import AnySource, job_for
 from elokit.engine.job import Job, rating_rules
+from elokit.formats.jobs import league_address
+from elokit.formats.rows import copies
+from elokit.formats.tables.files import is_file
+from elokit.formats.tables.reading import is_frame
+from elokit.model.errors import UsageError
 from elokit.model.options import ReadKeywords
+from elokit.model.remedies import option
 from elokit.systems.base import RatingRules
 from elokit.systems.loader import RulesSource
 from elokit.systems.settings import meanings
@@ -28,6 +36,7 @@ def backtest(
     start: Any = None,
     from_: Edge = None,
     until: Edge = None,
+    odds: str | Sequence[str] | None = None,
     executor: Executor | None = None,
     **reading: Unpack[ReadKeywords],
 ) -> Backtest:
@@ -39,6 +48,8 @@ def backtest(
         start: Starting ratings, as for `rate`.
         from_: The first game to score, as a date or as its number in order of play. Earlier games warm up.
         until: The last game to score, likewise.
+        odds: The columns of bookmakers' odds on the first side, the draw and the second side, to score beside the
+            rules. "B365" stands for B365H, B365D and B365A. Only games with odds are then scored.
         executor: Runs the sets of rules side by side.
         **reading: The options of `read`.
 
@@ -46,25 +57,60 @@ def backtest(
         The scores, the calibration and every prediction.
     """
     named = [] if rules is None else list(rules) if isinstance(rules, list | tuple) else [rules]
-    return compared(jobs_for(source, named, start, {}, reading), not named, from_, until, executor)
+    return backtest_for_call(
+        source, named, (from_, until), executor, odds=odds, start=start, settings={}, reading=reading
+    )
+
+
+def backtest_for_call(
+    source: Any,
+    named: Sequence[Any],
+    edges: tuple[Edge, Edge],
+    executor: Executor | None,
+    *,
+    odds: str | Sequence[str] | None,
+    start: Any,
+    settings: Mapping[str, Any],
+    reading: Mapping[str, Any],
+) -> Backtest:
+    """`backtest`, with `settings` for whichever rules have them."""
+    supplies = []
+    if odds is not None:
+        parts = list(source) if isinstance(source, list | tuple) else [source]
+        if league_address(source) or not all(is_file(part) or is_frame(part) for part in parts):
+            raise UsageError(f"{option(odds=...)} names columns, so it needs files or a frame.")
+        supplies = [copies(part) for part in parts]
+        source = [next(each) for each in supplies]
+    jobs, unfit = jobs_for(source, named, start, settings, reading)
+
+    def prices(window: Window) -> Foreseen:
+        headers = [header.strip() for header in odds.split(",")] if isinstance(odds, str) else list(odds or ())
+        return bookmakers(window, [next(each) for each in supplies], jobs[0].rules.read.updated(reading), headers)
+
+    return compared(jobs, not named, *edges, executor, odds=None if odds is None else prices, unfit=unfit)
 
 
 def jobs_for(
     source: AnySource, named: Sequence[Any], start: Any, settings: Mapping[str, Any], reading: Mapping[str, Any]
-) -> list[Job]:
-    """A job for each set of rules, or each preset. The source is read once for each way of reading it."""
-    rivals = [rating_rules(each) for each in named]
+) -> tuple[list[Job], dict[str, str]]:
+    """A job for each set of rules, or each preset; and why any preset has none.
+
+    The source is read once for each way of reading it.
+    """
+    rivals, unfit = [rating_rules(each) for each in named], {}
     first = job_for(source, rivals[0] if rivals else None, start=start, reading=reading)
     if not rivals:
-        rivals = [replace(preset, read=first.rules.read) for preset in rating_presets()]
-        rivals += [] if first.rules in rivals else [first.rules]  # A league's own.
+        presets = [replace(preset, read=first.rules.read) for preset in rating_presets()]
+        unfit = differently_meant(presets, settings)
+        rivals = [preset for preset in presets if preset.name not in unfit]
+        rivals += [] if first.rules in presets else [first.rules]  # A league's own.
     read, jobs = [first], []
     for rival in _with_settings(rivals, settings):
         alike = next((job for job in read if job.rules.read == rival.read), None)
         if alike is None:
             read.append(alike := job_for(source, rival, start=start, reading=reading))
         jobs.append(replace(alike, rules=rival))
-    return jobs
+    return jobs, unfit
 
 
 def _with_settings(rivals: list[RatingRules], settings: Mapping[str, Any]) -> list[RatingRules]:

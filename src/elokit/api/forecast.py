@@ -137,7 +137,7 @@ def forecasting_of(
         raise RulesError(f"{name} is no league table. Give {option(board=...)} rules that start from league-table.")
     listed = None
     if fixtures is not None:
-        games = read_fixtures(fixtures, _options(ratings, reading))
+        games = read_fixtures(fixtures, _options(ratings, reading), ratings)
         listed = Games.joined([*filter(len, [games, as_games(games)])])
     return Forecasting(rated=rated_pools(ratings), listed=listed, board=table, **asked)
 

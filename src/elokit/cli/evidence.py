@@ -74,15 +74,19 @@ def backtest(
     predictions: Annotated[
         str | None, typer.Option("--predictions", metavar="FILE", help="Write every prediction to this file.")
     ] = None,
+    odds: Annotated[
+        str | None, typer.Option("--odds", metavar="WIN,DRAW,LOSS", help="Columns of bookmakers' odds, to score too.")
+    ] = None,
 ) -> None:
-    """Which rules predict these games best. Lower log loss is better; a coin scores 0.6931."""
-    from elokit.analysis.backtest import compared
-    from elokit.api.backtest import jobs_for
+    """Which rules predict these games best.
 
-    edges = trial.edges()
-    jobs = jobs_for(list(sources), rules or [], trial.start, parsing.settings(trial.settings), trial.reading.given())
+    Lower log loss is better; a coin scores 0.6931.
+    """
+    from elokit.api.backtest import backtest_for_call
+
+    edges, given = trial.edges(), {"settings": parsing.settings(trial.settings), "reading": trial.reading.given()}
     with trial.executor() as executor:
-        result = compared(jobs, not rules, *edges, executor)
+        result = backtest_for_call(sources, rules or [], edges, executor, odds=odds, start=trial.start, **given)
     for note in result.notes:
         say(f"Note: {note}")
     if plot is not None:

@@ -35,6 +35,7 @@ COMMANDS = {
         "backtest": "evidence:backtest",
         "tune": "evidence:tune",
         "versus": "versus:command",
+        "features": "features:command",
         "audit": "audit:command",
     },
     "Chess, boards and leagues": {

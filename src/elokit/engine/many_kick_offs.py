@@ -84,5 +84,5 @@ def unfitted_row(rules: RatingRules, fitted: Floats) -> Floats:
     """A newcomer to a fit, which has no starting rating: like the others on average, and as unsure as they vary."""
     row, ratings = rules.newcomer(), fitted[~np.isnan(fitted[:, RATING]), RATING]
     if len(ratings):
-        row[[RATING, DEVIATION]] = ratings.mean(), ratings.std()
+        row[[RATING, DEVIATION]] = ratings.mean(), ratings.std() or np.nan
     return row

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -17,7 +17,7 @@ from elokit.forecasts.outlook import Outlook
 from elokit.forecasts.result import Forecast
 from elokit.forecasts.schedule import Schedule
 from elokit.model import limits
-from elokit.model.arrays import Flags
+from elokit.model.arrays import Flags, Ints
 from elokit.model.errors import DataError, UsageError, counted, did_you_mean, listing
 from elokit.model.games import Games
 from elokit.model.names import fold
@@ -66,11 +66,8 @@ class Forecasting:
         games, notes, rows = schedule.fixtures, list(schedule.notes), {}
         if not len(games):
             raise DataError(" ".join([self._nothing_to_come(), *notes]))
-        pools = np.array(self._pools_of(games))
-        for pool in dict.fromkeys(pools.tolist()):
-            chosen = np.flatnonzero(pools == pool)
-            outlook = Outlook(self.rated, pool, games.take(chosen).compacted())
-            named = {"pool": pool} if len(self.rated.shown) > 1 else {}
+        for chosen, outlook in self.outlooks(games):
+            named = {"pool": outlook.pool} if len(self.rated.shown) > 1 else {}
             rows |= {at: named | row for at, row in zip(chosen, as_rows(_fixture_columns(outlook)), strict=True)}
             notes += _strangers(outlook)
         summary = f"{counted(len(games), 'fixture')}, with the chances of the side named first."
@@ -117,6 +114,13 @@ class Forecasting:
         summary += "" if since is None else f" Settled so far: {counted(len(decided), 'tie')}."
         summary += f" Strengths were drawn {counted(runs, 'time')}." if outlook.has_doubt else ""
         return Forecast("bracket", bracket.odds(outlook, decided, runs, self.seed), tuple(notes), summary)
+
+    def outlooks(self, fixtures: Games) -> Iterator[tuple[Ints, Outlook]]:
+        """Pool by pool: which of the fixtures are its own, and their chances."""
+        pools = np.array(self._pools_of(fixtures))
+        for pool in dict.fromkeys(pools.tolist()):
+            chosen = np.flatnonzero(pools == pool)
+            yield chosen, Outlook(self.rated, pool, fixtures.take(chosen).compacted())
 
     def is_a_season(self) -> bool:
         """Whether the games look like a league's season, for all that nobody has said so."""

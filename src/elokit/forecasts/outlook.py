@@ -21,7 +21,7 @@ from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.table import Columns
 from elokit.systems.base import RatingRules
-from elokit.systems.kernel import DEVIATION
+from elokit.systems.kernel import DEVIATION, RATING
 from elokit.systems.outcomes import Duels, with_draws
 
 WIN, DRAW, LOSS = range(3)
@@ -36,7 +36,7 @@ class Outlook:
 
     def __init__(self, rated: RatedPools, pool: str, fixtures: Games) -> None:
         rules, state = rated.rules, _state_of(rated, pool)
-        self.fixtures = fixtures
+        self.pool, self.fixtures = pool, fixtures
         time = None if math.isnan(rated.now) else np.full(len(fixtures), float(math.floor(rated.now)))
         now = replace(fixtures, time=time)
         if rules.duels_only:
@@ -52,6 +52,11 @@ class Outlook:
     def chances(self) -> Floats:
         """[fixture, 3]: the first side's win, draw and loss."""
         return self._model.chances(self._duels) if self._model else with_draws(self.expected, self._draw_rate)
+
+    @property
+    def seats(self) -> Floats:
+        """[seat, 2]: the rating and its deviation."""
+        return self._start.rows[:, [RATING, DEVIATION]]
 
     def own_columns(self) -> Columns:
         return self._model.columns(self._duels) if self._model else {}

@@ -120,7 +120,8 @@ def _under_way(played: Games, fixtures: Games) -> str:
     latest = played.label("season", len(played) - 1) if len(played) else ""
     if _are_in(fixtures, latest).any():
         return latest
-    begun = {fold(season) for season in ("", *played.labels["season"].values)}
+    seasons = played.labels["season"]
+    begun = {"", *(fold(seasons.values[code]) for code in seasons.used())}
     coming = (fixtures.label("season", fixture) for fixture in range(len(fixtures)))
     return next((season for season in coming if fold(season) not in begun), latest)
 

@@ -2,30 +2,32 @@
 
 from __future__ import annotations
 
-import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from elokit.formats import chess
+from elokit.formats.rows import copies
 from elokit.formats.sources import NoResultsError, read_games, read_sources
-from elokit.formats.tables.files import is_file, opened, unpacked
-from elokit.formats.tables.reading import is_frame
+from elokit.formats.tables.files import is_file, opened
+from elokit.formats.tables.reading import is_frame, read_table
 from elokit.model.errors import DataError, ElokitError, UsageError
 from elokit.model.game import Game, Side
 from elokit.model.games import Games
-from elokit.model.reading import ReadOptions
+from elokit.model.names import fold
+from elokit.model.reading import ReadingError, ReadOptions
 
 # Every row is read as a draw, whatever it says, and so gets the dates, names and checks of any game.
 _ALL_DRAWN = {"result": "=draw", "score_a": "none", "score_b": "none"}
 _OF_RESULTS = ("score", "score_a", "score_b", "result", "winner", "loser", "place", "shootout", "forfeit", "count")
 
 
-def read_fixtures(source: Any, options: ReadOptions) -> Games:
+def read_fixtures(source: Any, options: ReadOptions, known: Iterable[str] = ()) -> Games:
     """Games whose results mean nothing, from a file, a frame, `Game` objects or pairs of names.
 
     `options` are those of the results. Their columns and filters apply if the list has the same headers.
+    Where the headers do not show the sides, they are the two columns that hold `known` players.
     """
     plain = ReadOptions(alias=options.alias, exact_names=options.exact_names)
     if isinstance(source, Games):
@@ -34,18 +36,32 @@ def read_fixtures(source: Any, options: ReadOptions) -> Games:
         source = source[0]
     if not (is_file(source) or is_frame(source)):
         return read_games(_given(source, options), plain)
-    copies = _copies(source)
+    supply = copies(source)
     if is_file(source):
-        with opened(next(copies), options.encoding) as file:
+        with opened(next(supply), options.encoding) as file:
             if chess.detect(file.inner_name, file.head):
-                return _of_a_chess_file(next(copies), replace(plain, encoding=options.encoding, dates=options.dates))
+                return _of_a_chess_file(next(supply), replace(plain, encoding=options.encoding, dates=options.dates))
     columns = {role: header for role, header in options.column.items() if role not in _OF_RESULTS}
     own = replace(options, column=_ALL_DRAWN, sheet=None, lower_wins=False, dnf=None)
     attempts = [replace(own, column=columns | _ALL_DRAWN), own, replace(own, where=(), no_header=False)]
-    for attempt in attempts[:-1]:
-        with suppress(UsageError):  # Such as a header that only the results have.
-            return read_games(next(copies), attempt)
-    return read_games(next(copies), attempts[-1])
+    try:
+        for attempt in attempts[:-1]:
+            with suppress(UsageError):  # Such as a header that only the results have.
+                return read_games(next(supply), attempt)
+        return read_games(next(supply), attempts[-1])
+    except ReadingError:
+        if (by_names := _by_names(next(supply), attempts[-1], known)) is None:
+            raise
+    return read_games(next(supply), by_names)
+
+
+def _by_names(source: Any, options: ReadOptions, known: Iterable[str]) -> ReadOptions | None:
+    table, keys = read_table(source, replace(options, column={}, no_header=is_file(source))), set(map(fold, known))
+    sides = [column for column in range(len(table.header)) if keys.intersection(map(fold, table.sample(column)))]
+    if len(sides) != 2:
+        return None
+    no_header = is_file(source) and any(fold(table.cell(column, 0)) in keys for column in sides)
+    return replace(options, no_header=no_header, column={"a": str(sides[0] + 1), "b": str(sides[1] + 1), **_ALL_DRAWN})
 
 
 def holds_only_fixtures(source: Any, options: ReadOptions, error: DataError) -> bool:
@@ -63,19 +79,6 @@ def _of_a_chess_file(source: Any, options: ReadOptions) -> Games:
         return read_games(source, options)
     except NoResultsError as error:
         return error.games
-
-
-def _copies(source: Any) -> Iterator[Any]:
-    """The source, as often as it is wanted. A pipe can be read only once."""
-    if is_frame(source):
-        while True:
-            yield source
-    with unpacked(source) as file:
-        content = file.stream.read()
-    while True:
-        stream = io.BytesIO(content)
-        stream.name = file.inner_name
-        yield stream
 
 
 def _given(items: object, options: ReadOptions) -> list[Game]:

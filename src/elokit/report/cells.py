@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _SPECS = {
     **dict.fromkeys(("win", "draw", "loss", "accuracy", "quality"), ".1%"),
     **dict.fromkeys(("if_win", "if_draw", "if_loss"), "+.1f"),
-    **dict.fromkeys(("log_loss", "brier", "volatility"), ".4f"),
+    **dict.fromkeys(("log_loss", "brier", "three_way_log_loss", "rps", "volatility"), ".4f"),
     "expected": ".2f",
 }
 _TRUNCATED = "truncated"

@@ -1,0 +1,31 @@
+"""features."""
+
+from __future__ import annotations
+
+from elokit.cli import parsing
+from elokit.cli.console import say
+from elokit.cli.groups import with_groups
+from elokit.cli.options import RulesName, Settings, Sources, StartFile
+from elokit.cli.output import Output
+from elokit.cli.reading_options import Reading
+
+_FORMATS = dict.fromkeys(("rating_a", "rating_b", "deviation_a", "deviation_b"), ".1f") | {"expected": ".3f"}
+
+
+@with_groups
+def command(
+    sources: Sources,
+    reading: Reading,
+    output: Output,
+    rules: RulesName = None,
+    settings: Settings = None,
+    start: StartFile = None,
+) -> None:
+    """Your own rows back, with the ratings as they stood before each game."""
+    from elokit.api.features import features_for_call
+
+    changed = parsing.settings(settings)
+    table, notes = features_for_call(sources, rules, start=start, settings=changed, reading=reading.given())
+    for note in notes:
+        say(f"Note: {note}")
+    output.show(table, formats=_FORMATS)
