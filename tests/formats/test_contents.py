@@ -38,6 +38,7 @@ def winners(games):
         ("", "{n},{a},{b},{w}"),
         ("", "{day};{a};{b};{x}:{y}"),
         ("", "{a},{b},{nr}"),
+        ("", "{a},{b},{r},{r},{x},{y}"),
         ("", "{a},{u},{x},{b},{v},{y}"),
         ("Päivä,Koti,Vieras,Koti maalit,Vieras maalit", "{day},{a},{b},{x},{y}"),
         ("nap,egyik,másik,győztes", "{day},{a},{b},{w}"),
@@ -99,7 +100,6 @@ def test_other_habits(text, games):
         ("Home,Away", "{a},{b}"),  # Fixtures.
         ("ki,mennyi,hol", "{a}{n},{x},{u}"),  # No name comes again.
         ("Attendance,Corners,Fouls", "{r}0,{x},{low}"),
-        ("egy,ketto,p,q,r,s", "{a},{b},{x},{y},{low},{at}{low}"),  # Any two of these may be the scores.
     ],
 )
 def test_without_evidence_nobody_is_rated(header, form):

@@ -32,7 +32,6 @@ _GROUP_OR_COMMA = re.compile(r",|\.\d{3}(?!\d)")
 _FRACTION = re.compile(r"([-+]?)(?:(\d+) ?(?=[½¼¾])|(\d+) )?(½|¼|¾|1/2)")
 _DURATION = re.compile(r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)")
 _THOUSANDTHS = re.compile(r"^(\d+:\d\d):(?=\d{3}$)")  # 1:41:250, as games show lap times.
-_SUM = re.compile(r"\d+(?:-\d+)*\+\d+(?:[-+]\d+)+|\d\d+\+\d\d+")  # As scoring apps keep it; 5+3 is a time control.
 _PLACE = re.compile(r"(?:t-?|=|#|p)? ?(\d{1,6})(?:st|nd|rd|th|er|re|ère|e|ème|º|°|ª|o|\.)? ?[=t]?")
 
 
@@ -50,8 +49,6 @@ def number(text: str, decimal: str = "") -> float | None:
     if decimal != "," and (value := plain_number(text)) is not None:
         return value
     text = _bare(text)
-    if _SUM.fullmatch(text):
-        return float(sum(map(int, re.findall(r"[-+]?\d+", text))))
     if parts := _FRACTION.fullmatch(text):
         size = int(parts[2] or parts[3] or 0) + {"¼": 0.25, "¾": 0.75}.get(parts[4], 0.5)
         return -size if parts[1] == "-" else size

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from elokit.formats.cells.numbers import is_blank, number, place, spread
+from elokit.formats.cells.numbers import is_blank, number, number_cells, place, spread
 from elokit.formats.cells.words import flag, flags, folded, names
 from elokit.formats.layouts.partners import is_partner, opponents_in
 from elokit.formats.layouts.profile import Profile, game_keys, profiles
@@ -127,7 +127,7 @@ def read(sheet: Sheet, _: bool) -> Games:
     seats = Seats(row=np.arange(len(table)), game=games, names=players, side=side)
     absent = _add_results(sheet, seats)
     _add_sides(sheet, seats)
-    if "result" in sheet.roles and seats.side is None and not sheet.options.column.keys() & {"result", "winner"}:
+    if "result" in sheet.roles and "side" not in sheet.given and not sheet.options.column.keys() & {"result", "winner"}:
         _rank_losers(sheet, seats)
     if "result" in sheet.roles and seats.side is None and seats.score is None and "side" not in sheet.given:
         _join_winners(sheet, seats)
@@ -200,7 +200,11 @@ def _add_results(sheet: Sheet, seats: Seats) -> Flags:
     table = sheet.table
     absent = np.zeros(len(table), bool)
     for role in ("score", "place"):
-        if (column := sheet.column(role)) is not None:
+        if (column := sheet.column(role)) is not None and role == "score" and "result" in sheet.roles:
+            seats.score, strange = number_cells(table, column)
+            absent |= table.test(column, lambda text: is_word("did_not_start", text)) if len(strange) else False
+            table.note_rows(f"went by the result alone where {table.title(column)} is no number", strange)
+        elif column is not None:
             found = marks(sheet, column, are_places=role == "place")
             setattr(seats, role, found.values)
             absent |= found.absent
@@ -223,6 +227,9 @@ def _rank_losers(sheet: Sheet, seats: Seats) -> None:
     decided = seats.in_game(won) > 0
     is_odd = (won & (keys != best[seats.game])) | (~won & (seats.place != 3)) | np.isnan(keys)
     fits = decided & (seats.in_game(is_odd) == 0)
+    if seats.side is not None:  # A team has one place.
+        alone = seats.in_game(first_of(seats.game, seats.side) != seats.row) == 0
+        fits, decided = fits & alone, decided & alone
     if fits.sum() >= 0.8 * decided.sum():
         seats.place = np.where(fits & ~won, 2 + keys - best[seats.game], seats.place)
 
@@ -291,12 +298,12 @@ def _add_sides(sheet: Sheet, seats: Seats) -> None:
         return
     lead = first_of(seats.game, side)
     result = np.nan_to_num(next(values for values in (seats.place, seats.score) if values is not None))
-    if 2 * (result != result[lead]).sum() > (lead != seats.row).sum():
+    if "result" in sheet.roles:  # A team that has both winners and losers was none.
+        seats.side = np.where(seats.in_game(result != result[lead]) > 0, seats.row, seats.side)
+    elif 2 * (result != result[lead]).sum() > (lead != seats.row).sum():
         table.note(f"each player is rated alone, as those with the same {title!r} have results of their own.")
         seats.side = None
         del sheet.roles["side"]
-    elif "result" in sheet.roles:  # A team that has both winners and losers was none.
-        seats.side = np.where(seats.in_game(result != result[lead]) > 0, seats.row, seats.side)
 
 
 def _games(sheet: Sheet, facts: Facts, players: Labels, meeting: list[Ints]) -> Ints:

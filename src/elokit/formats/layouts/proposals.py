@@ -188,6 +188,8 @@ def _two_sided(sides: dict[str, list[int]], seats: Columns, others: Columns, win
 
 def _runs(seats: Columns, figures: Columns, size: int) -> list[Columns]:
     """Sets of `size` columns of numbers that belong together, one for each side."""
+    unlike_ratings = [column for column in figures if not 700 < min(column.numbers) <= max(column.numbers) < 3500]
+    figures = unlike_ratings if len(unlike_ratings) >= size else figures
     if len(figures) <= size:
         return [figures] if len(figures) == size else []
     by_header: dict[object, Columns] = defaultdict(list)
