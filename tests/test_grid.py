@@ -54,6 +54,8 @@ def refusal(preset, command, source):
         return "gives no change for an event"
     if source == "quiz.csv" and command != "calc" and (chosen.duels_only or command in CHESS):
         return "one player against one"
+    if source == "open.trf" and command != "calc" and not chosen.has_draws:
+        return "has no draws"
     if command == "backtest" and chosen.system == "fide" and (preset, source) != ("fide", "open.trf"):
         return "predicted none of the games"
     return None
@@ -74,8 +76,9 @@ def board_refusal(preset, command, source):
 def test_presets_commands_and_sources(preset, source, sources, tmp_path):
     calls = {name: [*call, "--format", "json"] for name, call in table_commands(*sources[source]).items()}
     calls["site"] = ["site", sources[source][0], "-o", tmp_path / "site"]
+    settings = ["--set", "needs_start=false"] * ("needs_start" in elokit.rules(preset).settings())
     for name, call in calls.items():
-        outcome, reason = run(*call, "--rules", preset), refusal(preset, name, source)
+        outcome, reason = run(*call, "--rules", preset, *settings), refusal(preset, name, source)
         if reason:
             assert (outcome.code in (1, 2), outcome.out, reason in outcome.err) == (True, "", True), (name, outcome)
         else:

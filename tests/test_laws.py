@@ -31,6 +31,7 @@ EVERY_OPTION = rules(
     unrated=["Flo"],
 )
 RATING = {name: rules(name) for name in preset_names() if isinstance(rules(name), RatingRules)}
+RATING |= {name: rules(name, needs_start=False) for name in ("egf", "ttr", "usatt")}
 RATING["every-option"] = EVERY_OPTION
 STEPPING = {name: chosen for name, chosen in RATING.items() if isinstance(chosen, SteppingRules)}
 COMPILED = {name: chosen for name, chosen in STEPPING.items() if chosen.kernel.microseconds is not None}
@@ -55,6 +56,13 @@ def histories(draw, duels_only=False, team_size=None):
     return games
 
 
+def histories_for(chosen):
+    def playable(games):
+        return [game for game in games if chosen.has_draws or game.sides[0].place != game.sides[1].place]
+
+    return histories(chosen.duels_only).map(playable).filter(len)
+
+
 def start_for(chosen):
     return START if isinstance(chosen, SteppingRules) else None
 
@@ -68,7 +76,7 @@ def final(games, chosen):
 @settings(max_examples=15)
 @given(data=st.data())
 def test_renaming_players_changes_nothing(chosen, data):
-    games = data.draw(histories(chosen.duels_only))
+    games = data.draw(histories_for(chosen))
     new = {name: name if name == "Flo" else name[::-1] + "x" for name in NAMES}
     renamed = [
         dataclasses.replace(g, sides=[dataclasses.replace(s, players=[new[p] for p in s.players]) for s in g.sides])
@@ -84,7 +92,7 @@ def test_renaming_players_changes_nothing(chosen, data):
 @settings(max_examples=15)
 @given(data=st.data())
 def test_reordering_sides_changes_nothing(chosen, data):
-    games = data.draw(histories(chosen.duels_only))
+    games = data.draw(histories_for(chosen))
     if chosen.system == "factor-graph":  # Its published chain links tied sides in the order listed.
         games = [
             game for game in games if len(game.sides) == 2 or len({s.place for s in game.sides}) == len(game.sides)
@@ -103,7 +111,7 @@ def test_equal_k_and_equal_sides_conserve_points(games):
 @settings(max_examples=15)
 @given(data=st.data())
 def test_compiled_equals_interpreted_to_the_bit(chosen, data):
-    games = data.draw(histories(chosen.duels_only))
+    games = data.draw(histories_for(chosen))
     tables = []
     for mode in ("never", "always"):
         with pytest.MonkeyPatch.context() as patch:
@@ -141,7 +149,7 @@ def test_a_loop_compiled_for_one_shape_equals_the_interpreted_one(chosen, sides,
 @settings(max_examples=15)
 @given(data=st.data())
 def test_resuming_from_saved_state_equals_one_run(chosen, data, tmp_path):
-    games = data.draw(histories(chosen.duels_only))
+    games = data.draw(histories_for(chosen))
     first, second = sorted(data.draw(st.integers(0, len(games))) for _ in range(2))
     rate(games[:first], chosen, start=start_for(chosen)).save(tmp_path / "state.json")
     resumed = rate(games[second:], start=rate(games[first:second], start=tmp_path / "state.json"))
@@ -153,7 +161,7 @@ def test_resuming_from_saved_state_equals_one_run(chosen, data, tmp_path):
 @settings(max_examples=15)
 @given(data=st.data())
 def test_an_explanations_lines_add_up_to_its_change(chosen, data):
-    result = rate(data.draw(histories(chosen.duels_only)), chosen, start=START)
+    result = rate(data.draw(histories_for(chosen)), chosen, start=START)
     for game, player, after in result.history().select("game", "player", "after").rows()[-8:]:
         explanation = result.explain(player, game=game)
         assert explanation.after == approx(math.nan if after is None else after, nan_ok=True)

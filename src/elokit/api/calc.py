@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from elokit.engine.calculator import calculate
@@ -24,6 +24,7 @@ def calc(
     kind: str | None = None,
     stage: str | None = None,
     neutral: bool = False,
+    details: Mapping[str, str | float] | None = None,
 ) -> pl.DataFrame:
     """Rate one game from typed ratings, with no file.
 
@@ -37,9 +38,10 @@ def calc(
         kind: The kind of game, for rules that weigh it.
         stage: The stage of the competition, likewise.
         neutral: Nobody is at home. Otherwise the first of two sides is.
+        details: What the rules need to know besides, such as {"length": 7} or {"handicap": 3}.
 
     Returns:
         A row for each player, with their `side`, `expected` score, and rating `before` and `after`.
     """
-    facts = {"kind": kind, "stage": stage}
+    facts = {"kind": kind, "stage": stage, "details": details or {}}
     return as_frame(calculate(ratings, rating_rules(rules), scores, places, games, neutral, facts))

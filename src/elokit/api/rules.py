@@ -22,6 +22,12 @@ if TYPE_CHECKING:
     from elokit.systems.glicko2 import Glicko2
     from elokit.systems.kalman import Kalman
     from elokit.systems.lichess import Lichess
+    from elokit.systems.rulebooks.egf import Egf
+    from elokit.systems.rulebooks.fibs import Fibs
+    from elokit.systems.rulebooks.naspa import Naspa
+    from elokit.systems.rulebooks.showdown import Showdown
+    from elokit.systems.rulebooks.ttr import Ttr
+    from elokit.systems.rulebooks.usatt import Usatt
     from elokit.systems.rules import Rules
     from elokit.systems.us_chess import UsChess
     from elokit.systems.weng_lin import WengLin
@@ -56,6 +62,18 @@ def rules(source: Literal["factor-graph"], /, **settings: Any) -> FactorGraph: .
 def rules(source: Literal["kalman"], /, **settings: Any) -> Kalman: ...
 @overload
 def rules(source: Literal["bradley-terry"], /, **settings: Any) -> BradleyTerry: ...
+@overload
+def rules(source: Literal["fibs"], /, **settings: Any) -> Fibs: ...
+@overload
+def rules(source: Literal["egf"], /, **settings: Any) -> Egf: ...
+@overload
+def rules(source: Literal["usatt"], /, **settings: Any) -> Usatt: ...
+@overload
+def rules(source: Literal["ttr"], /, **settings: Any) -> Ttr: ...
+@overload
+def rules(source: Literal["naspa"], /, **settings: Any) -> Naspa: ...
+@overload
+def rules(source: Literal["showdown"], /, **settings: Any) -> Showdown: ...
 @overload
 def rules(source: Literal["points"], /, **settings: Any) -> Points: ...
 @overload

@@ -8,7 +8,7 @@ import typer
 
 from elokit.cli import parsing
 from elokit.cli.groups import with_groups
-from elokit.cli.options import Kind, Neutral, RulesName, Settings
+from elokit.cli.options import Details, Kind, Neutral, RulesName, Settings
 from elokit.cli.output import Output
 
 
@@ -31,6 +31,7 @@ def command(
     neutral: Neutral = False,
     kind: Kind = None,
     stage: Annotated[str | None, typer.Option(metavar="TEXT", help="The stage, such as final.")] = None,
+    details: Details = None,
 ) -> None:
     """Rate one game from typed ratings, without a file."""
     from elokit.engine.calculator import calculate
@@ -44,6 +45,6 @@ def command(
         parsing.numbers(places, "--places"),
         parsing.numbers(games, "--games"),
         neutral,
-        {"kind": kind, "stage": stage},
+        {"kind": kind, "stage": stage, "details": parsing.pairs(details, "--details", "length=7")},
     )
-    output.show(table, decimals=2, whole=True)
+    output.show(table, decimals=max(chosen.decimals, 2), whole=True)

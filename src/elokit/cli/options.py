@@ -36,6 +36,10 @@ AsOf = Annotated[
 ]
 PoolName = Annotated[str | None, typer.Option("--pool", metavar="NAME", help="One pool, such as blitz or clay.")]
 Neutral = Annotated[bool, typer.Option("--neutral", help="Nobody is at home. Otherwise the first of two sides is.")]
+Details = Annotated[
+    list[str] | None,
+    typer.Option("--details", metavar="KEY=VALUE", help="For rules that ask: length=7, handicap=3. Repeatable."),
+]
 Kind = Annotated[str | None, typer.Option("--kind", metavar="TEXT", help="The kind of match, such as Friendly.")]
 
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from elokit.cli.groups import with_groups
-from elokit.cli.options import Input, Kind, Neutral, Sources, sources_and_names
+from elokit.cli.options import Details, Input, Kind, Neutral, Sources, sources_and_names
 from elokit.cli.output import Format, Output
+from elokit.cli.parsing import pairs
 from elokit.model.table import row_count
 from elokit.report.cells import rating_formats
 
@@ -114,6 +116,7 @@ def predict(
     season: Annotated[
         str | None, typer.Option("--season", metavar="TEXT", help="The game's season. In a new one, ratings revert.")
     ] = None,
+    details: Details = None,
 ) -> None:
     """Each side's chances, and the points at stake."""
     from elokit.engine.queries import forecast
@@ -121,9 +124,10 @@ def predict(
 
     sources, sides = sources_and_names(arguments)
     rated = rated_pools(given.ratings(sources))
-    table = forecast(rated, sides, neutral=neutral, kind=kind, season=season)
+    ask = partial(forecast, rated, sides, kind=kind, season=season, details=pairs(details, "--details", "length=7"))
+    table = ask(neutral=neutral)
     output.show(table, formats=rating_formats(rated.rules), whole=True)
-    if table["expected"] != forecast(rated, sides, neutral=True, kind=kind, season=season)["expected"]:
+    if table["expected"] != ask(neutral=True)["expected"]:
         output.remark(f"\n{table['side'][0]} is taken to be at home. For neutral ground, add --neutral.")
     if season is None and rated.rules.settings().get("reversion") and "season" in rated.job.games.labels:
         output.remark("The game is taken to be in the current season. For a new one, add --season NAME.")

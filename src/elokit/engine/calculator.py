@@ -17,7 +17,8 @@ from elokit.model.arrays import Floats
 from elokit.model.errors import ElokitWarning, UsageError, counted, warn
 from elokit.model.game import Game, Side
 from elokit.model.games import Games
-from elokit.model.start import Start
+from elokit.model.go_ranks import rank_value
+from elokit.model.start import RankStart, Start
 from elokit.model.table import Columns
 from elokit.systems.base import RatingRules
 from elokit.systems.kernel import RATING
@@ -40,7 +41,7 @@ def calculate(
         if given is not None and len(given) != len(needed):
             raise UsageError(f"{name} has {counted(len(given), 'number')}, but {len(needed)} are needed.")
     starts = [
-        Start(str(seat), games=None if played is None else played[seat], **numbers)
+        _start(rules, str(seat), None if played is None else played[seat], numbers)
         for seat, (_, numbers) in enumerate(seats)
     ]
     sides = [
@@ -52,6 +53,7 @@ def calculate(
         )
         for side in range(len(teams))
     ]
+    rules.refuse_unknown_details(facts["details"])
     game = Games.of([Game(sides, **facts)])
     values = (_moved if rules.changes_by_game else _unmoved)(rules, game, starts)
     return {"side": [side + 1 for side, _ in seats]} | {name: known_values(each) for name, each in values.items()}
@@ -81,7 +83,15 @@ def _unmoved(rules: RatingRules, game: Games, starts: list[Start]) -> dict[str, 
     return {"before": rows[:, RATING], "expected": expected, "after": rows[:, RATING]}
 
 
+def _start(rules: RatingRules, name: str, games: float | None, numbers: dict[str, Any]) -> Start:
+    if "rank" in numbers:
+        return rules.own_start(RankStart(name, numbers["rank"], games=games))
+    return Start(name, games=games, **numbers)
+
+
 def _numbers(text: str) -> dict[str, Any]:
+    if (rank := rank_value(text)) is not None:
+        return {"rank": rank}
     try:
         numbers = [float(part) for part in text.split("/")]
         if all(map(math.isfinite, numbers)):

@@ -161,6 +161,7 @@ def _of_unrated(pool: Pool, player: int, game: int) -> Explanation:
     names, bots = [games.names[games.player[seat]] for seat in seats], set(map(pool.key, pool.rules.unrated))
     seated = [name for name in names if pool.key(name) in bots]
     reason = f"a game with {listing(seated)} in it counts for nobody" if seated else "it was not played"
+    reason = pool.rules.why_unrated(games, game) or reason
     return Explanation(
         player=games.names[player],
         game=games.id_of(game),

@@ -114,7 +114,13 @@ def teams_in(sides: Sequence[Team], spellings: Callable[[list[str]], Mapping[str
 
 
 def forecast(
-    holder: StateHolder, sides: Sequence[Team], *, neutral: bool, newcomers: bool = False, **labels: str | None
+    holder: StateHolder,
+    sides: Sequence[Team],
+    *,
+    neutral: bool,
+    newcomers: bool = False,
+    details: Mapping[str, str | float] | None = None,
+    **labels: str | None,
 ) -> Columns:
     """Chances and stakes, a row for each side. `labels` are the game's, such as its kind."""
     if len(sides) < 2:
@@ -125,7 +131,9 @@ def forecast(
     teams = teams_in(sides, lambda names: holder.spellings(roster, names))
     shown = holder.spellings(roster, [name for team in teams for name in team], strict=not newcomers)
     teams = [tuple(shown.get(name, name) for name in team) for team in teams]
-    game = prediction.fixture(teams, holder.now, neutral=neutral, pool=pool, exact_names=holder.naming.exact, **labels)
+    rules.refuse_unknown_details(details or {})
+    facts = {"pool": pool, "exact_names": holder.naming.exact, "details": details or {}, **labels}
+    game = prediction.fixture(teams, holder.now, neutral=neutral, **facts)
     state = holder.state(pool, game.names)
     if share is None or pool == OVERALL:
         return prediction.predict(rules, state, game)

@@ -88,7 +88,12 @@ class Ratings:
         return max(found, key=lambda each: (str(each.date or ""), len(each.game or ""), each.game or ""))
 
     def predict(
-        self, *sides: Team, neutral: bool = False, kind: str | None = None, season: str | None = None
+        self,
+        *sides: Team,
+        neutral: bool = False,
+        kind: str | None = None,
+        season: str | None = None,
+        details: Mapping[str, str | float] | None = None,
     ) -> pl.DataFrame:
         """The chances and stakes of a game that has not been played.
 
@@ -97,12 +102,15 @@ class Ratings:
             neutral: Nobody is at home. Otherwise the first of two sides is.
             kind: The kind of game, for rules that weigh games by it.
             season: Name it if it is a new one, so that ratings revert first.
+            details: What the rules need to know besides, such as {"length": 7} or {"handicap": 3}.
 
         Returns:
             A row for each side: its rating, expected score and chance to win, with draw and loss where the pool
             has draws. Rules that rate game by game add the points at stake: if_win, if_draw and if_loss.
         """
-        return as_frame(queries.forecast(self._rated, sides, neutral=neutral, kind=kind, season=season))
+        return as_frame(
+            queries.forecast(self._rated, sides, neutral=neutral, kind=kind, season=season, details=details)
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the state of every pool to `path`, as JSON. Given to `rate` as `start`, it resumes exactly."""

@@ -21,9 +21,10 @@ from elokit.formats.tables.table import TextTable
 from elokit.formats.vocabulary import is_word, vocabulary_of
 from elokit.model.errors import DataError, Problem, UsageError, did_you_mean, listing, warn
 from elokit.model.games import Games
+from elokit.model.go_ranks import rank_value
 from elokit.model.names import EXACT, FOLDED, fold
 from elokit.model.reading import ReadOptions
-from elokit.model.start import NUMBERS, MuSigmaStart, Start
+from elokit.model.start import NUMBERS, MuSigmaStart, RankStart, Start
 from elokit.model.times import from_seconds, to_seconds
 from elokit.model.validation import report_or_skip
 
@@ -74,7 +75,7 @@ def _placed(source: Any, options: ReadOptions, players: Games | None) -> list[_P
 
 def _from_entry(player: str, value: Any) -> Start:
     if not isinstance(value, Mapping):
-        return Start(player, value)
+        return _ranked(Start, player=player, rating=value)
     if "mu" in value and "rating" not in value:
         start = _from_entry(player, {_NATIVE.get(name, name): fact for name, fact in value.items()})
         return MuSigmaStart(**vars(start))
@@ -82,7 +83,15 @@ def _from_entry(player: str, value: Any) -> Start:
         if name not in _FIELDS:
             hint = did_you_mean(str(name), _FIELDS) or f" Choose from: {', '.join(_FIELDS)}."
             raise UsageError(f"{name!r}, given for {player!r}, is not part of a start.{hint}")
-    return Start(player, **value)
+    return _ranked(Start, player=player, **value)
+
+
+def _ranked(kind: type[Start], **values: Any) -> Start:
+    """A start of that kind, unless its rating is a Go rank."""
+    rank = rank_value(values["rating"]) if isinstance(values.get("rating"), str) else None
+    if rank is not None:
+        kind, values["rating"] = RankStart, rank
+    return kind(**values)
 
 
 def _from_table(source: Any, options: ReadOptions) -> list[_Placed]:
@@ -94,7 +103,7 @@ def _from_table(source: Any, options: ReadOptions) -> list[_Placed]:
     for row in np.flatnonzero(table.sound()).tolist():
         line = int(table.lines[row])
         try:
-            placed.append((kind(**{role: column[row] for role, column in values.items()}), table.name, line))
+            placed.append((_ranked(kind, **{role: column[row] for role, column in values.items()}), table.name, line))
         except DataError as error:
             table.problems.append(Problem(str(error), table.name, line))
     table.checked(skip_bad=options.skip_bad)
@@ -140,13 +149,16 @@ def _values(table: TextTable, role: str, column: int, options: ReadOptions) -> l
         return [from_seconds(seconds) for seconds in dates(table, column, options.dates).tolist()]
     if role in NUMBERS:
         values, faulty = number_cells(table, column)
+        ranks: dict[int, str] = {}
         if role == "rating":
             faulty = faulty[~table.test(column, lambda text: is_word("unrated", text))[faulty]]
+            ranks = {row: text for row in faulty.tolist() if rank_value(text := table.cell(column, row)) is not None}
+            faulty = faulty[~np.isin(faulty, list(ranks))]
         if role == "birth_year":  # Or a whole date of birth.
             years = np.array([_year(table.cell(column, row).strip()) for row in faulty.tolist()], np.float64)
             values = values.copy()
             values[faulty], faulty = years, faulty[np.isnan(years)]
         table.complain(faulty, lambda row: not_a_number(table, column, row))
-        return [None if math.isnan(value) else value for value in values.tolist()]
+        return [ranks.get(row) if math.isnan(value) else value for row, value in enumerate(values.tolist())]
     cells = names(table, column)
     return [cells.values[code] or ("" if role == "player" else None) for code in cells.codes.tolist()]

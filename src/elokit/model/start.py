@@ -51,3 +51,7 @@ class Start:
 
 class MuSigmaStart(Start):
     """A start whose `rating` and `deviation` were given as μ and σ. Rules that keep those convert them."""
+
+
+class RankStart(Start):
+    """A start whose `rating` was given as a Go rank. Other rules refuse it, as 2k could also mean 2,000."""

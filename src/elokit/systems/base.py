@@ -13,11 +13,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from elokit.model.arrays import Flags, Floats, Ints, Labels, owners
-from elokit.model.errors import DataError, counted, warn
+from elokit.model.errors import DataError, UsageError, counted, listing, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.remedies import option
-from elokit.model.start import MuSigmaStart, Start
+from elokit.model.start import MuSigmaStart, RankStart, Start
 from elokit.model.times import DAY
 from elokit.systems.compaction import Keeps, compacted
 from elokit.systems.facts import NumericFact
@@ -71,6 +71,7 @@ class RatingRules(Rules):
     start_columns: ClassVar[tuple[str, ...]] = ("rating", "games", "peak")  # What it takes from a Start.
     phrases: ClassVar[Mapping[str, str]] = {}  # A format string for each kind of term.
     duels_only: ClassVar[bool] = False
+    has_draws: ClassVar[bool] = True  # If not, the rules are for duels, and refuse a level one.
     uses_entrants: ClassVar[bool] = False  # Whether ratings printed in the results file are its own.
     decimals: ClassVar[int] = 0  # How ratings are shown to people.
     truncated: ClassVar[bool] = False  # Whether they are cut down to that, and not rounded.
@@ -108,6 +109,8 @@ class RatingRules(Rules):
 
     def own_start(self, start: Start) -> Start:
         """What these rules take from a row of a starting list, which may hold several kinds of rating."""
+        if isinstance(start, RankStart):
+            raise DataError(f"{start.player!r} starts with a Go rank. Give a number, or {option(rules='egf')}.")
         if isinstance(start, MuSigmaStart) and start.rating is not None and abs(start.rating) < 100:
             raise DataError(
                 f"{start.player!r} starts with a mu of {start.rating:g}, but these rules keep no mu. "
@@ -141,6 +144,8 @@ class RatingRules(Rules):
         """
         if self.duels_only:
             self.refuse_crowds(games)
+        if not self.has_draws:
+            self._refuse_draws(games)
         for fact in self.numeric_facts():
             fact.of(games if games.forfeit is None else games.take(~games.forfeit))
         if not self.takes_counts and games.count is not None and (games.count != 1).any():
@@ -171,6 +176,16 @@ class RatingRules(Rules):
                 )
             )
 
+    def _refuse_draws(self, games: Games) -> None:
+        drawn = games.place[0::2] == games.place[1::2]
+        if (drawn := drawn if games.forfeit is None else drawn & ~games.forfeit).any():
+            message = f"this match is level, and {self.name or self.system} has no draws. Say who won, or remove it."
+            raise DataError(games.problem(int(drawn.argmax()), message))
+
+    def why_unrated(self, games: Games, game: int) -> str | None:
+        """A reason of the system's own for which a game counts for nobody."""
+        return None
+
     def unrated_games(self, games: Games) -> Flags | None:
         """Which games count for nobody; None if all count."""
         bots = {games.naming.key(name) for name in self.unrated}
@@ -184,6 +199,13 @@ class RatingRules(Rules):
     def numeric_facts(self) -> Sequence[NumericFact]:
         """The numbers that each game must bring. They are checked with the games, and survive compaction."""
         return ()
+
+    def refuse_unknown_details(self, details: Mapping[str, object]) -> None:
+        """For a game that is only asked about, where a detail that the rules pass over is a slip."""
+        known = [fact.label for fact in self.numeric_facts()]
+        if unknown := [name for name in details if name not in known]:
+            takes = f"They take {listing(known)}." if known else "They take none."
+            raise UsageError(f"these rules do not use the detail {unknown[0]!r:.40}. {takes}")
 
     def facts(self, games: Games) -> Floats | None:
         """Numbers for the kernel or the fit, [game, column]: `numeric_facts`, unless the rules work out others."""

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from elokit.model.arrays import Floats, Labels
 from elokit.model.errors import DataError
 from elokit.model.games import Games
 from elokit.model.limits import LARGEST_NUMBER
+from elokit.model.names import fold
 
 
 @dataclass(frozen=True)
@@ -20,21 +22,35 @@ class NumericFact:
     at_least: float = -LARGEST_NUMBER
     at_most: float = LARGEST_NUMBER
     whole: bool = False
+    words: Mapping[str, float] = field(default_factory=dict)  # Values that have a name, such as a class.
+    only_words: bool = False
+    question: str = ""  # What a form asks for it.
 
     def of(self, games: Games) -> Floats:
         """Each game's value. The first that cannot be used is an error, with its line."""
-        texts = games.labels.get(self.label) or Labels.repeated("", len(games))
-        values: Floats = np.array([self._parsed(text) for text in texts.values], float)[texts.codes]
+        values = self.values_or_nan(games)
         if np.isnan(values).any():
             game = int(np.isnan(values).argmax())
-            found = f"{texts[game]!r:.40}" if texts[game] else "missing"
-            wanted = f"{'a whole' if self.whole else 'a'} number from {self.at_least:g} to {self.at_most:g}"
-            raise DataError(games.problem(game, f"the {self.label} is {found}. Give {wanted}."))
+            text = games.label(self.label, game)
+            found = f"{text!r:.40}" if text else "missing"
+            raise DataError(games.problem(game, f"the {self.label} is {found}. Give {self._wanted()}."))
         return values
 
+    def values_or_nan(self, games: Games) -> Floats:
+        texts = games.labels.get(self.label) or Labels.repeated("", len(games))
+        values: Floats = np.array([self._parsed(text) for text in texts.values], float)[texts.codes]
+        return values
+
+    def _wanted(self) -> str:
+        number = f"{'a whole' if self.whole else 'a'} number from {self.at_least:g} to {self.at_most:g}"
+        return " or ".join([*([] if self.only_words else [number]), *self.words])
+
     def _parsed(self, text: str) -> float:
+        named = {"": self.default} | {fold(word): value for word, value in self.words.items()}
+        if fold(text) in named or self.only_words:
+            return named.get(fold(text), math.nan)
         try:
-            value = float(text) if text else self.default
+            value = float(text)
         except ValueError:
             return math.nan
         is_usable = self.at_least <= value <= self.at_most and not (self.whole and value % 1)

@@ -1,4 +1,4 @@
-"""Chess files, told apart by their content. Each reader is imported only when it is needed."""
+"""Chess files, and Go's results table, told apart by their content. Each reader is imported only when it is needed."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ ListReader: TypeAlias = "Callable[[BinaryIO, str, Games | None], list[Start]]"
 _TRF = re.compile(rb"^001 [ \d]{3}\d .{70,}|\A\s*012 [^,;\t]*\n(.*\n)?0[2-9]2( |$)", re.MULTILINE)
 _PGN = re.compile(rb'^[ \t]*\[(Event|White|Black|Result|Round)[ \t]+".*"[ \t]*\]', re.MULTILINE)
 _CROSSTABLE = re.compile(rb"^ *\d+ *\|[^|\n]+\| *[\d.]+ *\|.*\n.*\|[^|\n]*/ *[A-Z]{1,2}:", re.MULTILINE)
+_GO_TABLE = re.compile(rb"^ *; *(EV|CL|DT|HA|PC|KM)\[.*\]", re.MULTILINE)
 _TEXT_LIST = re.compile(rb"\A\s*ID Number +Name +(Fed|Titl)", re.IGNORECASE)
 
 
@@ -25,6 +26,10 @@ def detect(name: str, head: bytes) -> GamesReader | None:
     """The reader for a file of results that begins with `head`, if it is a chess file."""
     head = _plain(head)
     extensions = name.lower().split(".")[1:]
+    if _GO_TABLE.search(head) or any(re.fullmatch("h[0-9]", extension) for extension in extensions[-2:]):
+        from elokit.formats.go_table import read_go_table
+
+        return read_go_table
     if _CROSSTABLE.search(head):
         return _reader("crosstable:read_crosstable")
     if _PGN.search(head) and not head.lstrip().startswith(b'{"'):

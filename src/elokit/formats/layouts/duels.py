@@ -22,6 +22,7 @@ from elokit.formats.layouts.results import Results, add_extra_time, add_shootout
 from elokit.formats.layouts.sets import sets_in
 from elokit.formats.layouts.sheet import Facts, Sheet, give, shared_names
 from elokit.formats.layouts.sides import Group, Teams, named_sides, numbered
+from elokit.formats.layouts.terms_of_play import find_terms, with_terms
 from elokit.formats.tables.table import by_row
 from elokit.formats.unplayed import with_unplayed
 from elokit.formats.vocabulary import is_word, results_vocabulary, sided, tokens, words
@@ -104,6 +105,7 @@ def _find_circumstances(sheet: Sheet, group: Group) -> None:
     sheet.find("neutral")
     sheet.find("home", lambda column: tells_home(sheet, column))
     find_ratings(sheet, group)
+    find_terms(sheet)
 
 
 def _are_standings(sheet: Sheet) -> bool:
@@ -231,7 +233,7 @@ def read(sheet: Sheet, group: Group) -> Games:
     games = duels(named, results, facts, kept, home, seated)
     if sheet.roles.pop("wins", None) is not None:
         games = replace(games, labels={**games.labels, "score_is": Labels.repeated("wins", len(games))})
-    games = _with_printed_ratings(games, sheet, kept)
+    games = with_terms(_with_printed_ratings(games, sheet, kept), sheet, group, kept)
     if not len(byes) and not unplayed.any():
         return games
     left_out = _to_come(sheet, unplayed.copy())

@@ -32,6 +32,7 @@ ROLES = [
     *("a", "b", "score_a", "score_b", "result", "winner", "loser", "rating_a", "rating_b"),
     *("wins_a", "wins_b", "ties", "both_bad", "count"),
     *("neutral", "home", "extra_time", "shootout", "forfeit", "venue", *LABEL_ROLES),
+    *("length", "handicap", "class"),
 ]
 _SHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 Test = Callable[[str], object]

@@ -178,6 +178,7 @@ class LeagueView(Handle):
         kind: str | None = None,
         season: str | None = None,
         newcomers: bool = False,
+        details: Mapping[str, str | float] | None = None,
     ) -> pl.DataFrame:
         """Chances and stakes, with the arguments and the rows of `Ratings.predict`.
 
@@ -185,7 +186,9 @@ class LeagueView(Handle):
         """
         with reading(self) as tx:
             holder = StoredPools(tx, pool)
-            table = queries.forecast(holder, sides, neutral=neutral, newcomers=newcomers, kind=kind, season=season)
+            table = queries.forecast(
+                holder, sides, neutral=neutral, newcomers=newcomers, kind=kind, season=season, details=details
+            )
         return as_frame(table)
 
     def match(self, *players: str, pool: str | None = None, **options: Any) -> pl.DataFrame:

@@ -103,6 +103,7 @@ class Fixture(Sent):
     kind: str | None = None
     season: str | None = Field(None, description="If it is a new one, ratings revert first.")
     newcomers: bool = Field(False, description="Take an unknown name for a newcomer, and not for a mistake.")
+    details: dict[str, str] = Field({}, description="For rules that ask, such as a length or a handicap.")
 
 
 class Lobby(Sent):
