@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from elokit.api.backtest import backtest
     from elokit.api.board import board
     from elokit.api.calc import calc
-    from elokit.api.chess import chess_norm, chess_performance, chess_report
+    from elokit.api.chess import chess_norm, chess_performance, chess_report, chess_trf
     from elokit.api.chess_pair import chess_pair
     from elokit.api.features import features
     from elokit.api.forecast import forecast
@@ -77,6 +77,7 @@ __all__ = [
     "chess_pair",
     "chess_performance",
     "chess_report",
+    "chess_trf",
     "features",
     "forecast",
     "match",
@@ -102,7 +103,7 @@ _NAMES = {
     "api.backtest": "backtest",
     "api.board": "board",
     "api.calc": "calc",
-    "api.chess": "chess_norm chess_performance chess_report",
+    "api.chess": "chess_norm chess_performance chess_report chess_trf",
     "api.chess_pair": "chess_pair",
     "api.features": "features",
     "api.forecast": "forecast",

@@ -5,7 +5,7 @@ import pytest
 import elokit
 from elokit.chess.titles import TITLES, Candidate, Opponent, all_met
 from elokit.model.errors import UsageError
-from tests.chess.builders import gauntlet, player_line, trf
+from tests.chess.builders import duel, gauntlet, player_line, trf
 from tests.support import ROOT, cases, run, shared
 
 NORMS = [case for case in cases("fide") if case["kind"] == "norm"]
@@ -138,3 +138,42 @@ def test_the_command_never_awards_anything():
     outcome = run("chess", "norm", ROOT / "examples" / "open.trf", "varn")
     assert "meets the numerical requirements for an IM norm" in outcome.out
     assert "award" not in outcome.out
+
+
+def test_a_game_against_a_player_of_no_federation_does_not_count(tmp_path):
+    federations = ["ENG"] * 4 + ["FRA"] * 4
+    for last, met in (("GER", True), ("NON", False), ("???", None)):
+        games = [(2400, "IM", fed, score) for fed, score in zip([*federations, last], [1] * 3 + [0.5] * 6, strict=True)]
+        assert elokit.chess_norm(gauntlet(tmp_path, games), "Ann", title="IM").met is met
+
+
+@pytest.mark.parametrize(("others", "met"), [([], False), ([("X", "Y")], True)])
+def test_opponents_who_are_met_again_need_a_field_of_six(others, met):
+    rivals = {"A": "GER", "B": "FRA", "C": "ESP"}
+    start = [elokit.Start(name, 2500, title="GM", federation=federation) for name, federation in rivals.items()]
+    games = [duel("Me", name, score) for name, score in zip("ABC" * 3, [1] * 5 + [0.5] * 4, strict=True)]
+    games += [duel(*pair, 1) for pair in others]
+    assert elokit.chess_norm(games, "Me", start=[*start, elokit.Start("Me", 2350, federation="ENG")]).met is met
+
+
+def test_one_grandmaster_met_three_times_is_not_three():
+    start = [elokit.Start(name, 2550, title="GM" if name == "A" else "IM", federation=name * 3) for name in "ABCDEFG"]
+    norm = elokit.chess_norm([duel("Me", name, 1) for name in "AAABCDEFG"], "Me", title="GM", start=start)
+    assert [each.name for each in norm.requirements if each.met is False] == ["required_titles"]
+
+
+def test_the_printed_page_has_the_event_the_opponents_and_the_verdict(tmp_path):
+    games = [(1900, "", "GER", 1), *masters([1] * 6 + [0.5] * 2)]
+    path = gauntlet(tmp_path, games, "022 <b>Lanternhaven", "102 Ida Vale")
+    assert run("chess", "norm", path, "Ann", "--title", "GM", "-o", tmp_path / "norm.html").code == 0
+    page = (tmp_path / "norm.html").read_text(encoding="utf-8")
+    wanted = ["Ann meets the numerical", "&lt;b&gt;Lanternhaven", "Ida Vale", "2026-03-01", "raised to the floor"]
+    wanted += [
+        "not FIDE's certificate",
+        "Performance rating",
+        "each adds a game",
+        *(f"Rival {n}" for n in range(2, 11)),
+    ]
+    assert [text for text in wanted if text not in page] == []
+    elokit.write(elokit.chess_norm(path, "Ann", title="GM"), tmp_path / "again.html")
+    assert (tmp_path / "again.html").read_text(encoding="utf-8") == page

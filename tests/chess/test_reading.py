@@ -248,3 +248,35 @@ def test_rules_that_pass_over_printed_ratings_say_so(rules, is_said):
 def test_a_printed_rating_may_have_a_thousands_mark(text):
     (game,) = elokit.read(written("games.csv", f"White;Black;WhiteElo;BlackElo;Result|A;B;{text};950;1-0"))
     assert [side.listed for side in game.sides] == [(1800,), (950,)]
+
+
+@pytest.mark.parametrize(("result", "points"), [("½-0", ["0.5", "0.0"]), ("0-0", ["0.0", "0.0"])])
+def test_an_arbiters_ruling_in_a_table_is_not_rated(result, points):
+    rows = report(written("g.csv", f"{ROUND_ONE}|2,A,G,{result}"), "--start", written("s.csv", ENTRIES + "1400"))
+    assert [float(rows["A"]["points"]) - 1, float(rows["G"]["points"])] == list(map(float, points))
+    assert (rows["A"]["games"], float(rows["G"]["change"])) == ("1", 0)
+
+
+def test_a_trf_takes_half_against_nothing_only_where_the_totals_bear_it_out(tmp_path):
+    def file(total):
+        ann = player_line(1, "Ann", 2000, ["2 w ="], points="0.5")
+        return trf(tmp_path, ann, player_line(2, "Bob", 2000, ["1 b 0"], points=total))
+
+    assert [(float(row["points"]), float(row["change"])) for row in report(file("0.0")).values()] == [(0.5, 0), (0, 0)]
+    assert "disagree" in run("chess", "report", file("0.5")).err
+
+
+def test_a_trf_keeps_its_byes_under_a_filter_and_beside_other_files(tmp_path):
+    lines = [
+        player_line(1, "Ann", 2000, ["2 w 1", "0000 - H"], points="1.5"),
+        player_line(2, "Bob", 1900, ["1 b 0", "3 w 1"], points="1.0"),
+        player_line(3, "Cy", 1800, ["0000 - U", "2 b 0"], points="1.0"),
+    ]
+    path, other = trf(tmp_path, "012 Open", *lines), written("g.csv", "event,white,black,result|Cup,X,Y,1-0")
+
+    def points(*options):
+        return {name: float(row["points"]) for name, row in report(path, *options).items()}
+
+    assert points(other, "--event", "Open") == {"Ann": 1.5, "Bob": 1, "Cy": 1}
+    assert points("--where", "round<=1") == {"Ann": 1, "Bob": 0, "Cy": 1}
+    assert points("--where", "round=2") == {"Ann": 0.5, "Bob": 1, "Cy": 0}

@@ -1,19 +1,25 @@
-"""`elokit.chess_report`, `chess_performance` and `chess_norm`."""
+"""`elokit.chess_report`, `chess_trf`, `chess_performance` and `chess_norm`."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 from elokit.api.chess_events import chess_job
 from elokit.api.inputs import AnySource
+from elokit.chess.event import Event
 from elokit.chess.norm import Checker
 from elokit.chess.norm_result import Norm
 from elokit.chess.performance import performances, typed_performance
 from elokit.chess.rating import rated_event
 from elokit.chess.report import report
+from elokit.chess.submission import sheet_to_submit, still_needed
+from elokit.chess.tiebreaks import Order, order_of
 from elokit.chess.titles import GAMES_FOR_A_NORM
 from elokit.engine.job import rating_rules
+from elokit.formats.chess.trf_writer import trf_bytes
+from elokit.model.atomic import replacing
 from elokit.model.options import ReadKeywords
 from elokit.model.table import as_frame
 from elokit.systems.loader import RulesSource
@@ -27,6 +33,7 @@ def chess_report(
     rules: RulesSource | None = None,
     *,
     event: str | None = None,
+    tiebreaks: str | Sequence[str] | None = None,
     unrated: float | None = None,
     exemption: str | None = None,
     minimum_games: int = GAMES_FOR_A_NORM,
@@ -38,6 +45,8 @@ def chess_report(
     Args:
         source: A TRF, a PGN, a crosstable, or whatever else `rate` takes.
         rules: By default, those of the list that the event belongs on.
+        tiebreaks: FIDE's codes, such as "BH/C1,SB,DE", or "auto" for the file's own list or else a usual one.
+            Each gets a column, and `rank` follows them.
         unrated: As for `chess_performance`.
         exemption: As for `chess_norm`.
         minimum_games: As for `chess_norm`.
@@ -50,7 +59,45 @@ def chess_report(
         `expected` and `change`, which is not rounded, belong to `rated_games` and `rated_score`.
     """
     rated = rated_event(chess_job(source, rules, start, reading, event=event))
-    return as_frame(report(Checker(rated, exemption, minimum_games), unrated))
+    return as_frame(report(Checker(rated, exemption, minimum_games), order_of(rated, tiebreaks, unrated), unrated))
+
+
+def chess_trf(
+    source: AnySource,
+    path: str | os.PathLike[str],
+    rules: RulesSource | None = None,
+    *,
+    event: str | None = None,
+    tiebreaks: str | Sequence[str] | None = None,
+    unrated: float | None = None,
+    start: Any = None,
+    **reading: Unpack[ReadKeywords],
+) -> list[str]:
+    """Write one event as FIDE's Tournament Report File.
+
+    Args:
+        source: An event, as for `chess_report`.
+        path: The file to write.
+        rules: By default, those of the list that the event belongs on.
+        event: The event or section to take, where the source holds several.
+        tiebreaks: As for `chess_report`. They give the ranks, and are named in the file.
+        unrated: A rating for unrated players, in tie-breaks that go by ratings.
+        start: Ratings and other facts of the players, such as a federation's rating list.
+        **reading: The options of `read`.
+
+    Returns:
+        What FIDE would still need, such as the arbiter or the players' ids: a line for each thing.
+    """
+    rated = rated_event(chess_job(source, rules, start, reading, event=event))
+    return write_trf(rated, order_of(rated, tiebreaks, unrated), path)
+
+
+def write_trf(event: Event, order: Order, path: str | os.PathLike[str]) -> list[str]:
+    """Gives what FIDE would still need."""
+    sheet = sheet_to_submit(event, order)
+    with replacing(path) as draft:
+        draft.write_bytes(trf_bytes(sheet))
+    return still_needed(event, sheet)
 
 
 def chess_performance(

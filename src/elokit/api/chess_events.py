@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from elokit.api.inputs import AnySource, job_for, read
-from elokit.chess.reading import ChessJob, as_one_event, games_of_event, preset_for
+from elokit.chess.reading import ChessJob, as_one_event, games_of_event, preset_for, with_rulings
 from elokit.chess.starts import starts_for
 from elokit.engine.job import rating_rules
 from elokit.engine.ratings import Ratings
@@ -55,4 +55,4 @@ def _is_kept(source: Any) -> bool:
 def read_event(source: AnySource, options: ReadOptions) -> Games:
     """A sheet has codes for its byes, so there a numbered player called Bye is a player. So is a league's."""
     games = read(source, **options.given())
-    return games if _is_kept(source) or isinstance(games, SheetGames) else with_byes_set_aside(games)
+    return games if _is_kept(source) or isinstance(games, SheetGames) else with_rulings(with_byes_set_aside(games))

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 from elokit.api.chess_events import read_event
-from elokit.chess.pair import pairing, sheet_to_pair
+from elokit.chess.pair import Request, pairing
 from elokit.chess.starts import starts_for
 from elokit.formats.chess import detect
 from elokit.formats.starts import read_starts
@@ -15,7 +15,6 @@ from elokit.model.errors import DataError, UsageError
 from elokit.model.games import Games
 from elokit.model.options import ReadKeywords
 from elokit.model.reading import ReadOptions
-from elokit.model.remedies import option
 from elokit.model.start import Start
 from elokit.model.table import Columns, as_frame
 
@@ -28,17 +27,19 @@ def chess_pair(
     *,
     show: str = "round",
     rounds: int | None = None,
+    check: int | None = None,
     absent: Sequence[str] = (),
     teams: Mapping[str, Sequence[str]] | None = None,
     start: Any = None,
     **reading: Unpack[ReadKeywords],
 ) -> pl.DataFrame:
-    """Pair the next Swiss round by FIDE's Dutch system, or put players in order of rating.
+    """Pair the next Swiss round by FIDE's Dutch system, check a past one, or put players in order of rating.
 
     Args:
         source: An event so far, or a list of players and ratings.
         show: The next "round", the "seeds", or each team's "boards".
         rounds: How many rounds the event has in all.
+        check: A past round to pair again. Each board then says whether it `agrees`, and else what is `in_the_file`.
         absent: Players to leave out.
         teams: Each team's players, where the file does not say.
         start: Ratings and other facts of the players, such as a federation's rating list.
@@ -47,28 +48,14 @@ def chess_pair(
     Returns:
         A row for each board of the round, or for each player.
     """
-    return as_frame(pairing_for(source, show, rounds, absent, teams, start, reading))
+    request = Request(show=show, rounds=rounds, check=check, absent=absent, teams=teams)
+    return as_frame(pairing_for(source, request, start, reading))
 
 
-def pairing_for(
-    source: Any,
-    show: str,
-    rounds: int | None,
-    absent: Sequence[str],
-    teams: Mapping[str, Sequence[str]] | None,
-    start: Any,
-    reading: Mapping[str, Any],
-) -> Columns:
-    if show not in ("round", "seeds", "boards"):
-        raise UsageError(f"show is {show!r}. Choose round, seeds or boards.")
-    if (rounds is not None and show != "round") or (teams and show != "boards"):
-        raise UsageError(
-            f"{option(rounds=...)} is for pairing a round, and {option(teams=...)} goes with {option(show='boards')}."
-        )
+def pairing_for(source: Any, request: Request, start: Any, reading: Mapping[str, Any]) -> Columns:
     options = ReadOptions().updated(reading)
     games, starts = _event_or_players(source, options)
-    starts += starts_for(games, start, options)
-    return pairing(sheet_to_pair(games, starts, whole=show == "round"), games.naming, show, rounds, absent, teams)
+    return pairing(games, [*starts, *starts_for(games, start, options)], request)
 
 
 def _event_or_players(source: Any, options: ReadOptions) -> tuple[Games, list[Start]]:
@@ -80,7 +67,7 @@ def _event_or_players(source: Any, options: ReadOptions) -> tuple[Games, list[St
     except (DataError, UsageError) as not_games:
         try:
             if files.is_file(source):
-                with files.opened(source) as file:
+                with files.opened(source, options.encoding) as file:
                     if reader := detect(file.inner_name, file.head):
                         return reader(file.stream, file.name, options), []
             return Games.of([]), read_starts(source, options)

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from elokit.chess.sheets import completed, sheet_of_event
 from elokit.formats.chess.sheet import Row, Sheet
-from elokit.model.errors import UnknownError, did_you_mean
+from elokit.model.errors import UnknownError, UsageError, did_you_mean, listing
 from elokit.model.games import Games
+from elokit.model.remedies import option
 from elokit.systems.base import RatingRules
 from elokit.systems.fide.editions import Edition
 from elokit.systems.terms import Term
@@ -39,6 +41,7 @@ class Entry:
     change: float | None = None  # Summed over the periods that hold the event.
     new_rating: float | None = None
     peak: float | None = None
+    printed_rating: float | None = None  # From the file or the starting ratings.
 
     @property
     def score(self) -> float:
@@ -64,6 +67,15 @@ class Event:
     def rounds(self) -> int:
         return max((meeting.round for entry in self.entries for meeting in entry.meetings), default=0)
 
+    @property
+    def planned_rounds(self) -> int | None:
+        return self.sheet.planned_rounds if self.sheet else None
+
+    @cached_property
+    def field_size(self) -> int:
+        """How many played at least one game."""
+        return sum(bool(entry.played) for entry in self.entries)
+
     @cached_property
     def is_round_robin(self) -> bool:
         """Either the file says so, or everybody has met everybody."""
@@ -71,6 +83,31 @@ class Event:
             return True
         pairs = {frozenset((entry, meeting.opponent)) for entry in self.entries for meeting in entry.meetings}
         return len(pairs) == math.comb(len(self.entries), 2)
+
+    @property
+    def choice_of_event(self) -> str | None:
+        """If these are several events, how to take one."""
+        if len(set(self.names)) > 1:
+            return f"Choose with {option(event=...)}: {listing(map(repr, dict.fromkeys(self.names)))}."
+        by_date = f"These games are months apart. Choose some, as in {option(where='date>=2026-03-01')}."
+        return by_date if len(self.names) > 1 else None
+
+    def as_sheet(self, subject: str) -> Sheet:
+        """The event in full, whatever it was read from. `subject` begins the refusal of several events."""
+        if self.choice_of_event:
+            raise UsageError(f"{subject} for one event. {self.choice_of_event}")
+        return self._as_sheet
+
+    @cached_property
+    def _as_sheet(self) -> Sheet:
+        """Rules that start everyone afresh have ratings of their own, which are not the paperwork's."""
+        rows = [e.row if self.rules.uses_entrants else replace(e.row, rating=e.printed_rating) for e in self.entries]
+        if self.sheet:
+            by_name = {row.name: row for row in rows}
+            sheet = replace(self.sheet, rows=[by_name[row.name] for row in self.sheet.rows])
+        else:
+            sheet = sheet_of_event(rows, self.games)
+        return completed(replace(sheet, round_robin=sheet.round_robin or (self.is_round_robin and not sheet.is_swiss)))
 
     def entry(self, player: str) -> Entry:
         """By name, FIDE id or starting number, or by words that only one name has."""

@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import math
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import accumulate, islice
-from typing import Any
 
 from elokit.chess import titles
 from elokit.chess.event import Entry, Event, Meeting
+from elokit.chess.norm_card import card_of
+from elokit.chess.norm_outlook import games_to_come, outlook
 from elokit.chess.norm_result import Norm
-from elokit.chess.performance import average, whole_rating
-from elokit.chess.sheets import MOST_ROUNDS
 from elokit.chess.titles import BY_RATING, GAMES_FOR_A_NORM, TITLES, Candidate, Opponent, Requirement, all_met
-from elokit.formats.chess.sheet import UNFINISHED
-from elokit.model.errors import UsageError, listing
+from elokit.model.errors import UsageError, counted
 from elokit.model.remedies import option, rule_setting
 from elokit.systems.fide.rules import as_fide
 
@@ -28,6 +25,8 @@ _MINUTES = 120  # 1.1: for each player's first 60 moves.
 
 @dataclass(frozen=True)
 class Checker:
+    """Checks the players of one event."""
+
     event: Event
     exemption: str | None = None
     minimum_games: int = GAMES_FOR_A_NORM
@@ -48,9 +47,8 @@ class Checker:
             return f"norms are made in standard chess, on FIDE's ratings. Use {option(rules='fide')}."
         if self.event.variant:
             return f"norms are made in standard chess, and this is {self.event.variant}."
-        if len(self.event.names) > 1:
-            names = listing(map(repr, self.event.names))
-            return f"a norm is made in one event. Choose with {option(event=...)}: {names}."
+        if self.event.choice_of_event:
+            return f"a norm is made in one event. {self.event.choice_of_event}"
         return None
 
     def made(self, entry: Entry) -> dict[str, bool | None]:
@@ -80,7 +78,7 @@ class Checker:
         candidate, games, requirements = self._best(entry, title)
         met, every_game = all_met(requirements), self._games(entry)
         credited = 0 if met is False else candidate.credited_games(games)
-        to_come = [] if self._is_too_fast(entry) else self._to_come(entry, rounds, against)
+        to_come = [] if self._is_too_fast(entry) else games_to_come(self.event, entry, rounds, against)
         if len(every_game) + len(to_come) == 8 and self._has_bye(entry, self.event.rounds + len(to_come)):
             candidate = replace(candidate, minimum_games=min(8, self.minimum_games))
         highest = _highest_rating(entry)
@@ -98,29 +96,29 @@ class Checker:
             highest_rating=highest,
             by_rating=_by_rating(entry, highest),
             remaining=len(to_come),
-            **(_outlook(candidate, every_game, to_come) if to_come and met is False else {}),
-            notes=tuple(self._notes(entry, candidate, met)),
+            **(outlook(candidate, every_game, to_come) if to_come and met is False else {}),
+            notes=(*_why_credited(candidate, games, credited), *self._notes(entry, candidate, met)),
+            card=card_of(self.event, entry, candidate, games),
         )
 
     def _best(self, entry: Entry, title: str) -> tuple[Candidate, list[Opponent], list[Requirement]]:
         """The longest choice of games that passes, or else all the games."""
         games, rounds = self._games(entry), self.event.rounds
-        has_bye = len(games) == 8 and self._has_bye(entry, max(rounds, self._planned_rounds or 0))
+        has_bye = len(games) == 8 and self._has_bye(entry, max(rounds, self.event.planned_rounds or 0))
         candidate = Candidate(
             title=title,
             federation=entry.row.federation,
             minimum_games=min(8, self.minimum_games) if has_bye else self.minimum_games,
             is_exempt=self._exemption_for(entry) is not None,
             edition=self.event.edition,
+            field=self.event.field_size,
         )
-        last = [_opponent(win)._replace(half_points=0) for win in entry.forfeit_wins if win.round == rounds]
+        last = [_opponent(win)._replace(half_points=0) for win in _in_fide(entry.forfeit_wins) if win.round == rounds]
         if len(games) + len(last) == candidate.minimum_games and candidate.verdict([*games, *last]):
             games += last  # 1.4.2: a last-round forfeit counts if the player could have lost that game.
         if not self.event.is_round_robin:
             games = next(candidate.passing_sets(games), games)
         requirements = candidate.requirements(games)
-        if self.event.is_round_robin and len(games) >= (players := len(self.event.entries)):
-            requirements.append(Requirement("players", players, "at least 6", players >= 6, "1.4.5"))
         if self._is_too_fast(entry):
             minutes = int(max(meeting.minutes or 0 for meeting in entry.played))
             requirements.append(Requirement("minutes", minutes, f"at least {_MINUTES}", False, "1.1"))
@@ -131,7 +129,7 @@ class Checker:
         timed = [meeting for meeting in entry.played if not self._is_short(meeting)]  # Not a tie-break, say.
         return [
             _opponent(meeting)
-            for meeting in timed or entry.played
+            for meeting in _in_fide(timed or entry.played)
             if not self.event.is_round_robin
             or meeting.rating
             or any(theirs.rating and theirs.half_points for theirs in meeting.opponent.played)
@@ -149,10 +147,6 @@ class Checker:
         byes = entry.allocated_byes
         return max([rounds, *byes]) == 9 and bool(entry.forfeit_wins or byes)
 
-    @property
-    def _planned_rounds(self) -> int | None:
-        return self.event.sheet.planned_rounds if self.event.sheet else None
-
     def _exemption_for(self, entry: Entry) -> str | None:
         host = self.event.sheet.host if self.event.sheet else None
         is_guest = self.exemption in _FOR_THE_HOSTS and host and entry.row.federation not in (host, None)
@@ -164,7 +158,8 @@ class Checker:
         host, rounds = self.event.sheet.host if self.event.sheet else None, range(1, self.event.rounds + 1)
         if not host or self.event.is_round_robin or not rounds:
             return False
-        foreigners = [e for e in self.event.entries if e.row.rating and e.row.federation not in (None, host)]
+        no_guests = (None, host, titles.OUTSIDE_FIDE)
+        foreigners = [e for e in self.event.entries if e.row.rating and e.row.federation not in no_guests]
         present = {entry: _rounds_present(entry) for entry in foreigners}
         for round_ in rounds:
             rows = [e.row for e in foreigners if round_ in present[e] and len(present[e]) >= len(rounds) - 1]
@@ -172,30 +167,6 @@ class Checker:
             if len(rows) < 20 or len(federations) < 3 or sum(row.title in TITLES for row in rows) < 10:
                 return False
         return True
-
-    def _to_come(self, entry: Entry, rounds: int | None, against: Sequence[float]) -> list[Opponent]:
-        """A game for each round that is left, with its opponent where that is known."""
-        rows = {each.row.number: each.row for each in self.event.entries}
-        cells = dict(enumerate(entry.row.cells, start=1))
-        paired = {
-            r: rows[c.opponent]
-            for r, c in cells.items()
-            if c.opponent and c.opponent in rows and c.result in UNFINISHED
-        }
-        known = [
-            Opponent(r, int(row.rating or titles.UNRATED), row.title, row.federation, 0) for r, row in paired.items()
-        ]
-        done = max([self.event.rounds, *paired])
-        total = rounds or self._planned_rounds or done + len(against)
-        if not done <= total <= MOST_ROUNDS and rounds:
-            raise UsageError(
-                f"the rounds are {rounds}, but the event has reached round {done}. Give them all, up to 99."
-            )
-        left = [r for r in range(done + 1, min(total, MOST_ROUNDS) + 1) if r not in cells or not cells[r].result]
-        if len(against) > len(left):
-            raise UsageError(f"{len(against)} opponents are given for the {len(left)} rounds that are not yet paired.")
-        ratings = [*map(whole_rating, against), *[None] * len(left)]
-        return [*known, *(Opponent(r, rating, None, None, 0) for r, rating in zip(left, ratings, strict=False))]
 
     def _notes(self, entry: Entry, candidate: Candidate, met: bool | None) -> list[str]:
         exemption, games = self._exemption_for(entry), self._games(entry)
@@ -209,6 +180,14 @@ class Checker:
                 candidate.minimum_games == 8 < self.minimum_games,
                 "With a bye or forfeit win, 8 games count as 9, in one norm of a title.",
             ),
+            (
+                len(_in_fide(entry.played)) < len(entry.played),
+                "Games against players of no FIDE federation (NON) do not count (1.4.2).",
+            ),
+            (
+                entry.row.federation == titles.OUTSIDE_FIDE,
+                "The player is of no federation (NON), and a title needs one.",
+            ),
             (is_cut_short, f"Only the {titles.MOST_TRIES:,} longest choices of games were tried."),
             (
                 self._is_too_fast(entry),
@@ -221,7 +200,21 @@ class Checker:
 
 def _opponent(meeting: Meeting) -> Opponent:
     row = meeting.opponent.row
-    return Opponent(meeting.round, meeting.rating, row.title, row.federation, meeting.half_points)
+    return Opponent(meeting.round, meeting.rating, row.title, row.federation, meeting.half_points, row.name)
+
+
+def _in_fide(meetings: Sequence[Meeting]) -> list[Meeting]:
+    """1.4.2: an opponent must belong to one of FIDE's federations, or play under its flag."""
+    return [meeting for meeting in meetings if meeting.opponent.row.federation != titles.OUTSIDE_FIDE]
+
+
+def _why_credited(candidate: Candidate, games: Sequence[Opponent], credited: int) -> list[str]:
+    if credited <= len(games) or not (spare := candidate.points_to_spare(games)):
+        return []
+    return [
+        f"The {len(games)} games count as {credited}, because the score is {counted(spare, 'full point')} above "
+        "what was needed, and each adds a game (1.4.1)."
+    ]
 
 
 def _rounds_present(entry: Entry) -> set[int]:
@@ -258,31 +251,3 @@ def _by_rating(entry: Entry, highest: int | None) -> tuple[str, ...]:
     best_open = [name for name in reached if name[0] != "W" and (held[:1] == "W" or BY_RATING[name] > held_rating)]
     best_women = [name for name in reached if name[0] == "W" and _is_woman(entry) and BY_RATING[name] > held_rating]
     return (*best_open[:1], *best_women[:1])
-
-
-def _outlook(candidate: Candidate, games: list[Opponent], to_come: list[Opponent]) -> dict[str, Any]:
-    """What the remaining rounds must bring. Unknown opponents are taken to be like those met so far."""
-    scored, unknown = sum(game.half_points for game in games), sum(game.rating is None for game in to_come)
-
-    def with_opponents_at(rating: int) -> list[Opponent]:
-        return [*games, *(game._replace(rating=game.rating or rating) for game in to_come)]
-
-    def is_enough(rating: int, extra: int) -> bool:
-        return bool(all_met(candidate.strength(candidate.ratings(with_opponents_at(rating)), scored + extra)))
-
-    assumed = average(candidate.ratings(games)) if games else TITLES[candidate.title].performance
-    extras, ratings = range(2 * len(to_come) + 1), range(titles.UNRATED, 2901)
-    lowest = {extra: bisect_left(ratings, True, key=partial(is_enough, extra=extra)) for extra in extras}
-    counts = candidate.counts(with_opponents_at(assumed))
-    lacking = {name: needed - found for name, (found, needed) in counts.items() if found < needed}
-    is_open = "games" not in lacking and all(
-        count <= sum(not g.federation and not g.title for g in to_come) for count in lacking.values()
-    )
-    return {
-        "needed_score": next((extra / 2 for extra in extras if is_open and is_enough(assumed, extra)), None),
-        "assumed_rating": assumed if unknown else None,
-        "needed_averages": {
-            e / 2: ratings[at] for e, at in lowest.items() if is_open and unknown and at < len(ratings)
-        },
-        "lacking": lacking,
-    }

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from elokit.chess.norm_card import Card
 from elokit.chess.titles import GAMES_FOR_A_TITLE, TITLES, Requirement
 from elokit.model.errors import counted, listing
 from elokit.model.table import Columns, as_frame
@@ -18,7 +19,7 @@ _LACKING = {"games": "game", "title_holders": "titled opponent", "required_title
 
 @dataclass(frozen=True, kw_only=True)
 class Norm:
-    """What `elokit.chess_norm` found. `str()` gives it in words.
+    """What `elokit.chess_norm` found. `str()` gives it in words, and `elokit.write(norm, "norm.html")` a page.
 
     `met` is None if the answer turns on federations that the file does not give.
     """
@@ -41,6 +42,7 @@ class Norm:
     needed_averages: Mapping[float, int] = field(default_factory=dict, hash=False)  # Of those, by score.
     lacking: Mapping[str, int] = field(default_factory=dict, hash=False)
     notes: tuple[str, ...] = ()
+    card: Card | None = field(default=None, repr=False, compare=False)  # For the printed page.
 
     def table(self) -> pl.DataFrame:
         """A row for each requirement."""

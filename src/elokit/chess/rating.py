@@ -11,9 +11,10 @@ import numpy as np
 
 from elokit.chess.event import Entry, Event, Meeting
 from elokit.chess.reading import ChessJob, byes_of_event, check_duels, games_of_event, rounds_of
-from elokit.chess.sheets import sheet_of, with_facts
+from elokit.chess.sheets import printed_ratings, sheet_of, with_facts
 from elokit.engine.pool import Pool
 from elokit.engine.replay import Cursor
+from elokit.formats.chess.results import SCORES, results_of
 from elokit.formats.chess.sheet import Row, Sheet
 from elokit.model.arrays import Flags
 from elokit.model.errors import DataError, RulesError, UsageError
@@ -32,16 +33,13 @@ def rated_event(job: ChessJob) -> Event:
     pool = _only_pool(job)
     chosen = games_of_event(pool.games, job.event)
     sheet = sheet_of(job.games) if chosen.sum() == len(job.games) else None
-    games = replace(pool.games.take(chosen), byes=byes_of_event(job.games, job.event))
+    games = replace(pool.games.take(chosen), byes=byes_of_event(job.games, job.event), fixtures=job.games.fixtures)
     entries = _entries(job, pool, games, sheet)
     seat_ratings = np.array(_rate(pool, chosen, entries))[np.repeat(chosen, 2)].tolist()
     rounds = rounds_of(games, games.byes)
     _add_games(entries, games, rounds.games, seat_ratings)
-    everyone = list(entries.values())
-    if sheet:
-        _take_points_from(sheet, everyone)
-    else:
-        everyone = _with_byes(everyone, games, rounds.byes)
+    known = list(entries.values())
+    everyone = _with_points_from(sheet, known) if sheet else _with_byes(known, games, rounds.byes)
     timings = fide.calendar().timings(games) if (fide := as_fide(job.rules)) else []
     return Event(
         rules=job.rules,
@@ -73,9 +71,12 @@ def _entries(job: ChessJob, pool: Pool, games: Games, sheet: Sheet | None) -> di
     named = {*rows, *(pool.key(bye.player) for bye in games.byes)} & pool.codes.keys()
     codes = sorted({*games.player.tolist(), *(pool.codes[key] for key in named)})
     entries = {code: Entry(rows.get(games.player_keys[code]) or Row(name=games.names[code])) for code in codes}
+    printed = printed_ratings(games)
+    for code, entry in entries.items():
+        entry.printed_rating = entry.row.rating or printed.get(code)
     for start in (*job.games.entrants, *job.starts):
-        if entry := entries.get(pool.codes.get(pool.key(start.player), -1)):
-            entry.row = with_facts(entry.row, start)
+        if known := entries.get(pool.codes.get(pool.key(start.player), -1)):
+            known.row, known.printed_rating = with_facts(known.row, start), start.rating or known.printed_rating
     return entries
 
 
@@ -115,6 +116,8 @@ def _rate(pool: Pool, chosen: Flags, entries: Mapping[int, Entry]) -> list[float
     cursor.apply_starts()
     for code, entry in entries.items():
         rating = _known(first_rating.get(code, cursor.rows[code, RATING]))
+        if rating is None and code not in first_rating and pool.rules.uses_entrants:  # They have only forfeits.
+            rating = entry.printed_rating
         entry.row, entry.peak = replace(entry.row, rating=rating), _known(cursor.rows[code, PEAK])
         entry.new_rating = entry.new_rating if code in first_rating else rating
         entry.change = None if rating is None else _known(changes[code])
@@ -143,25 +146,28 @@ def _add_games(entries: Mapping[int, Entry], games: Games, rounds: Sequence[int]
     for game in sorted(range(len(games)), key=rounds.__getitem__):
         is_forfeit = games.forfeit is not None and games.forfeit[game]
         minutes = minutes_for_60_moves(games.label("time_control", game))
-        for seat in (2 * game, 2 * game + 1):
+        for seat, result in enumerate(results_of(games, game), start=2 * game):
             entry, opponent = entries[int(games.player[seat])], entries[int(games.player[seat ^ 1])]
-            half_points = 1 + int(games.place[seat ^ 1]) - int(games.place[seat])
+            half_points = int(2 * SCORES[result])
             rating = opponent.row.rating if is_forfeit else _known(ratings[seat ^ 1])
             rounded = None if rating is None else math.floor(rating + 0.5)
             meeting = Meeting(rounds[game], opponent, rounded, half_points, minutes)
             if not is_forfeit:
                 entry.played.append(meeting)
-                entry.points += half_points / 2
-            elif half_points == 2:
+            elif SCORES[result] == 1:
                 entry.forfeit_wins.append(meeting)
-                entry.points += 1
+            entry.points += SCORES[result]
 
 
-def _take_points_from(sheet: Sheet, entries: Sequence[Entry]) -> None:
+def _with_points_from(sheet: Sheet, entries: list[Entry]) -> list[Entry]:
+    """The entries with the sheet's points, and new ones for rows of which the rules took no notice."""
+    known = {entry.row.number for entry in entries}
+    entries += [Entry(row, printed_rating=row.rating) for row in sheet.rows if row.number not in known]
     for entry in entries:
         entry.points = sheet.points(entry.row)
         cells = enumerate(entry.row.cells, start=1)
         entry.allocated_byes = {round_ for round_, cell in cells if cell.result in ("U", "+") and not cell.opponent}
+    return entries
 
 
 def _with_byes(entries: Sequence[Entry], games: Games, rounds: Sequence[int]) -> list[Entry]:
@@ -172,6 +178,7 @@ def _with_byes(entries: Sequence[Entry], games: Games, rounds: Sequence[int]) ->
         entry = by_key.setdefault(key(bye.player), Entry(Row(name=bye.player)))
         if entry.row.rating is None and not entry.played:
             entry.row, entry.new_rating = replace(entry.row, rating=bye.rating), bye.rating
+        entry.printed_rating = entry.printed_rating or bye.rating
         entry.points += bye.points or 0
         if bye.is_allocated:
             entry.allocated_byes.add(round_)

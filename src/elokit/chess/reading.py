@@ -13,6 +13,7 @@ import numpy as np
 
 from elokit.engine.job import Job
 from elokit.formats.chess.fields import whole
+from elokit.formats.chess.results import AWARDED, awarded_text, unrated_note
 from elokit.formats.chess.sheet import SheetGames
 from elokit.model.arrays import Flags, Labels
 from elokit.model.bye import Bye
@@ -42,6 +43,25 @@ class Rounds(NamedTuple):
 def check_duels(games: Games) -> None:
     if not games.all_duels:
         raise DataError("chess is one player against one, but some of these games have teams or more sides.")
+
+
+def with_rulings(games: Games) -> Games:
+    """In chess a score of ½-0 or 0-0 is an arbiter's ruling: it gives those points, and is not rated."""
+    if games.score is None or not games.all_duels:
+        return games
+    rulings = {(0.5, 0): "DL", (0, 0.5): "LD", (0, 0): "--"}
+    pairs = [rulings.get((first, second), "") for first, second in games.score.reshape(-1, 2).tolist()]
+    is_ruled = np.array(list(map(bool, pairs)), bool)
+    if not is_ruled.any():
+        return games
+    lines = [games.problem(game, "").line or game + 1 for game in np.flatnonzero(is_ruled).tolist()]
+    awarded = Labels.of(awarded_text(pair) or games.label(AWARDED, game) for game, pair in enumerate(pairs))
+    return replace(
+        games,
+        forfeit=is_ruled if games.forfeit is None else is_ruled | games.forfeit,
+        labels={**games.labels, AWARDED: awarded},
+        notes=[*games.notes, unrated_note("with a result of ½-0 or 0-0", lines)],
+    )
 
 
 def rounds_of(games: Games, byes: Sequence[Bye]) -> Rounds:

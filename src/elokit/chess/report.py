@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from elokit.chess.event import Entry, Event
 from elokit.chess.norm import Checker
 from elokit.chess.performance import figures_of
+from elokit.chess.tiebreaks import Order
 from elokit.engine.standings import tiers
 from elokit.model.errors import counted, listing, warn
 from elokit.model.remedies import option
@@ -23,37 +23,29 @@ _COLUMNS = (
 )
 
 
-def report(checker: Checker, unrated: float | None = None) -> Columns:
+def report(checker: Checker, order: Order, unrated: float | None = None) -> Columns:
+    """A row for each player. The tie-breaks, if there are any, follow the points."""
     event = checker.event
     if len(event.names) > 1:
         names = listing(map(repr, event.names), 3)
         warn(f"This adds up {len(event.names)} events: {names}. {option(event=...)} chooses one.")
     rows = [
-        {"rank": rank, "norm": _norms(checker, entry)} | _row(event, entry, unrated) for rank, entry in _ranked(event)
+        {"rank": rank, "norm": _norms(checker, entry)} | _row(event, entry, unrated)
+        for rank, entry in zip(order.ranks, order.entries, strict=True)
     ]
     if guessed := sum(bool(row["k_guessed"]) for row in rows):
         warn(
             f"K is guessed for {counted(guessed, 'player')}, as the file does not hold it. "
             f"FIDE's rating list does: give it with {option(start=...)}, or a file of player,rating,k."
         )
-    columns: Columns = {name: [row[name] for row in rows] for name in _COLUMNS}
+    columns: Columns = {}
+    for name in _COLUMNS:
+        columns[name] = [row[name] for row in rows]
+        if name == "points":
+            columns |= order.values
     if event.rules.tiers:
         columns["tier"] = tiers(event.rules, np.floor(np.array(columns["new_rating"], float) + 0.5))
     return columns
-
-
-def _ranked(event: Event) -> list[tuple[int, Entry]]:
-    """The file's own ranks, which hold its tie-breaks, if they fit the points. Otherwise equal points share one."""
-    entries = sorted(event.entries, key=lambda e: (-e.points, e.row.rank or 0, -(e.row.rating or 0), e.row.name))
-    printed = [entry.row.rank or 0 for entry in entries]
-    if (
-        all(printed)
-        and all(a.row.rank != b.row.rank or a.points == b.points for a, b in pairwise(entries))
-        and printed == sorted(printed)
-    ):
-        return list(zip(printed, entries, strict=True))
-    first_with: dict[float, int] = {}
-    return [(first_with.setdefault(entry.points, place), entry) for place, entry in enumerate(entries, start=1)]
 
 
 def _row(event: Event, entry: Entry, unrated: float | None) -> dict[str, Any]:

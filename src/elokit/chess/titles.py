@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, islice
 from typing import NamedTuple
 
@@ -30,7 +30,10 @@ TITLES = {
 }
 BY_RATING = {"FM": 2300, "CM": 2200, "WFM": 2100, "WCM": 2000}
 TITLE_HOLDERS = ("GM", "IM", "FM", "WGM", "WIM", "WFM")
-UNRATED, NO_FEDERATION = 1400, "FID"
+UNRATED = 1400
+NO_FEDERATION = "FID"  # Under FIDE's flag: an opponent, but of no federation.
+OUTSIDE_FIDE = "NON"  # Games against such players do not count at all.
+FIELD_FOR_RETURN_GAMES = 6
 GAMES_FOR_A_NORM, MOST_CREDITED, GAMES_FOR_A_TITLE = 9, 13, 27
 MOST_TRIES = 20_000  # Enough for every choice in an event of 16 rounds.
 
@@ -41,6 +44,7 @@ class Opponent(NamedTuple):
     title: str | None
     federation: str | None
     half_points: int  # The candidate's.
+    name: str = ""  # Empty for one who is not yet known.
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,7 @@ class Candidate:
     minimum_games: int = GAMES_FOR_A_NORM
     is_exempt: bool = False  # From the three rules on federations.
     edition: Edition = NEWEST
+    field: int = FIELD_FOR_RETURN_GAMES  # How many played in the event.
 
     def ratings(self, games: Sequence[Opponent]) -> list[int]:
         """1.4.6: the unrated count as 1400, and the lowest opponent alone is raised to the floor."""
@@ -68,12 +73,13 @@ class Candidate:
         return [max(lowest, TITLES[self.title].floor), *others]
 
     def counts(self, games: Sequence[Opponent]) -> dict[str, tuple[int, int]]:
-        """1.4.1 and 1.4.5: how many there are, and how many are needed."""
+        """1.4.1 and 1.4.5: how many there are, and how many are needed. A required title counts at most twice."""
         n, required = len(games), TITLES[self.title].opponents
+        holders = Counter(game.name or index for index, game in enumerate(games) if game.title in required)
         return {
             "games": (n, self.minimum_games),
             "title_holders": (sum(game.title in TITLE_HOLDERS for game in games), math.ceil(n / 2)),
-            "required_titles": (sum(game.title in required for game in games), max(3, math.ceil(n / 3))),
+            "required_titles": (sum(min(times, 2) for times in holders.values()), max(3, math.ceil(n / 3))),
         }
 
     def requirements(self, games: Sequence[Opponent]) -> list[Requirement]:
@@ -89,6 +95,8 @@ class Candidate:
             _at_least("required_titles", *counts["required_titles"], "1.4.5"),
             *self.strength(self.ratings(games), sum(game.half_points for game in games)),
         ]
+        if len({game.name or index for index, game in enumerate(games)}) < n:
+            found.append(_at_least("players", self.field, FIELD_FOR_RETURN_GAMES, "1.4.5"))
         if (most := self.edition.norm_unrated_percent) is not None:
             share = percent_of(2 * sum(game.rating is None for game in games), n)
             found.append(Requirement("unrated", share, f"at most {most}%", share <= most, "1.4.6"))
@@ -111,31 +119,18 @@ class Candidate:
         largest, own = max(counts.values(), default=0), counts[self.federation or ""]
         foreign = len(counts.keys() - {self.federation})
         surely_foreign, maybe_own = (foreign, own) if self.federation else (foreign - 1, largest)
-        rules = [
-            ("federations", foreign, "at least 2", surely_foreign >= 2, foreign + unknown >= 2, "1.4.3"),
-            (
-                "own_federation",
-                own,
-                f"at most {3 * n // 5}",
-                maybe_own + unknown <= 3 * n // 5,
-                own <= 3 * n // 5,
-                "1.4.4",
-            ),
-            (
-                "one_federation",
-                largest,
-                f"at most {2 * n // 3}",
-                largest + unknown <= 2 * n // 3,
-                largest <= 2 * n // 3,
-                "1.4.4",
-            ),
+        most_own, most_of_one = 3 * n // 5, 2 * n // 3
+        own_verdict = _verdict(maybe_own + unknown <= most_own, own <= most_own)
+        largest_verdict = _verdict(largest + unknown <= most_of_one, largest <= most_of_one)
+        foreign_verdict = _verdict(surely_foreign >= 2, foreign + unknown >= 2)
+        found = [
+            Requirement("federations", foreign, "at least 2", foreign_verdict, "1.4.3"),
+            Requirement("own_federation", own, f"at most {most_own}", own_verdict, "1.4.4"),
+            Requirement("one_federation", largest, f"at most {most_of_one}", largest_verdict, "1.4.4"),
         ]
         if self.is_exempt:
-            return [Requirement(name, figure, "exempt", True, clause) for name, figure, *_, clause in rules]
-        return [
-            Requirement(name, figure if counts else None, needed, True if surely else None if maybe else False, clause)
-            for name, figure, needed, surely, maybe, clause in rules
-        ]
+            return [replace(each, needed="exempt", met=True) for each in found]
+        return found if counts else [replace(each, figure=None) for each in found]
 
     def verdict(self, games: Sequence[Opponent]) -> bool | None:
         return all_met(self.requirements(games))
@@ -153,9 +148,12 @@ class Candidate:
 
     def credited_games(self, games: Sequence[Opponent]) -> int:
         """1.4.1: eight games stand for nine where eight are enough, and each full point to spare adds one."""
-        spare = sum(game.half_points for game in games) - (self.half_points_needed(games) or 0)
         played = GAMES_FOR_A_NORM if len(games) == self.minimum_games == 8 else len(games)
-        return min(played + spare // 2, MOST_CREDITED)
+        return min(played + self.points_to_spare(games), MOST_CREDITED)
+
+    def points_to_spare(self, games: Sequence[Opponent]) -> int:
+        """Full points above the lowest score that would do."""
+        return (sum(game.half_points for game in games) - (self.half_points_needed(games) or 0)) // 2
 
 
 def choices(games: Sequence[Opponent], fewest: int) -> Iterator[list[Opponent]]:
@@ -170,6 +168,10 @@ def choices(games: Sequence[Opponent], fewest: int) -> Iterator[list[Opponent]]:
 def all_met(requirements: Sequence[Requirement]) -> bool | None:
     verdicts = [requirement.met for requirement in requirements]
     return False if False in verdicts else None if None in verdicts else True
+
+
+def _verdict(at_worst: bool, at_best: bool) -> bool | None:
+    return True if at_worst else None if at_best else False
 
 
 def _at_least(name: str, figure: int, needed: int, clause: str) -> Requirement:

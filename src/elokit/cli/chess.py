@@ -20,13 +20,15 @@ from elokit.model.remedies import as_flags, reworded
 if TYPE_CHECKING:
     from elokit.chess.event import Event
     from elokit.chess.norm import Checker
+    from elokit.chess.tiebreaks import Order
+    from elokit.model.table import Columns
 
 command = typer.Typer(help="Standings, norms, performances and pairings for a chess event.", no_args_is_help=True)
 
 Unrated = Annotated[
     float | None,
     typer.Option(
-        metavar="RATING", help="What unrated opponents count as in a performance; otherwise they are left out."
+        metavar="RATING", help="What unrated opponents count as in a performance or tie-break. Otherwise, left out."
     ),
 ]
 Rounds = Annotated[int | None, typer.Option(metavar="N", min=1, help="How many rounds the event has in all.")]
@@ -82,12 +84,27 @@ class NormRules:
 
 @command.command()
 @with_groups
-def report(sources: Sources, given: EventInput, norms: NormRules, output: Output, unrated: Unrated = None) -> None:
-    """Final standings, with changes of rating, performances and norms."""
+def report(
+    sources: Sources,
+    given: EventInput,
+    norms: NormRules,
+    output: Output,
+    tiebreaks: Annotated[
+        str | None,
+        typer.Option(metavar="CODES|auto", help="FIDE's codes, such as BH/C1,SB,DE, or auto for the file's own."),
+    ] = None,
+    unrated: Unrated = None,
+) -> None:
+    """Final standings, with changes of rating, performances and norms. -o event.trf writes FIDE's report file."""
     from elokit.chess.report import report
+    from elokit.chess.tiebreaks import order_of
 
     event = given.rated(sources)
-    table = report(norms.checker(event), unrated)
+    checker, order = norms.checker(event), order_of(event, tiebreaks, unrated)
+    if output.output and output.output.lower().endswith(".trf"):
+        _write_trf(event, order, output)
+        return
+    table = report(checker, order, unrated)
     hidden = ["federation", "k_guessed", "rated_games", "rated_score"]
     if table["rated_games"] != table["games"] and any(table["rated_games"]):
         hidden[2:] = ["games", "score"]
@@ -96,7 +113,8 @@ def report(sources: Sources, given: EventInput, norms: NormRules, output: Output
     if output.is_for_people:
         marks = zip(table["k"], table["k_guessed"], strict=True)
         table["k"] = [None if k is None else f"{k:.3g}{'?' * guessed}" for k, guessed in marks]
-    output.show(table, formats=_WHOLE | _HALVES | {"change": "+.1f"}, hidden=hidden, whole=True)
+    formats = _WHOLE | _HALVES | {"change": "+.1f"} | dict.fromkeys(order.values, "g")
+    output.show(table, formats=formats, hidden=hidden, whole=True)
     edition = f", edition {event.edition.name}" if event.rules.system == "fide" else ""
     legend = [
         (True, f"\nAn estimate, by the rules {event.rules.name}{edition}."),
@@ -105,6 +123,30 @@ def report(sources: Sources, given: EventInput, norms: NormRules, output: Output
         (any("?" in (norm or "") for norm in table["norm"]), "One with a question mark turns on unknown federations."),
     ]
     output.remark(" ".join(text for applies, text in legend if applies))
+    if remark := _on_ties(order):
+        output.remark(remark)
+
+
+def _on_ties(order: Order) -> str:
+    if not order.codes:
+        advice = "Some places are shared. --tiebreaks auto, or a list such as BH/C1,SB,DE, splits them."
+        return advice if order.has_shared_places else ""
+    used = f"The order is by {', '.join(order.codes)}, under FIDE's tie-break rules of {order.regulations}."
+    return f"{used} Some places are still shared." if order.has_shared_places else used
+
+
+def _write_trf(event: Event, order: Order, output: Output) -> None:
+    from elokit.api.chess import write_trf
+
+    if output.top:
+        raise UsageError("a TRF holds every player. Leave out --top.")
+    needed = write_trf(event, order, output.output or "")
+    say(f"Wrote {output.output}. {_on_ties(order)}".strip())
+    if needed:
+        say("FIDE would still need:")
+        for line in needed:
+            say(f"  - {line}")
+    say("The event must also be registered with FIDE. Your federation's rating officer sends the file in.")
 
 
 @command.command()
@@ -126,7 +168,7 @@ def norm(
     ] = None,
     earlier_games: Annotated[int, typer.Option(metavar="N", min=0, help="Games credited to earlier norms.")] = 0,
 ) -> None:
-    """Check one player's result against each numerical requirement for a norm."""
+    """Check one player's result against each numerical requirement for a norm. -o norm.html writes a page to print."""
     from elokit.chess.norm_result import details_of, requirement_columns, verdict_of
 
     to_come, event = parsing.numbers(against, "--against") or (), given.rated(sources)
@@ -134,7 +176,12 @@ def norm(
         event.entry(player), title, rounds=rounds, against=to_come, earlier_games=earlier_games
     )
     output.remark(f"{verdict_of(found)}\n")
-    output.show(requirement_columns(found), hidden=("player", "title"), whole=True)
+    if output.output and output.output.lower().endswith(".html"):
+        from elokit.report.write import write
+
+        write(found, output.output)
+    else:
+        output.show(requirement_columns(found), hidden=("player", "title"), whole=True)
     output.remark(reworded("\n".join(["", *details_of(found)]), as_flags))
 
 
@@ -190,6 +237,9 @@ def pair(
         str, typer.Option(metavar="round|seeds|boards", help="The next Swiss round, the seeding, or team boards.")
     ] = "round",
     rounds: Rounds = None,
+    check: Annotated[
+        int | None, typer.Option(metavar="ROUND", min=1, help="Pair this past round again, and compare the two.")
+    ] = None,
     absent: Annotated[
         list[str] | None, typer.Option(metavar="PLAYER", help="Leave this player out. Repeatable.")
     ] = None,
@@ -201,9 +251,19 @@ def pair(
     ] = None,
     start: StartFile = None,
 ) -> None:
-    """Pair the next Swiss round, or put players in rating order."""
+    """Pair the next Swiss round, check a past one, or put players in rating order."""
     from elokit.api.chess_pair import pairing_for
+    from elokit.chess.pair import Request
 
     teams = parsing.pairs(team, "--team", "Rooks=Ann+Bob")
-    table = pairing_for(source, show, rounds, absent or (), teams, start, reading.given())
+    request = Request(show=show, rounds=rounds, check=check, absent=absent or (), teams=teams)
+    table = pairing_for(source, request, start, reading.given())
     output.show(table, formats=_WHOLE | _HALVES, whole=True)
+    if check is not None:
+        output.remark(_verdict_on(check, table))
+
+
+def _verdict_on(round_: int, table: Columns) -> str:
+    if differing := table["agrees"].count(False):
+        return f"\nRound {round_} differs from the Dutch system on {differing} of {len(table['agrees'])} boards."
+    return f"\nRound {round_} is as the Dutch system pairs it."

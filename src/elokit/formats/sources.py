@@ -14,16 +14,13 @@ from elokit.formats.games_in_table import Understanding, understood
 from elokit.formats.layouts.sheet import ROLES
 from elokit.formats.spellings import spelling_advice
 from elokit.formats.tables.files import File, is_file, opened
-from elokit.formats.tables.reading import DEFAULTS, each_sheet, filtered, is_frame
-from elokit.formats.tables.table import TextTable, compact
+from elokit.formats.tables.reading import DEFAULTS, each_sheet, is_frame
 from elokit.formats.vocabulary import check_roles
-from elokit.model.arrays import Labels
 from elokit.model.errors import DataError, Problem, UsageError
 from elokit.model.game import Game
 from elokit.model.games import Games
 from elokit.model.reading import ReadOptions
 from elokit.model.remedies import option
-from elokit.model.times import day_of
 from elokit.model.validation import validated
 
 if TYPE_CHECKING:
@@ -118,27 +115,18 @@ def _read(source: Any, options: ReadOptions, aliases: Mapping[str, str]) -> Unde
         return _from_table(source, options, aliases)
     with nullcontext(source) if isinstance(source, File) else opened(source, options.encoding) as file:
         if reader := chess.detect(file.inner_name, file.head):
-            games = _chosen(reader(file.stream, file.name, options), file.name, options)
+            games = _with_idle_options(reader(file.stream, file.name, options), file.name, options)
             games = replace(games, notes=[*file.notes, *games.notes]) if file.notes else games
             games = validated(renamed(games, aliases), skip_bad=options.skip_bad) if aliases else games
             return Understanding(file.name, games, "a chess file")
         return _from_table(file, options, aliases)
 
 
-def _chosen(games: Games, name: str, options: ReadOptions) -> Games:
-    """A chess file has no columns, so the filter goes by what is known of each game."""
+def _with_idle_options(games: Games, name: str, options: ReadOptions) -> Games:
+    """With a note on each option that means nothing in a chess file."""
     used = ("alias", "dates", "encoding", "exact_names", "skip_bad", "where")
     unused = [given for given in options.given() if given not in used]
     notes = [f"{name}: {option(**{given: ...})} does nothing in a chess file." for given in unused]
-    if options.where:
-        days = Labels.of(str(day_of(games.time_of(game)) or "") for game in range(len(games)))
-        columns = {"date": days, **games.labels, "round": games.labels.get("stage", Labels.repeated("", len(games)))}
-        table = TextTable(name, list(columns), list(map(compact, columns.values())), range(len(games)))
-        table = filtered(table, options)
-        kept = table.line_numbers()
-        if table.problems:
-            raise DataError(*(games.problem(problem.line or 0, problem.message) for problem in table.problems))
-        games, notes = replace(games.take(kept).compacted(), number=None), notes + table.notes
     return replace(games, notes=[*games.notes, *notes]) if notes else games
 
 

@@ -137,11 +137,12 @@ def test_the_quick_way_agrees_with_the_general_one_wherever_the_pieces_end(chunk
     text = "".join(game(name, moves=dice.choices(moves, [20, 1, 20, 1])[0], **dice.choice(extras)) for name in names)
 
     def scanned():
-        tags, seconds, lines = pgn_scan.scan(io.BytesIO(text.encode()), "games.pgn")
+        tags, seconds, lines, moved, _ = pgn_scan.scan(io.BytesIO(text.encode()), "games.pgn")
         return (
             {tag: [column[n] for n in range(len(lines))] for tag, column in tags.items()},
             seconds.tolist(),
             lines.tolist(),
+            moved.tolist(),
         )
 
     monkeypatch.setattr(fields, "CHUNK", chunk)
@@ -166,3 +167,86 @@ def test_moves_are_not_held():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < stream.tell() / 4
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        game().replace('[White "', '[White\n"'),
+        game().replace('"Ann"]', '"Ann"\n]'),
+        game().replace('"Ann"]', '"Ann"] {the host}'),
+        game().replace('"Ann"]', '"Ann"]\n{the host,\nwho won}'),
+        game(moves='1. e4 {see { also\n[Event "X"]\n} e5 1-0'),
+    ],
+)
+@pytest.mark.parametrize("chunk", [9, 2**20])
+def test_rare_but_legal_forms(first, chunk, read, monkeypatch):
+    monkeypatch.setattr(fields, "CHUNK", chunk)
+    assert pairs(read(first * 2 + game("Cy", "Dee"))) == [("Ann", "Bob"), ("Ann", "Bob"), ("Cy", "Dee")]
+
+
+@pytest.mark.parametrize(
+    ("moves", "is_rated"),
+    [
+        ("1. d4 1-0", False),
+        ("1. d4 {waited until 2. o'clock; e5 was expected} 1-0", False),
+        ("1-0", False),
+        ("{no show} 1-0", False),
+        ("1.d4 d5 1-0", True),
+        ("1. d4 {a} 1... Nf6 1-0", True),
+        ("41. Qh7# 1-0", True),
+    ],
+)
+def test_a_game_in_which_black_never_moved_scores_but_is_not_rated(moves, is_rated, read):
+    games = read(game(moves=moves, WhiteElo=1900, BlackElo=1900) + game("Cy", "Dee"))
+    ann = elokit.chess_report(games).filter(player="Ann").row(0, named=True)
+    assert (ann["points"], ann["change"], bool(games.notes)) == (1, 10 * is_rated, not is_rated)
+
+
+def test_games_stay_rated_where_moves_are_not_kept_or_a_site_has_rated_them(read):
+    for text in (
+        game(moves="1-0") * 2,
+        game(moves="") * 2 + game(),
+        game(moves="1. e4 1-0", WhiteRatingDiff="+5") + game(),
+    ):
+        assert not any(each.forfeit for each in read(text))
+
+
+@pytest.mark.parametrize(
+    ("result", "tags", "points"),
+    [
+        ("1/2-0", {}, [0.5, 0]),
+        ("0-½", {}, [0, 0.5]),
+        ("0-0", {}, [0, 0]),
+        ("1/2-1/2", {"Termination": "unplayed"}, [0.5, 0.5]),
+    ],
+)
+def test_an_arbiters_ruling_gives_its_points_and_moves_no_rating(result, tags, points, read):
+    table = elokit.chess_report(read(game(result=result, WhiteElo=1900, BlackElo=1800, **tags))).sort("player")
+    assert (table["points"].to_list(), table["change"].to_list()) == (points, [0, 0])
+
+
+def test_two_names_with_one_fide_id_are_pointed_out(read):
+    games = read(game(WhiteFideId=7) + game("Zed", WhiteFideId=7))
+    assert any("'Zed' as 'Ann' (7)" in note for note in games.notes)
+
+
+@pytest.mark.parametrize("untidy", ["", '1. e4 {"quoted"} e5'])
+@pytest.mark.parametrize(
+    ("where", "kept"),
+    [
+        ("ECO=B90", "A"),
+        ("eco!=B90", "BC"),
+        ("WhiteElo>=2000", "B"),
+        ("tc~40", "C"),
+        ("Result=0-1", "B"),
+        ("White=c", "C"),
+        ("Round>=2", "BC"),
+        ("date<2026-01-02", "A"),
+    ],
+)
+def test_a_filter_sees_any_tag(where, kept, untidy, tmp_path):
+    text = game("A", ECO="B90", Round="1.1", Date="2026.01.01", moves=untidy or "1. e4 e5")
+    text += game("B", result="0-1", ECO="C50", WhiteElo=2100, Round="2.1", Date="2026.01.02")
+    (tmp_path / "g.pgn").write_text(text + game("C", TC="40/60", Round="10.1", Date="2026.01.03"))
+    assert [white for white, _ in pairs(elokit.read(tmp_path / "g.pgn", where=where))] == list(kept)

@@ -9,7 +9,8 @@ from pathlib import PurePath
 from typing import BinaryIO
 
 from elokit.formats.chess import fields
-from elokit.formats.chess.sheet import Cell, Row, Sheet, games_of
+from elokit.formats.chess.sheet import Cell, Row, Sheet
+from elokit.formats.chess.sheet_games import games_of
 from elokit.formats.chess.trf_dates import event_dates
 from elokit.model.errors import DataError, Problem
 from elokit.model.games import Games

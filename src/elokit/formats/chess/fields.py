@@ -63,6 +63,14 @@ def sex_of(text: str) -> str | None:
     return _SEXES.get(text.strip().lower())
 
 
+def federation_of(text: str) -> str | None:
+    """A federation's code. What only stands in for a missing one is none."""
+    code = text.strip().upper()
+    if not any(map(str.isalpha, code)) or code in ("XXX", "UNK", "N/A", "NA", "UNKNOWN"):
+        return None
+    return {"NONE": "NON", "FIDE": "FID"}.get(code, code)
+
+
 def fide_id_of(text: str) -> str | None:
     return str(number) if (number := whole(text)) else None
 

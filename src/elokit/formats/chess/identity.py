@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
+from elokit.formats.unplayed import with_unplayed_renamed
 from elokit.model.games import Games
 from elokit.model.names import FOLDED, Naming
 
@@ -29,27 +30,30 @@ class Register:
 
 def by_fide_id(parts: Sequence[Games]) -> list[Games]:
     """The files' games, respelled so that players meet across files by FIDE id where they have one."""
-    register, key, respelled = Register(parts[0].naming), parts[0].naming.key, []
-    for part in parts:
-        names = {
-            key(entrant.player): register.name(entrant.fide_id, entrant.player, entrant.fide_id)
-            for entrant in part.entrants
-            if entrant.fide_id
-        }
-        changes = {old: name for old, name in names.items() if key(name) != old}
-        own = {key(name) for name in part.names} - set(changes)
-        changes = {old: name for old, name in changes.items() if key(name) not in own}
-        notes = [
-            f"Read {e.player!r} as {changes[key(e.player)]!r}, going by the FIDE id {e.fide_id}."
-            for e in part.entrants
-            if key(e.player) in changes
-        ]
-        respelled.append(
-            replace(
-                part,
-                names=[changes.get(key(name), name) for name in part.names],
-                entrants=[replace(e, player=changes.get(key(e.player), e.player)) for e in part.entrants],
-                notes=[*part.notes, *notes],
-            )
-        )
-    return respelled
+    register = Register(parts[0].naming)
+    return [_respelled(part, register) for part in parts]
+
+
+def _respelled(games: Games, register: Register) -> Games:
+    key = games.naming.key
+    known = {key(e.player): register.name(e.fide_id, e.player, e.fide_id) for e in games.entrants if e.fide_id}
+    changes = {old: name for old, name in known.items() if key(name) != old}
+    unchanged = set(games.player_keys) - set(changes)
+    changes = {old: name for old, name in changes.items() if key(name) not in unchanged}
+
+    def respelled(name: str) -> str:
+        return changes.get(key(name), name)
+
+    if not changes:
+        return games
+    notes = [
+        f"Read {entrant.player!r} as {respelled(entrant.player)!r}, going by the FIDE id {entrant.fide_id}."
+        for entrant in games.entrants
+        if key(entrant.player) in changes
+    ]
+    return replace(
+        with_unplayed_renamed(games, respelled),
+        names=list(map(respelled, games.names)),
+        entrants=[replace(entrant, player=respelled(entrant.player)) for entrant in games.entrants],
+        notes=[*games.notes, *notes],
+    )

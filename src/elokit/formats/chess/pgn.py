@@ -4,120 +4,177 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import replace
-from datetime import date
-from functools import cache, partial
-from typing import Any, BinaryIO, NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from elokit.formats.aliases import read_aliases, renamed
 from elokit.formats.chess import fields
+from elokit.formats.chess.choosing import passing
 from elokit.formats.chess.identity import Register, by_fide_id
-from elokit.formats.chess.pgn_scan import scan
+from elokit.formats.chess.pgn_dates import day_in, times_of
+from elokit.formats.chess.pgn_scan import Scan, each, scan
+from elokit.formats.chess.results import AWARDED, SCORES, awarded_text, places_for, unrated_note
+from elokit.formats.tables.filters import RowFilter
 from elokit.formats.unplayed import is_bye, with_unplayed
 from elokit.model.arrays import Flags, Floats, Ints, Labels
-from elokit.model.errors import Problem, counted, warn
+from elokit.model.errors import Problem, counted, listing
 from elokit.model.games import Games
-from elokit.model.names import EXACT, FOLDED, Naming, name_fault, tidy
+from elokit.model.names import Naming, name_fault, tidy
 from elokit.model.reading import ReadOptions
-from elokit.model.remedies import option
 from elokit.model.start import Start
-from elokit.model.times import DAY, day_of
+from elokit.model.times import day_of
 from elokit.model.validation import validated
 
 Tags = Mapping[str, Labels]
 
-_WHITE, _DRAW, _BLACK, _WHITE_BY_FORFEIT, _BOTH_FORFEIT, _BLACK_BY_FORFEIT, _UNFINISHED, _UNKNOWN = range(8)
-_RESULTS = {"1-0": _WHITE, "0-1": _BLACK, "*": _UNFINISHED, "?": _UNFINISHED}
-_RESULTS |= dict.fromkeys(("1/2-1/2", "½-½", "0.5-0.5", "0,5-0,5", "1/2", "=-="), _DRAW)
-_RESULTS |= dict.fromkeys(("+--", "+/-", "+-", "1-0ff", "1f-0f"), _WHITE_BY_FORFEIT)
-_RESULTS |= dict.fromkeys(("--+", "-/+", "-+", "0-1ff", "0f-1f"), _BLACK_BY_FORFEIT)
-_RESULTS |= dict.fromkeys(("0-0", "---", "-/-", "0-0ff", "0f-0f"), _BOTH_FORFEIT)
+# A result is a pair of a TRF's codes, White's first. Only the first three are rated.
+_SPELLINGS = {
+    "10": ("1-0",),
+    "==": ("1/2-1/2", "½-½", "0.5-0.5", "0,5-0,5", "1/2", "=-="),
+    "01": ("0-1",),
+    "+-": ("+--", "+/-", "+-", "1-0ff", "1f-0f"),
+    "--": ("0-0", "---", "-/-", "0-0ff", "0f-0f"),
+    "-+": ("--+", "-/+", "-+", "0-1ff", "0f-1f"),
+    "WL": (),
+    "DD": (),
+    "LW": (),
+    "DL": ("1/2-0", "½-0", "0.5-0", "0,5-0", "=-0"),
+    "LD": ("0-1/2", "0-½", "0-0.5", "0-0,5", "0-="),
+}
+_PAIRS = list(_SPELLINGS)
+_DRAW, _FORFEITED, _AWARDED = map(
+    _PAIRS.index, ("==", "+-", "WL")
+)  # The last two are each followed by a draw and a loss.
+_UNFINISHED, _UNKNOWN = len(_PAIRS), len(_PAIRS) + 1
+_RESULTS = {text: code for code, texts in enumerate(_SPELLINGS.values()) for text in texts}
+_RESULTS |= {"*": _UNFINISHED, "?": _UNFINISHED}
 _NOT_PLAYED = ("unplayed", "forfeit", "default", "walkover")  # "Time forfeit" is a game lost on time.
-_EPOCH = date(1970, 1, 1)
 _BROADCAST_CHAPTER = re.compile(r"Round [0-9]+: .* - ")  # Lichess puts this where the event should be.
-_DATE = re.compile(r"([0-9]{4})[./-]([0-9]{1,2})[./-]([0-9]{1,2})")
-_YEAR_LAST = re.compile(r"([0-9]{1,2})[./-]([0-9]{1,2})[./-]([0-9]{4})")
 
 
 def read_pgn(stream: BinaryIO, file: str, options: ReadOptions) -> Games:
-    tags, seconds, lines = scan(stream, file)
-    result = _each(tags["Result"], _result)
+    found = scan(stream, file, [RowFilter.parse(text).header for text in options.where])
     aliases = read_aliases(options)
-    is_nobody = partial(_is_nobody, aliases=aliases, naming=EXACT if options.exact_names else FOLDED)
-    nobody = _each(tags["White"], is_nobody) | _each(tags["Black"], is_nobody)
+    records = _records(found, file, aliases, options)
+    notes: list[str] = []
+    if options.where:
+        tags = {tag: column for tag, column in records.tags.items() if any(column.values)}
+        kept, notes = passing(file, records.lines, records.time, _labels(tags, options.dates), tags, options=options)
+        records = records.take(kept)
     problems = [
-        Problem(_result_fault(tags["Result"][game]), file, int(lines[game]))
-        for game in np.flatnonzero(result == _UNKNOWN).tolist()
+        Problem(_result_fault(records.tags["Result"][game]), file, int(records.lines[game]))
+        for game in np.flatnonzero(records.result == _UNKNOWN).tolist()
     ]
-    is_played = (result < _UNFINISHED) & ~nobody
-    records = _Records(file, tags, seconds, lines, result)
-    games = _games(records.take(is_played), options)
-    if (is_unplayed := ~is_played & (result != _UNKNOWN)).any():
-        games = _with_unplayed(games, records.take(is_unplayed), options, aliases)
+    played, others = records.take(records.is_game), ~records.is_game & (records.result != _UNKNOWN)
+    games = _games(played, file, options)
+    games = replace(games, notes=[*notes, *games.notes, *_notes_on_unrated(played)])
+    if others.any():
+        games = _with_unplayed(games, records.take(others), file, options, aliases)
     return validated(games, problems, skip_bad=options.skip_bad)
 
 
-class _Records(NamedTuple):
+@dataclass(frozen=True)
+class _Records:
     """What the file says of each game, played or not."""
 
-    file: str
     tags: Tags
-    seconds: Ints
     lines: Ints
-    result: Ints
+    time: Floats
+    result: Ints  # An index into _PAIRS, or else _UNFINISHED or _UNKNOWN.
+    is_game: Flags  # It has a result, and two players.
+    never_began: Flags  # Black made no move.
 
     def take(self, kept: Flags) -> _Records:
         if kept.all():
             return self
         tags = {tag: column.take(kept) for tag, column in self.tags.items()}
-        return _Records(self.file, tags, self.seconds[kept], self.lines[kept], self.result[kept])
+        return _Records(tags, **{name: column[kept] for name, column in vars(self).items() if name != "tags"})
 
 
-def _games(records: _Records, options: ReadOptions) -> Games:
-    file, tags, seconds, lines, result = records
+def _records(found: Scan, file: str, aliases: Mapping[str, str], options: ReadOptions) -> _Records:
+    tags, is_nobody = found.tags, partial(_is_nobody, aliases=aliases, naming=options.naming)
+    result = each(tags["Result"], _result)
+    is_game = (result < _UNFINISHED) & ~each(tags["White"], is_nobody) & ~each(tags["Black"], is_nobody)
+    is_forfeit = (result < _FORFEITED) & each(tags["Termination"], lambda text: text.lower() in _NOT_PLAYED)
+    result[is_forfeit] += np.where(result[is_forfeit] == _DRAW, _AWARDED, _FORFEITED)
+    never_began = _never_began(found, is_game & (result < _FORFEITED))
+    if never_began.any():
+        is_awarded = (result == _DRAW) | (found.half_moves > 0)
+        result[never_began] += np.where(is_awarded[never_began], _AWARDED, _FORFEITED)
+    time = np.empty(len(result))
+    for part in filter(np.any, (is_game, ~is_game)):  # Apart, so that only games decide the day of a round.
+        own = {tag: tags[tag] if part.all() else tags[tag].take(part) for tag in ("Date", "UTCDate", "Event", "Round")}
+        time[part] = times_of(own, found.seconds[part], _labels(own, options.dates), file, options.dates)
+    return _Records(tags, found.lines, time, result, is_game, never_began)
+
+
+def _never_began(found: Scan, is_rated: Flags) -> Flags:
+    """The games in which Black made no move. Where most games have no moves, they were only not written down."""
+    if found.is_site_rated:  # The site has rated such games, by rules of its own.
+        return np.zeros(len(is_rated), bool)
+    has_none = is_rated & (found.half_moves == 0)
+    records_moves = 2 * has_none.sum() <= is_rated.sum()
+    short: Flags = is_rated & (found.half_moves == 1) | has_none & records_moves
+    return short
+
+
+def _games(records: _Records, file: str, options: ReadOptions) -> Games:
+    tags, time = records.tags, records.time
+    pair = np.where(records.result < _UNFINISHED, records.result, _DRAW)
     labels = _labels(tags, options.dates)
-    time = _times(tags, seconds, labels, file, options.dates)
-    naming = EXACT if options.exact_names else FOLDED
-    names, player, ids = _players(tags, naming)
+    if (pair >= _AWARDED).any():
+        labels[AWARDED] = Labels.of(map(awarded_text, _PAIRS)).take(pair)
+    names, player, ids, notes = _players(tags, options.naming)
     listed = _by_seat(tags, "Elo", lambda text: fields.whole(text) or math.nan).astype(float)
-    forfeit = (result >= _WHITE_BY_FORFEIT) | _each(tags["Termination"], lambda t: t.lower() in _NOT_PLAYED)
+    forfeit = pair >= _FORFEITED
     return Games(
         names=names,
-        naming=naming,
+        naming=options.naming,
         side_start=np.arange(0, len(player) + 1, 2, dtype=np.int32),
         seat_start=np.arange(len(player) + 1, dtype=np.int32),
         player=player,
-        place=np.array([[1, 2], [1, 1], [2, 1]], np.int16)[result % 3].ravel(),
-        home=np.tile([True, False], len(lines)),
+        place=np.array(list(map(places_for, _PAIRS)), np.int16)[pair].ravel(),
+        home=np.tile([True, False], len(pair)),
         listed=None if np.isnan(listed).all() else listed,
         time=None if np.isnan(time).all() else time,
         forfeit=forfeit if forfeit.any() else None,
         labels=labels,
-        file=Labels.repeated(file, len(lines)),
-        line=lines,
+        file=Labels.repeated(file, len(pair)),
+        line=records.lines,
         entrants=_entrants(tags, names, player, ids, time),
+        notes=notes,
     )
 
 
-def _with_unplayed(games: Games, records: _Records, options: ReadOptions, aliases: Mapping[str, str]) -> Games:
+def _notes_on_unrated(records: _Records) -> Iterator[str]:
+    is_uneven = records.result >= _PAIRS.index("DL")
+    for games, why in ((records.never_began, "in which Black made no move"), (is_uneven, "with a result of ½-0")):
+        if len(lines := records.lines[games]):
+            yield unrated_note(why, lines.tolist())
+
+
+def _with_unplayed(
+    games: Games, records: _Records, file: str, options: ReadOptions, aliases: Mapping[str, str]
+) -> Games:
     """With the byes and the games that have no result, and a note on each kind."""
     has_result = records.result < _UNFINISHED
-    kinds = ((~has_result, "without a result"), (has_result, "against a bye or an unknown player"))
-    notes = [f"Left out {counted(int(left_out.sum()), 'game')} {why}." for left_out, why in kinds if left_out.any()]
-    _, rows = by_fide_id([games, _games(records, options)])
+    notes = []
+    if waiting := int((~has_result).sum()):
+        notes.append(f"Left out {counted(waiting, 'game')} without a result.")
+    if byes := int(has_result.sum()):
+        notes.append(f"Set aside {counted(byes, 'game')} against a bye or an unknown player.")
+    points = np.array([[SCORES[code] for code in pair] for pair in (*_PAIRS, "ZZ")])[records.result].ravel()
+    _, rows = by_fide_id([games, replace(_games(records, file, options), score=points)])
     return with_unplayed(replace(games, notes=[*games.notes, *notes]), renamed(rows, aliases), has_result)
 
 
-def _each(column: Labels, meaning: Callable[[str], Any]) -> NDArray[Any]:
-    return np.array([meaning(value) for value in column.values])[column.codes]
-
-
 def _by_seat(tags: Tags, suffix: str, meaning: Callable[[str], Any]) -> NDArray[Any]:
-    return np.column_stack([_each(tags[colour + suffix], meaning) for colour in ("White", "Black")]).ravel()
+    return np.column_stack([each(tags[colour + suffix], meaning) for colour in ("White", "Black")]).ravel()
 
 
 def _result(text: str) -> int:
@@ -145,67 +202,20 @@ def _labels(tags: Tags, dates: str | None) -> dict[str, Labels]:
         "event": ("Event", lambda text: "" if _BROADCAST_CHAPTER.match(text) else known(text)),
         "section": ("Section", known),
         "stage": ("Round", lambda text: re.sub(r"^0*([0-9]+)\.[0-9.]*$", r"\1", known(text))),
-        "event_start": ("EventDate", lambda text: str(day_of(_day(text, dates)) or "")),
+        "event_start": ("EventDate", lambda text: str(day_of(day_in(text, dates)) or "")),
         "time_control": ("TimeControl", lambda text: text if text == "-" else known(text)),
         "variant": ("Variant", lambda text: "" if text.lower() in ("standard", "chess") else known(text)),
     }
     labels = {}
     for label, (tag, reading) in readings.items():
-        distinct = Labels.of(map(reading, tags[tag].values))
+        distinct = Labels.of(map(reading, tags[tag].values if tag in tags else ()))
         if any(distinct.values):
             labels[label] = Labels(distinct.codes[tags[tag].codes], distinct.values)
     return labels
 
 
-def _day(text: str, dates: str | None) -> float:
-    """NaN unless the date is whole and beyond doubt."""
-    if match := _DATE.match(text):
-        year, month, day = map(int, match.groups())
-    elif match := _YEAR_LAST.fullmatch(text):
-        day, month, year = map(int, match.groups())
-        if dates is None and day != month and max(day, month) <= 12:
-            return math.nan
-        if dates == "mdy" or (dates is None and month > 12):
-            day, month = month, day
-    else:
-        return math.nan
-    try:
-        return (date(year, month, day) - _EPOCH).days * DAY
-    except ValueError:
-        return math.nan
-
-
-def _times(tags: Tags, seconds: Ints, labels: Tags, file: str, dates: str | None) -> Floats:
-    day = cache(partial(_day, dates=dates))
-    local, utc = _each(tags["Date"], day), _each(tags["UTCDate"], day)
-    unread = np.isnan(local) & np.isnan(utc) & _each(tags["Date"], lambda text: bool(text) and "?" not in text)
-    if unread.any():
-        warn(
-            f"{file}: {counted(int(unread.sum()), 'game')} left undated, as {tags['Date'][int(unread.argmax())]!r:.40} "
-            f"is not a clear date. Write it as 2026.03.01, or give {option(dates=...)}."
-        )
-    time: Floats = np.where(np.isnan(local) | (local == utc), utc + seconds, local)
-    if "stage" in labels:
-        rounds = _each(labels["stage"], lambda text: fields.whole(text) or 0)
-        events = labels["event"].codes if "event" in labels else np.zeros(len(time), np.int32)
-        _follow_rounds(time, np.isnan(local) & ~np.isnan(utc) & (rounds > 0), events, rounds)
-    return time
-
-
-def _follow_rounds(time: Floats, doubtful: Flags, events: Ints, rounds: Ints) -> None:
-    """A broadcast's UTCDate may be when a board was set up. Where it defies the rounds, they decide."""
-    games = np.flatnonzero(doubtful)
-    games = games[np.lexsort((time[games], rounds[games], events[games]))]
-    for event in np.split(games, np.flatnonzero(np.diff(events[games])) + 1):
-        if (np.diff(time[event]) < 0).any() and np.ptp(time[event]) < 60 * DAY:
-            latest = -math.inf
-            for round_ in np.split(event, np.flatnonzero(np.diff(rounds[event])) + 1):
-                usual_day = time[round_[len(round_) // 2]] // DAY * DAY
-                time[round_] = latest = max(latest + 1, usual_day)
-
-
-def _players(tags: Tags, naming: Naming) -> tuple[list[str], Ints, dict[int, str]]:
-    """The names, each seat's code, and the FIDE id of each code that has one."""
+def _players(tags: Tags, naming: Naming) -> tuple[list[str], Ints, dict[int, str], list[str]]:
+    """The names, each seat's code, the FIDE id of each code that has one, and notes on names that were joined."""
     both = Labels.joined([tags["White"], tags["Black"]])
     spelled = both.codes.reshape(2, -1).T.ravel()
     ids = _by_seat(tags, "FideId", lambda text: fields.whole(text) or 0)
@@ -214,7 +224,7 @@ def _players(tags: Tags, naming: Naming) -> tuple[list[str], Ints, dict[int, str
         first_seat[spelled[::-1]] = np.arange(len(spelled))[::-1]
         order = np.argsort(first_seat)
         used = order[: np.count_nonzero(first_seat < len(spelled))].tolist()
-        return [both.values[code] for code in used], np.argsort(order).astype(np.int32)[spelled], {}
+        return [both.values[code] for code in used], np.argsort(order).astype(np.int32)[spelled], {}, []
     distinct_ids, id_codes = np.unique(ids, return_inverse=True)
     _, firsts, pairs = np.unique(
         spelled.astype(np.int64) * len(distinct_ids) + id_codes, return_index=True, return_inverse=True
@@ -224,21 +234,26 @@ def _players(tags: Tags, naming: Naming) -> tuple[list[str], Ints, dict[int, str
         (both.values[c], i) for c, i in zip(spelled[firsts[order]].tolist(), ids[firsts[order]].tolist(), strict=True)
     ]
     register, id_of, name_of = Register(naming), {}, dict[str, str]()
+    joined = []
     for spelling, fide_id in people:
         if fide_id:
             name = register.name(fide_id, spelling, str(fide_id))
             id_of[name] = str(fide_id)
             name_of.setdefault(naming.key(spelling), name)
+            if naming.key(name) not in (naming.key(spelling), naming.key(f"{spelling} ({fide_id})")):
+                joined.append(f"{spelling!r} as {name!r} ({fide_id})")
     names = Labels.of(register.name(i, text, "") if i else name_of.get(naming.key(text), text) for text, i in people)
     codes = np.empty(len(order), np.int32)
     codes[order] = names.codes
-    return list(names.values), codes[pairs], {c: id_of[n] for c, n in enumerate(names.values) if n in id_of}
+    ids_by_code = {code: id_of[name] for code, name in enumerate(names.values) if name in id_of}
+    notes = [f"Read {listing(joined)}, going by the FIDE id. If they are different people, correct the id."]
+    return list(names.values), codes[pairs], ids_by_code, notes if joined else []
 
 
 def _entrants(tags: Tags, names: list[str], player: Ints, ids: dict[int, str], time: Floats) -> list[Start]:
     """Those of whom the tags say more than a name and a rating, as at their first mention."""
     facts: dict[int, dict[str, Any]] = {code: {"fide_id": fide_id} for code, fide_id in ids.items()}
-    for fact, suffix, meaning in (("title", "Title", _title), ("federation", "Fed", str.upper)):
+    for fact, suffix, meaning in (("title", "Title", _title), ("federation", "Fed", fields.federation_of)):
         both = Labels.joined([tags["White" + suffix], tags["Black" + suffix]])
         values = [meaning(value) for value in both.values]
         codes = both.codes.reshape(2, -1).T.ravel()

@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from elokit.formats.chess.pgn_moves import half_moves
 from elokit.model.arrays import Ints
 
 Texts: TypeAlias = NDArray[np.bytes_]
@@ -30,6 +31,7 @@ class Piece(NamedTuple):
 
     values: dict[str, Texts]  # By tag, for those that occur.
     lines: Ints  # Of each game, counted from 0.
+    half_moves: NDArray[np.int8]  # Of each game, up to 2.
     used_bytes: int
     used_lines: int
 
@@ -70,14 +72,16 @@ def regular_piece(text: bytes, tags: Sequence[str], *, is_last: bool) -> Piece |
     if "White" not in values:
         return None
     used = (len(text), len(breaks)) if is_last else (int(starts[kept]), int(tag_lines[kept]))
-    return Piece(values, tag_lines[firsts[:count]], *used)
+    last_tags, next_games = np.append(firsts[1:], len(starts)) - 1, np.append(starts[firsts[1:]], len(text))
+    moved = half_moves(text, stops[last_tags[:count]].tolist(), next_games[:count].tolist())
+    return Piece(values, tag_lines[firsts[:count]], moved, *used)
 
 
 def _by_name(text: bytes, words: Words, starts: Ints, tags: Sequence[str]) -> Iterator[tuple[str, Ints, int]]:
     """Each of the tags that occurs, its rows, and where its value begins. An empty name is a line that is no tag."""
     openings = words[starts]
     stems = openings.astype("<u4")  # The bracket and three letters.
-    for stem in dict.fromkeys(f"[{tag[:3]}".encode() for tag in tags):
+    for stem in dict.fromkeys(f'[{tag} "'[:4].encode() for tag in tags):
         rows = np.flatnonzero(stems == int.from_bytes(stem, "little"))
         while len(rows):
             if not (match := _TAG_OPENS.match(text, starts[rows[0]])):

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 from typing import BinaryIO
 
 from elokit.formats.chess import fields
-from elokit.formats.chess.sheet import SCORES, Cell, Row, Sheet, games_of
+from elokit.formats.chess.results import SCORES
+from elokit.formats.chess.sheet import MOST_ROUNDS, Cell, Row, Sheet
+from elokit.formats.chess.sheet_games import games_of
 from elokit.formats.chess.trf_dates import event_dates
+from elokit.formats.chess.trf_records import Record, instructions_in
 from elokit.model.errors import DataError, Problem, warn
 from elokit.model.games import Games
 from elokit.model.names import tidy
@@ -23,15 +25,16 @@ _GAPS = (3, 8, 13, 47, 52, 56, 68, 79, 84, 89, 90)  # The blank columns between 
 _CELL = re.compile(r"([ 0-9]{4}) ([wb\- ]) (.)  ", re.IGNORECASE)
 _POINTS = re.compile(r"-?[0-9]*[.,]?[0-9]+")
 _ROUND_ROBIN = re.compile(r"round.?robin|berger|all.?play.?all|rundenturnier|scheveningen|schiller", re.IGNORECASE)
-_FOR_PAIRING = ("XXA", "XXC", "XXP", "XXS", "XXZ", "152", "162", "192", "240", "250", "260")
-# The results that each letter of a scoring record prices.
-_PRICED = {"W": "1+WFU", "D": "=DH", "L": "0L", "A": "-Z", "Z": "-Z", "P": "U"}
-_PRICED |= {"PAB": "U", "FPB": "F", "HPB": "H", "ZPB": "Z", "FW": "+", "FL": "-"}
+_SWISS = re.compile(r"swiss|dutch|dubov|burstein|schweiz|suisse|suizo|svizzer", re.IGNORECASE)
+_CODE = re.compile(r"([0-9]{3}|[A-Z]{3})( |$)|###")
+# Points for a win, a draw, a loss and the pairing's bye, in the systems that a file may use without saying so.
+_SCORING_SYSTEMS = ((1, 0.5, 0, 0.5), (1, 0.5, 0, 0), (3, 1, 0, 3), (3, 1, 0, 1), (2, 1, 0, 2), (2, 1, 0, 1))
+# Our own comments, for what a US Chess rating needs and a TRF has no field for.
+US_CHESS_RATINGS, PROVISIONAL = "### The ratings are those of US Chess", "### Provisional: number"
 
 
 def read_trf(stream: BinaryIO, file: str, options: ReadOptions) -> Games:
-    records: dict[str, list[str]] = defaultdict(list)
-    rows, problems = [], []
+    records, rows, problems = [], [], []
     for number, line in enumerate(fields.sheet_lines(stream, file), start=1):
         line = line.rstrip().rstrip("\x1a")
         if line[:3] == "001" and not line[3:4].isdigit():
@@ -39,26 +42,40 @@ def read_trf(stream: BinaryIO, file: str, options: ReadOptions) -> Games:
                 rows.append(_player(line, number))
             except DataError as error:
                 problems.append(Problem(str(error), file, number))
-        elif line[3:4] in ("", " "):
-            records[line[:3]].append(line)
-    if len(records["012"]) > 1 and len({row.number for row in rows}) < len(rows):
+        elif _CODE.match(tidied := _tidied(line)):
+            records.append(Record(number, tidied))
+    if sum(record.code == "012" for record in records) > 1 and len({row.number for row in rows}) < len(rows):
         raise DataError(Problem("the file holds more than one tournament. Give one a file.", file))
-    sheet, notes = _sheet(records, rows, file, options.dates)
+    if not any(row.points for row in rows):
+        rows = [replace(row, points=None) for row in rows]
+    sheet = _with_instructions(_with_header(Sheet(rows=rows, records=records), file, options.dates), file)
+    notes = []
+    if (stated := fields.whole(sheet.record("062"))) and stated != len(rows):
+        notes.append(f"The header counts {stated} players, but the file holds {len(rows)}.")
+    if scored := _scored_by_totals(sheet):
+        sheet, points = scored, ", ".join(f"{scored.worth[result]:g}" for result in "1=0U")
+        notes.append(f"By the totals, a win, a draw, a loss and the pairing's bye score {points}.")
     return games_of(sheet, file, problems, notes, options)
 
 
-def _sheet(records: Mapping[str, list[str]], rows: list[Row], file: str, told: str | None) -> tuple[Sheet, list[str]]:
-    def text(code: str) -> str:
-        return tidy(records[code][0][4:].replace("\0", ""))[:200] if records[code] else ""
+def _tidied(line: str) -> str:
+    """Lines that are typed by hand may have a tab after the code, or an extension's code in small letters."""
+    line = line.replace("\0", "").replace("\t", " ")
+    return line[:3].upper() + line[3:] if line[:2].lower() in ("xx", "bb") else line
 
-    dates = event_dates(text("042"), text("052"), _round_texts(records["132"]), told)
+
+def _with_header(sheet: Sheet, file: str, told: str | None) -> Sheet:
+    def text(code: str) -> str:
+        return tidy(sheet.record(code))[:200]
+
+    round_dates = [record.text for record in sheet.records if record.code == "132"]
+    dates = event_dates(text("042"), text("052"), _round_texts(round_dates), told)
     if dates.doubt:
         warn(f"{file}: {dates.doubt}")
-    notes = []
-    if (stated := fields.whole(text("062"))) and stated != len(rows):
-        notes.append(f"The header counts {stated} players, but the file holds {len(rows)}.")
-    sheet = Sheet(
-        rows=rows if any(row.points for row in rows) else [replace(row, points=None) for row in rows],
+    kind = f"{text('092')} {text('192')}"
+    tiebreaks = text("212") or (text("202") and f"PTS,{text('202')}")
+    return replace(
+        sheet,
         labels={
             "event": text("012") or PurePath(file).stem,
             "section": PurePath(file).stem,
@@ -69,13 +86,45 @@ def _sheet(records: Mapping[str, list[str]], rows: list[Row], file: str, told: s
         start=dates.start,
         round_dates=dates.rounds if any(dates.rounds) or dates.start else [dates.end],
         planned_rounds=fields.whole(text("142") or text("XXR")),
-        round_robin=bool(_ROUND_ROBIN.search(f"{text('092')} {text('192')}")),
+        round_robin=bool(_ROUND_ROBIN.search(kind)),
+        is_swiss=bool(_SWISS.search(kind)),
+        is_us_chess=any(record.text == US_CHESS_RATINGS for record in sheet.records),
         host=text("032").upper() or None,
-        worth=_worth([*records["162"], *records["XXS"]]),
-        teams=_teams(records),
-        pairing_records=[line for code in _FOR_PAIRING for line in records[code]],
+        teams=_teams(sheet.records),
+        tiebreaks=tiebreaks.replace(",", " ").split(),
     )
-    return sheet, notes
+
+
+def _with_instructions(sheet: Sheet, file: str) -> Sheet:
+    """With the scoring system, and with the byes that stand only in record 240 put into their cells."""
+    given = instructions_in(sheet.records, {row.number for row in sheet.rows}, file, for_teams=bool(sheet.teams))
+    comments = (re.match(PROVISIONAL + r" ([0-9]{1,4}) on ([0-9]{1,2}) ", text) for _, text in sheet.records)
+    provisional = {int(found[1]): int(found[2]) for found in comments if found}
+    rows = [replace(row, games=provisional.get(row.number)) for row in sheet.rows]
+    positions = {row.number: position for position, row in enumerate(rows)}
+    for (number, round_), kind in given.byes.items():
+        row = rows[positions[number]]
+        cell = row.cell(round_ - 1)
+        if not 1 <= round_ <= MOST_ROUNDS or cell.opponent or (cell.result and SCORES[cell.result] != SCORES[kind]):
+            message = f"record 240 gives number {number} the bye {kind} in round {round_}, but this line does not."
+            given.faults.append(Problem(f"{message} Correct one of them.", file, row.line))
+        elif not cell.result:
+            cells = [row.cell(each) for each in range(max(round_, len(row.cells)))]
+            cells[round_ - 1] = Cell(result=kind)
+            rows[positions[number]] = replace(row, cells=cells)
+    return replace(sheet, rows=rows, instructions=given, worth=SCORES | given.prices)
+
+
+def _scored_by_totals(sheet: Sheet) -> Sheet | None:
+    """Under the scoring system that gives every printed total, if the file names none and the usual one does not."""
+    if sheet.instructions.prices or not any(map(sheet.unexplained_points, sheet.rows)):
+        return None
+    for win, draw, loss, bye in _SCORING_SYSTEMS:
+        worth = {result: {1: win, 0.5: draw, 0: loss}[score] for result, score in SCORES.items()} | {"U": bye}
+        scored = replace(sheet, worth=worth)
+        if not any(map(scored.unexplained_points, scored.rows)):
+            return scored
+    return None
 
 
 def _player(line: str, number: int) -> Row:
@@ -110,9 +159,10 @@ def _by_columns(line: str, number: int) -> Row:
         ],
         rating=fields.whole(rating),
         title=fields.title_of(line[10:13]),
-        federation=line[53:56].strip().upper() or None,
+        federation=fields.federation_of(line[53:56]),
         sex=fields.sex_of(line[9]),
         birth_year=fields.birth_year_of(line[69:79]),
+        born=_birth_date(line[69:79]),
         fide_id=fields.fide_id_of(line[57:68]),
         points=float(points.replace(",", ".")) if _POINTS.fullmatch(points) else None,
         rank=fields.whole(line[85:89]),
@@ -146,17 +196,16 @@ def _in_minutes(text: str) -> str:
     return text if re.search(r"[^0-9\s:/+]", text) else ""
 
 
-def _worth(lines: Sequence[str]) -> dict[str, float]:
-    prices = [pair for line in lines for pair in re.findall(r"([A-Z]+)[ =]+([0-9]+\.?[0-9]*)", line[4:])]
-    worth = dict(SCORES)
-    for letters, points in sorted(prices, key=lambda price: price[0] not in "WDL"):  # Particular ones last.
-        worth |= dict.fromkeys(_PRICED.get(letters, ""), float(points[:8]))
-    return worth
+def _birth_date(text: str) -> str | None:
+    found = re.fullmatch(r"([0-9]{4})[./-]([0-9]{2})[./-]([0-9]{2})", text)
+    return "/".join(found.groups()) if found else None
 
 
-def _teams(records: Mapping[str, list[str]]) -> dict[str, list[int]]:
-    code, name, members = ("310", slice(8, 40), 73) if records["310"] else ("013", slice(4, 36), 36)
+def _teams(records: Sequence[Record]) -> dict[str, list[int]]:
+    has_new_form = any(record.code == "310" for record in records)
+    code, name, members = ("310", slice(8, 40), 73) if has_new_form else ("013", slice(4, 36), 36)
     return {
         tidy(line[name]): [number for text in line[members:].split() if (number := fields.whole(text))]
-        for line in records[code]
+        for _, line in records
+        if line[:3] == code and line[3:].strip()
     }
