@@ -75,6 +75,11 @@ def test_not_a_date(cell):
         dates_in("2026-01-01", cell)
 
 
+def test_the_order_of_the_rows_may_settle_day_and_month():
+    assert dates_in("3/1/26", "3/2/26", "3/5/26", "3/9/26")[1] == "2026-03-02"
+    assert dates_in("5/1/26", "12/1/26", "2/2/26", "9/2/26")[1] == "2026-01-12"
+
+
 def test_the_column_settles_day_and_month():
     assert dates_in("1/2/2026", "13/2/2026")[0] == dates_in("1/2/2026", dates="dmy")[0] == "2026-02-01"
     assert dates_in("1/2/2026", "2/13/2026")[0] == dates_in("1/2/2026", dates="mdy")[0] == "2026-01-02"

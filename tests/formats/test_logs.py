@@ -55,3 +55,9 @@ def test_one_value_a_line():
     with pytest.raises(DataError, match="one value a line, and needs a row for each game") as refusal:
         games_in("2\nAnn\nBob\n2\nCy\nAnn\n")
     assert "column" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("last", ["Stoke on Trent beat Bob", "Cy beat Ann"])
+def test_a_name_is_not_cut_where_a_place_could_follow(last):
+    games = games_in(f"Ann beat Stoke on Trent\nAnn beat Bob at darts\nBob beat Ann in London\n{last}")
+    assert set(games.names) - {"Cy"} == {"Ann", "Bob", "Stoke on Trent"}

@@ -105,6 +105,8 @@ class _Trials:
         named: list[Options] = []
         for message in dict.fromkeys(problem.message for problem in error.problems[:5]):
             reworded(message, lambda options: str(named.append(options)))  # type: ignore[func-returns-value]
+        if " is not a date" in error.problems[0].message:
+            named.append({"column": {"date": "none"}})
         rows = max(map(len, self.tables.values()), default=0)
         are_few = isinstance(error, RowsError) and len(error.problems) <= max(rows / 5, 1 if so_far else 3)
         current, steps = self.options.updated(so_far), []

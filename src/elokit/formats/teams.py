@@ -8,7 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from elokit.formats.tables.table import TEAM_JOINER, quoted
+from elokit.formats.tables import TEAM_JOINER
+from elokit.formats.tables.table import quoted
 from elokit.formats.unplayed import Fixtures
 from elokit.model.arrays import Labels, offsets, spans
 from elokit.model.games import Games

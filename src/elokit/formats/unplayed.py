@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from elokit.formats.vocabulary import words
+from elokit.formats.vocabulary import is_word, words
 from elokit.model.arrays import Flags
 from elokit.model.bye import Bye
 from elokit.model.fixture import Fixture
@@ -41,7 +41,14 @@ def is_bye(name: str) -> bool:
 def with_unplayed(games: Games, rows: Games, has_result: Flags) -> Games:
     """`games`, with the byes and fixtures among `rows`, which are the rows of two sides that were left out of them."""
     is_empty = _sides_of(rows, lambda name: not name or is_bye(name))
-    is_unknown = _sides_of(rows, lambda name: name == "?" or (bool(name) and name_fault(tidy(name)) is not None))
+    is_unknown = _sides_of(
+        rows,
+        lambda name: (
+            (bool(name) and is_word("blank", name))
+            or name == "?"
+            or (bool(name) and name_fault(tidy(name)) is not None)
+        ),
+    )
     is_known = ~is_unknown.any(axis=1)
     byes = [
         _bye(rows, 2 * row + int(is_empty[row, 0]), has_result=bool(has_result[row]))

@@ -201,6 +201,12 @@ def settled(
     for_day, for_month = month_first.count(None), day_first.count(None)
     if for_day != for_month:
         return day_first if for_day > for_month else month_first
+    if (order := _likelier_order(day_first, month_first)) is not None:
+        first, flipped = ("day", "mdy") if order == "dmy" else ("month", "dmy")
+        table.note(
+            f"took the {first} to come first, as the dates then run in order. If not, give {option(dates=flipped)}."
+        )
+        return day_first if order == "dmy" else month_first
     for code, (one, other) in enumerate(zip(day_first, month_first, strict=True)):
         if one != other and not (one is not None and math.isnan(one)):
             fault = (
@@ -211,6 +217,23 @@ def settled(
             remedy = f"Give {option(dates='dmy')} (day first) or {option(dates='mdy')} (month first)."
             raise table.error(f"{fault} {quoted(texts[code])}. {remedy}", row_of(code))
     return day_first
+
+
+def _likelier_order(day_first: list[float | None], month_first: list[float | None]) -> str | None:
+    """Of four or more days: the only way in which they run in order, or that in which they lie far closer."""
+    if (
+        None in day_first
+        or None in month_first
+        or np.array_equal(np.array(day_first), np.array(month_first), equal_nan=True)
+    ):
+        return None
+    spans = {}
+    for order, seconds in (("dmy", day_first), ("mdy", month_first)):
+        steps = np.diff([second // DAY for second in seconds if second is not None and not math.isnan(second)])
+        if np.count_nonzero(steps) > 2 and ((steps >= 0).all() or (steps <= 0).all()):
+            spans[order] = abs(steps.sum())
+    is_clear = len(spans) == 1 or (len(spans) == 2 and max(spans.values()) > 10 * min(spans.values()))
+    return min(spans, key=spans.__getitem__) if is_clear else None
 
 
 def _in_bulk(cells: pl.Series) -> Floats | None:

@@ -8,7 +8,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from elokit.formats.cells.numbers import is_blank
-from elokit.formats.tables.table import TEAM_JOINER, TextTable, quoted, recoded
+from elokit.formats.tables import TEAM_JOINER
+from elokit.formats.tables.table import TextTable, quoted, recoded
 from elokit.formats.vocabulary import is_word, tokens, words
 from elokit.model.arrays import Flags, Labels
 from elokit.model.names import FOLDED, Naming, are_plain, tidy

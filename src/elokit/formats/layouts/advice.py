@@ -5,7 +5,7 @@ from __future__ import annotations
 from elokit.formats.layouts.partners import opponents_in
 from elokit.formats.layouts.sheet import Sheet, give
 from elokit.formats.layouts.sides import named_sides
-from elokit.formats.tables.table import TEAM_JOINER
+from elokit.formats.tables import TEAM_JOINER
 from elokit.model.errors import DataError, listing
 from elokit.model.remedies import option
 

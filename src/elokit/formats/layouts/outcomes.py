@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from elokit.formats.cells.numbers import is_blank, number
 from elokit.formats.layouts.sheet import Sheet, give
 from elokit.formats.layouts.sides import Group, Teams
-from elokit.formats.tables.table import TEAM_JOINER, by_row, quoted
+from elokit.formats.tables import TEAM_JOINER
+from elokit.formats.tables.table import by_row, quoted
 from elokit.formats.vocabulary import header_key, is_word, marker_words, sided, words
 from elokit.model.arrays import Flags, Ints, Labels
 from elokit.model.errors import did_you_mean

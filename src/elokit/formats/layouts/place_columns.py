@@ -9,7 +9,8 @@ import numpy as np
 from elokit.formats.cells.numbers import is_blank
 from elokit.formats.layouts.seats import Seats, assembled, stacked
 from elokit.formats.layouts.sheet import Sheet
-from elokit.formats.tables.table import TEAM_JOINER, quoted
+from elokit.formats.tables import TEAM_JOINER
+from elokit.formats.tables.table import quoted
 from elokit.formats.vocabulary import is_word, tokens, words
 from elokit.model.arrays import Labels, offsets, owners, spans
 from elokit.model.games import Games

@@ -12,7 +12,7 @@ from elokit.formats.cells.kinds import DATE, NUMBER, WORD, kind_of_column
 from elokit.formats.cells.numbers import is_blank, place
 from elokit.formats.cells.words import flag
 from elokit.formats.layouts.sheet import Sheet
-from elokit.formats.tables.table import TEAM_JOINER
+from elokit.formats.tables import TEAM_JOINER
 from elokit.formats.vocabulary import is_word, results_vocabulary, tokens
 
 VERDICT = "verdict"  # W and L, or yes and no.

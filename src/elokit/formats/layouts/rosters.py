@@ -11,7 +11,7 @@ from elokit.formats.cells.kinds import CLOCK, DATE, kind_of_column
 from elokit.formats.cells.numbers import is_blank, place
 from elokit.formats.layouts.seats import Seats, assembled
 from elokit.formats.layouts.sheet import Sheet
-from elokit.formats.tables.table import TEAM_JOINER
+from elokit.formats.tables import TEAM_JOINER
 from elokit.formats.vocabulary import is_word, tokens
 from elokit.model.arrays import Labels
 from elokit.model.games import Games

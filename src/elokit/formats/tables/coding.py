@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from elokit.formats.tables.table import TEAM_JOINER, Column, recoded
+from elokit.formats.tables import TEAM_JOINER
 from elokit.model.arrays import Ints, Labels
 
 Hashes = NDArray[np.uint64]
@@ -78,9 +78,9 @@ class Coder:
             return Labels.of([])
         known = pl.concat(self._values)
         cells = Labels(np.concatenate(self._codes), as_text(known).to_list())
-        return recoded(cells, cells.values) if known.has_nulls() else cells  # Null and "" are both blank.
+        return Labels.joined([cells]) if known.has_nulls() else cells  # Null and "" are both blank.
 
-    def column(self) -> Column:
+    def column(self) -> Labels | pl.Series:
         if not self._uncoded:
             return self.labels()
         coded = [pl.concat(self._values).gather(np.concatenate(self._codes))] if self._codes else []

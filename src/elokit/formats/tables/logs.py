@@ -31,7 +31,7 @@ _VERBS = {
 }
 _THEN = rf"(?:[ ,:|(–-]+(?P<score>{_SCORES})\)?(?: ?\|.*)?)?\.?"
 _DECIDED = r"(?P<more> \([^()]*(?:\d-\d|a\.?e\.?t)[^()]*\))?"  # By extra time or penalties.
-_WHERE = r"(?: (?-i:at|in|on)\b[^\d]*)?"
+_WHERE = r"(?P<where> (?-i:at|in|on)\b[^\d]*)?"
 _SENTENCES = [  # With what each says of the first side.
     *((said, rf"(?P<a>{_NAME}) (?:{_VERBS[said]}) (?P<b>{_NAME}){_THEN}{_WHERE}") for said in "WLD"),
     (
@@ -52,7 +52,9 @@ class _Line(NamedTuple):
     number: int
     text: str
     date: str  # Its own, or that of the latest heading.
-    duel: list[str]  # The two sides and the result, if the line tells a game of two.
+    duel: list[
+        str
+    ]  # The two sides, the result and any words that end the second name or follow it, if the line tells a game of two.
     entries: list[re.Match[str]]  # The players that it lists with a place or a score.
 
 
@@ -72,7 +74,7 @@ def is_log(first: list[str], request: Request) -> bool:
 def read_log(name: str, texts: Iterable[str]) -> TextTable:
     """A line that is no result is skipped with a note, unless it names a player: then it is a fault."""
     lines = list(_lines(texts))
-    rows: list[Row] = [(line.number, [line.date, *line.duel]) for line in lines if line.duel]
+    rows = _duels([line for line in lines if line.duel])
     header = ["date", "a", "b", "result"]
     if 2 * len(rows) < sum(bool(line.entries) for line in lines) or not rows:
         header, rows = ["date", "player", "game", "place", "score"], _seats(list(_blocks(lines)))
@@ -90,6 +92,17 @@ def read_log(name: str, texts: Iterable[str]) -> TextTable:
     if others:
         table.note(f"skipped {len(others):,} of the lines as headings, such as {quoted(others[0].text)}.")
     return table
+
+
+def _duels(lines: list[_Line]) -> list[Row]:
+    """`Bob at darts` is Bob. `Stoke on Trent` is a name if it stands whole elsewhere, or `Stoke` never does."""
+    sure = {line.duel[0] for line in lines} | {line.duel[1] for line in lines if not line.duel[3]}
+    rows = []
+    for line in lines:
+        first, second, result, ending = line.duel
+        is_name = second + ending in sure or (second not in sure and ending.rpartition(" ")[2].istitle())
+        rows.append((line.number, [line.date, first, second + ending * is_name, result]))
+    return rows
 
 
 def _lines(texts: Iterable[str]) -> Iterator[_Line]:
@@ -117,11 +130,8 @@ def _duel(text: str) -> list[str]:
             parts = found.groupdict()
             score = f"{parts['one']}-{parts['other']}" if "one" in parts else parts["score"] or ""
             if not re.search(rf"[<>]| {_SCORE}\b", f"{found['a']} {found['b']}"):
-                return [
-                    found["a"],
-                    found["b"],
-                    "" if "?" in score else f"{said} {score}{parts.get('more') or ''}".strip(),
-                ]
+                result = "" if "?" in score else f"{said} {score}{parts.get('more') or ''}".strip()
+                return [found["a"], found["b"], result, "" if score else parts.get("where") or ""]
     return []
 
 

@@ -23,8 +23,7 @@ _SET_ASIDE = re.compile("delet|remov|undo|pending|reject|cancel|void|trash|backu
 _FACTS = ("date", "stage", "season", "event", "kind", "pool", "venue")
 _RECORDS_TRIED, _LISTS_TRIED = 200, 12
 _WRAPPERS = ("teams", "sides", "data", "fields", "result", "outcome")
-_DECIDERS = ("ft", "et", "p")
-_PERIODS = (*_DECIDERS, "ht", "fulltime", "halftime")
+_PERIODS = ("ft", "et", "p", "ht", "fulltime", "halftime")
 
 
 def games_among(document: Any, fits: Callable[[list[Object]], bool], notes: list[str]) -> list[Found]:
@@ -173,7 +172,7 @@ def _are_figures(values: Any) -> bool:
 
 def _flattened(record: Object, prefix: str = "") -> Object:
     flat: Object = {}
-    for key, value in _after_extra_time(record).items():
+    for key, value in record.items():
         if isinstance(value, dict):
             is_wrapper = key in _WRAPPERS and not (_are_figures([*value.values()]) or value.keys() & record.keys())
             flat |= _flattened(value, prefix if key == "details" or is_wrapper else f"{prefix}{key}.")
@@ -181,21 +180,6 @@ def _flattened(record: Object, prefix: str = "") -> Object:
             is_sets = key in ("sets", "games", "scores", "score") and isinstance(value, list)
             flat[prefix + ("players" if key == "members" else key)] = (is_sets and _as_sets(value)) or value
     return flat
-
-
-def _after_extra_time(score: Object) -> Object:
-    """`{"ft": [1, 1], "et": [2, 2], "p": [4, 3]}` as one result. Extra time counts from kick-off, if it can."""
-    if "ft" not in score:
-        return score
-    full, extra, kicks = (
-        pair if _are_figures(pair := score.get(k, "")) and len(pair) == 2 else None for k in _DECIDERS
-    )
-    if not full or not (extra or kicks):
-        return score
-    if extra:
-        full = extra if extra[0] >= full[0] and extra[1] >= full[1] else [full[0] + extra[0], full[1] + extra[1]]
-    result = f"{full[0]}-{full[1]} ({kicks[0]}-{kicks[1]} pens)" if kicks else full
-    return {key: value for key, value in score.items() if key not in _DECIDERS} | {"ft": result}
 
 
 def resolve_positions(rows: list[Object]) -> None:

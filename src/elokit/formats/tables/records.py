@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from elokit.formats.tables import nesting
+from elokit.formats.tables import TEAM_JOINER, nesting
 from elokit.formats.tables.delimited import text_lines
 from elokit.formats.tables.files import File
 from elokit.formats.tables.grid import Request, Row, cleaned, gathered, table_of
-from elokit.formats.tables.table import SAMPLE_ROWS, TEAM_JOINER, TextTable
+from elokit.formats.tables.table import SAMPLE_ROWS, TextTable
 from elokit.model import limits
 from elokit.model.errors import ByRecord, DataError
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from elokit.formats.tables import TEAM_JOINER
 from elokit.model.arrays import Flags, Ints, Labels
 from elokit.model.errors import DataError, Problem, counted
 from elokit.model.validation import report_or_skip
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 Column: TypeAlias = "Labels | pl.Series"
 
 SAMPLE_ROWS = 2_000
-TEAM_JOINER = "\x1f"  # Joins the items of a cell that was a list.
 _PIECE = 2**16
 _PROBLEMS_KEPT = 10_000
 

@@ -101,16 +101,17 @@ def _named(file: File, names: list[str], wanted: str) -> str:
 
 def _with_results(file: File, sheets: dict[str, Grid], parts: dict[str, bytes], request: Request) -> str:
     """The sheet that looks like results. Of several, one that was typed, is no league table, and is far the longest."""
-    fitting = {}
+    fitting, is_plain = {}, {}
     for name, grid in sheets.items():
         try:
             sample = table_of(file.name, islice(_rows(grid), 5 * HEADER_WITHIN), request)
-            if len(sample) and request.fits(sample):
-                fitting[name] = set(filter(None, sample.header))
+            if len(sample) and (fit := request.fits(sample)):
+                fitting[name], is_plain[name] = set(filter(None, sample.header)), fit > 1
         except DataError:
             continue
     names = [name for name in fitting if not _is_derived(sheets[name], parts.get(name, b""))] or list(fitting)
     names = [name for name in names if not PEOPLE.match(fold(name))] or names
+    names = [name for name in names if is_plain[name]] or names
     if longest := max(names, key=lambda name: len(sheets[name]), default=None):
         alike = [name for name in names if 2 * len(fitting[name] & fitting[longest]) > len(fitting[name])]
         names = [name for name in names if name in alike or 3 * len(sheets[name]) > len(sheets[longest])]
