@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from elokit.engine.absentees import with_absentees_reverted
 from elokit.engine.pool import Pool, PoolState
 from elokit.engine.replay import Cursor
 from elokit.engine.standings import known_values, row_columns, standings
@@ -40,7 +41,7 @@ def table_of(pool: Pool, hidden: Collection[str]) -> Columns:
     """The pool's standings, or its season's. A final table keeps those who have retired since."""
     if pool.span and pool.span.closing:
         hidden = pool.span.closing.retired
-    state = pool.state
+    state = with_absentees_reverted(pool.rules, pool.state, pool.rated)
     if hidden:
         gone = set(state.naming.keys(list(hidden)))
         state = _part(state, np.array([key not in gone for key in state.codes], bool))

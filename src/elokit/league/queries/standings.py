@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
 
 from elokit.engine import queries
+from elokit.engine.absentees import reverts, with_absentees_reverted
 from elokit.engine.pool import PoolState
 from elokit.engine.seasons import retired_row
 from elokit.engine.standings import row_columns, standings
-from elokit.league.store import derived, people, seasons
-from elokit.league.store.schema import players, ratings
+from elokit.league.store import codec, derived, people, seasons
+from elokit.league.store.schema import games, players, ratings, results
 from elokit.league.store.statements import Prepared
 from elokit.league.store.transaction import Transaction
 from elokit.model.game import Team
+from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.table import Columns, as_rows
 from elokit.systems.base import RatingRules
@@ -33,6 +36,13 @@ _BEST = Prepared(
 _own = sa.select(ratings.c.merit).where(_in_pool, ratings.c.player == sa.bindparam("who")).correlate(None)
 _BETTER = Prepared(
     sa.select(ratings.c.state).where(_in_pool, seasons.IS_SHOWN, ratings.c.merit > _own.scalar_subquery())
+)
+_LAST_RATED = Prepared(
+    sa.select(*(games.c[name] for name in codec.Stored._fields))
+    .join_from(results, games, games.c.number == results.c.game)
+    .where(results.c.pool == sa.bindparam("key"), results.c.seat_rows.is_not(None))
+    .order_by(results.c.at.desc(), results.c.game.desc())
+    .limit(sa.bindparam("most"))
 )
 
 
@@ -56,6 +66,8 @@ class StoredPools:
     def leaders(self, pool: str, count: int) -> Columns:
         """Fetches more and more of the best players, until ties and the inactive cannot change the first `count`."""
         rules = self.rules_of(pool)
+        if (last := self._last_game_of_a_season(pool)) is not None:
+            return self._with_absentees(pool, last)
         most = 1 + (self.size(pool) if rules.needs_whole_pool else count)
         while True:
             rows = self.tx.rows(_BEST, key=fold(pool), most=most)
@@ -68,6 +80,18 @@ class StoredPools:
                 return standings(rules, PoolState([name for name, _, _ in rows], table, rules.new_pool()), self.now)
             most *= 4
 
+    def _last_game_of_a_season(self, pool: str) -> Games | None:
+        """The pool's last rated game, if it names a season and ratings revert. Stored merits then do not rank."""
+        rows = self.tx.rows(_LAST_RATED, key=fold(pool), most=1) if reverts(self.rules_of(pool)) else ()
+        last = codec.decoded(self.tx, [codec.Stored(*row) for row in rows]) if rows else None
+        return last if last and last.label("season", 0) else None
+
+    def _with_absentees(self, pool: str, last: Games) -> Columns:
+        rules = self.rules_of(pool)
+        state = with_absentees_reverted(rules, self.state_of(pool, None), last)
+        shown = [name for name, _, _ in self.tx.rows(_BEST, key=fold(pool), most=len(state.names))]
+        return standings(rules, replace(state, names=shown, rows=state.rows[list(map(state.code, shown))]), self.now)
+
     def standings_rows(self, player: str, pools: Sequence[str]) -> dict[str, dict[str, Any]]:
         id = people.id_of(self.tx, player)
         states = {pool: derived.stored_rows(self.tx, fold(pool), [id]) for pool in pools}
@@ -77,7 +101,7 @@ class StoredPools:
         rules, name = self.rules_of(pool), self.tx.player_names[id]
         if seasons.is_hidden(self.tx, id):
             return retired_row(rules, name, derived.unpacked([state], 1).ravel(), self.now)
-        if rules.needs_whole_pool:
+        if rules.needs_whole_pool or self._last_game_of_a_season(pool):
             return next(row for row in as_rows(self.leaders(pool, self.size(pool))) if row["player"] == name)
         better = [other for (other,) in self.tx.rows(_BETTER, key=fold(pool), who=id)]
         table = derived.unpacked([state, *better], len(rules.field_names()))
