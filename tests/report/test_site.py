@@ -195,9 +195,12 @@ def test_upsets_and_gains_are_the_textbook_figures():
 
 def test_a_period_shows_its_change_once():
     games = [Game.win("Ann", other, date="2026-03-02") for other in ("Bob", "Cy")]
-    results = results_of(games, rules="glicko")
-    changes = [results.appearance(seat).change for seat in results.seats_of(0)]
-    assert changes == pytest.approx([np.nan, elokit.rate(games, "glicko")["Ann"].rating - 1500], nan_ok=True)
+    (pool,) = rated_pools(elokit.rate(games, "glicko")).shown
+    results = rating_site._results(pool, datetime.UTC)
+    first, last = (results.appearance(seat) for seat in results.seats_of(0))
+    assert np.isnan([first.change, last.change]).all()
+    change = elokit.rate(games, "glicko")["Ann"].rating - 1500
+    assert (first.period, last.period) == ("", f"+{change:.1f} over the period's 2 games")
 
 
 def test_a_banned_player_is_not_named_in_the_settings(tmp_path):

@@ -79,10 +79,13 @@ def amend(
     preview: Preview = False,
 ) -> None:
     """Correct a game, or bring back a voided one. Whatever is not given stays as it was."""
+    from elokit.league.calls import game_version
     from elokit.league.writes.results import refuse_emptying
 
     with opened(address) as league:
-        was, entries = league.game(id, void=True), league.summary().entries
+        stored, entries = game_version(league, id), league.summary().entries
+        # Between names since merged, a void game is a game again only with other sides.
+        was = stored.game if sides else league.game(id, void=True)
         refuse_emptying(was, pool=facts.pool, date=facts.date)
         game = facts.game(league, sides or (), was)
         receipt = league.amend(id, game, preview=preview, by=user())

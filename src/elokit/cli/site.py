@@ -24,16 +24,15 @@ def command(
         str, typer.Option("--output", "-o", metavar="DIR", help="A new folder, or that of an earlier site.")
     ],
     title: Annotated[
-        str | None, typer.Option("--title", metavar="TEXT", help="The site's name. Default: the file's.")
+        str | None, typer.Option("--title", metavar="TEXT", help="The site's name. Default: the league's or file's.")
     ] = None,
 ) -> None:
     """A website: standings, a page a player, forecasts and the rules."""
     from elokit.api.board import board_for_call
     from elokit.api.board_choice import is_board
     from elokit.api.forecast import forecasts_for_a_site
-    from elokit.api.site import default_title, site
+    from elokit.api.site import site_for_call
 
-    title = title or default_title(sources)
     if is_board(sources, given.rules):
         if ahead != Ahead():
             raise UsageError("a forecast needs ratings. Give the league table as --board, and not as --rules.")
@@ -43,13 +42,13 @@ def command(
         counted = board_for_call(sources, given.rules, as_of=given.as_of, settings=settings, reading=reading)
         for note in counted.notes:
             say(f"Note: {note}")
-        front_page = site(counted, output, title=title)
+        front_page = site_for_call(counted, output, title=title, origin=sources)
     else:
         ratings, forecasts = given.ratings(sources), None
         if ahead != Ahead():
             forecasts = forecasts_for_a_site(ratings, given.reading.given(), **vars(ahead))
             for note in dict.fromkeys(note for forecast in forecasts for note in forecast.notes):
                 say(f"Note: {note}")
-        front_page = site(ratings, output, title=title, forecasts=forecasts)
+        front_page = site_for_call(ratings, output, title=title, as_of=given.as_of, forecasts=forecasts, origin=sources)
     clear_progress()
     print(printable(f"Open {front_page} in a browser."))

@@ -78,7 +78,9 @@ def predict(rules: RatingRules, state: PoolState, game: Games, expected: Floats 
     else:
         columns |= _chances(expected, state)
     if start.replay is not None:
-        columns |= _stakes(start.replay, columns["expected"], with_draw="draw" in columns)
+        stakes = _stakes(start.replay, columns["expected"], with_draw="draw" in columns)
+        is_unrated = (unrated := rules.unrated_games(game)) is not None and unrated[0]
+        columns |= dict.fromkeys(stakes, np.zeros(len(sides))) if is_unrated else stakes
     if (quality := rules.match_quality([rows[team] for team in members])) is not None:
         columns["quality"] = np.full(len(sides), quality)
     known = {name: known_values(values) for name, values in columns.items()}

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from elokit.engine import queries
 from elokit.engine.explanation import Explanation
@@ -16,7 +19,8 @@ from elokit.league.receipt import Rows
 from elokit.league.store import codec, people, seasons
 from elokit.league.store.transaction import Transaction
 from elokit.league.writes import activities, hiding, players
-from elokit.model.game import Game
+from elokit.model.game import Game, Side
+from elokit.model.games import Games
 from elokit.report.results import Results
 from elokit.systems.rules import Rules
 
@@ -29,9 +33,10 @@ class PlayerProfile(NamedTuple):
 
 
 class GameVersion(NamedTuple):
-    game: Game
+    game: Game  # Its players are stand-ins if `sides` make no game: a void one, between names since merged.
+    sides: list[Side]
     is_void: bool
-    version: str  # Changes whenever either of the others does.
+    version: str  # Changes whenever any of the others does.
 
 
 class ExplainedGame(NamedTuple):
@@ -92,7 +97,11 @@ def game_version(league: Handle, id: str) -> GameVersion:
     with reading(league) as tx:
         row = codec.row_of(tx, id)
         version = codec.fingerprint([row.time, row.body, bool(row.void)])
-        return GameVersion(codec.decoded(tx, [row])[0], row.void, version)
+        games = codec.decoded(tx, [row])
+    sides = list(map(games.as_side, games.sides(0)))
+    if len(games.names) < (seats := len(games.player)):
+        games = replace(games, names=[f"Player {seat + 1}" for seat in range(seats)], player=np.arange(seats))
+    return GameVersion(games[0], sides, row.void, version)
 
 
 def explained_game(league: Handle, id: str, pool: str | None, *, most: int, also: str) -> ExplainedGame:
@@ -101,15 +110,34 @@ def explained_game(league: Handle, id: str, pool: str | None, *, most: int, also
         row, key = codec.row_of(tx, id), tx.naming.key
         results = history.results_of(tx, [row], pool)
         names = [] if row.void else [seat.player for side in results.game(0).sides for seat in side.seats]
-        wanted = [name for at, name in enumerate(names) if at < most or key(name) == key(also)]
+        wanted = [name for at, name in enumerate(names) if at < most or (also and key(name) == key(also))]
         return ExplainedGame(results, row.void, {name: history.explain(tx, name, row.id, pool) for name in wanted})
 
 
 def latest_results(league: Handle, pool: str | None, limit: int, offset: int = 0, player: str | None = None) -> Results:
-    """The latest games, in the order of play. A pool that has none yet stands for all."""
+    """The latest games, in the order of play."""
     with reading(league) as tx:
-        pool = pool if pool is None or pool in StoredPools(tx).pool_names else None
+        if pool is not None and pool not in StoredPools(tx).pool_names:
+            return history.results_of(tx, [], None)
         return history.results_of(tx, history.latest_rows(tx, player, pool, limit, offset)[::-1], pool)
+
+
+def games_in_pool(league: Handle, pool: str) -> Games:
+    with reading(league) as tx:
+        has_games = pool in StoredPools(tx).pool_names
+        return codec.decoded(tx, history.latest_rows(tx, None, pool, None, 0)[::-1] if has_games else [])
+
+
+def pools_of_game(league: Handle, id: str) -> list[str]:
+    with reading(league) as tx:
+        return history.pools_of(tx, codec.row_of(tx, id))
+
+
+def name_today(league: Handle, name: str) -> str:
+    """What the player who has or once had this name is called now."""
+    with reading(league) as tx:
+        renamed = None if people.find(tx, [name]) else people.renamed_to(tx, name)
+        return renamed or tx.player_names[people.id_of(tx, name)]
 
 
 def ratings_to_match(league: Handle, pool: str | None) -> Ratings:

@@ -69,12 +69,18 @@ def warn(message: str) -> None:
     warnings.warn(message, ElokitWarning, stacklevel=3)
 
 
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A sentence to append to an error, or nothing if no choice is close."""
+def near(word: str, choices: Iterable[str]) -> list[str]:
+    """The few choices that `word` may be a slip for."""
     by_lower = {choice.lower(): choice for choice in islice(choices, 50_000)}
     close = get_close_matches(word.lower(), by_lower, n=3, cutoff=0.65)
     close = close or [choice for choice in by_lower if word and word.lower() in choice][:3]
-    return f" Did you mean {' or '.join(repr(by_lower[c]) for c in close)}?" if close else ""
+    return [by_lower[choice] for choice in close]
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence to append to an error, or nothing if no choice is close."""
+    close = near(word, choices)
+    return f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
 
 
 def listing(items: Iterable[str], most: int = 5) -> str:

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from elokit.model import progress
-from elokit.model.errors import counted
+from elokit.model.errors import DataError, counted
 from elokit.model.names import Naming
 from elokit.model.table import Columns, as_columns, as_rows, row_count
 from elokit.report.addresses import file_stem
 from elokit.report.cells import cell_text
 from elokit.report.folder import Draft
-from elokit.report.grid import Cell, Grid, day_text, heading_of, plain_grid
+from elokit.report.glossary import glossary
+from elokit.report.grid import Cell, Grid, day_text, heading_of, plain_grid, tucked
+from elokit.report.html import Link
 from elokit.report.profile import Fact
 from elokit.report.section import Section, pages_of
 
@@ -25,30 +27,46 @@ _FORMATS = {"gain": "+g"}
 _MOST_IMPROVED = 5
 
 
-def add_board_pages(draft: Draft, board: Board, title: str) -> None:
-    """The board's own window is the front page; if it has dates, the other windows are a tab away."""
-    windows = WINDOW_NAMES if board.last_day else [board.window]
-    folders = {window: "" if window == board.window else f"{window}/" for window in windows}
+def add_board_pages(
+    draft: Draft, board: Board, title: str, base: str = "", menu: Sequence[tuple[str, str]] = ()
+) -> None:
+    """The board's own window is the front page; if it has dates, the other windows are a tab away.
+
+    A board that is one part of a league's site stands in the folder `base`, and has that site's `menu`.
+    """
+    windows = WINDOW_NAMES if has_windows(board) else [board.window]
+    folders = {window: base if window == board.window else f"{base}{window}/" for window in windows}
     tabs = [(WINDOW_NAMES[window], folder) for window, folder in folders.items()] if len(folders) > 1 else []
     naming = Naming(board.rules.read.exact_names)
-    root = Section(draft=draft, title=title, folder="", players=(), tabs=tabs, naming=naming)
+    root = Section(draft=draft, title=title, folder=base, players=(), tabs=tabs, naming=naming, base=base, others=menu)
+    heading = next((text for text, file in menu if file == f"{base}index.html"), "Standings")
     for window, folder in folders.items():
-        _add_window(replace(root, folder=folder), board.over(window) if folder else board)
+        _add_window(replace(root, folder=folder), board if folder == base else board.over(window), heading)
     root.add("rules.html", "rules.html", rules=board.rules)
 
 
-def _add_window(section: Section, board: Board) -> None:
+def has_windows(board: Board) -> bool:
+    """One undated game is in no week, and a table that left it out would mislead."""
+    try:
+        return board.over("week").last_day is not None
+    except DataError:
+        return False
+
+
+def _add_window(section: Section, board: Board, heading: str) -> None:
     table, lines = as_columns(board.standings()), board.lines()
     key = name_column(table)
     section = replace(section, players=set(table[key]))
+    search, home = section.search_of(table, key, "points"), Link(heading, "../index.html")
     for file, rows, pager in pages_of(table, "index"):
-        section.add(file, "board.html", pager=pager, **board_view(board, rows, section.frame(file).player))
+        view = board_view(board, rows, section.frame(file).player)
+        section.add(file, "board.html", pager=pager, search=search, heading=heading, **view)
     by_name = lines.reverse().partition_by(key, as_dict=True)
     for done, row in enumerate(as_rows(table)):
         progress.report("Writing pages", done, row_count(table))
         own = as_columns(by_name.get((row[key],), lines.clear()))
         for file, rows, pager in pages_of(own, file_stem(row[key], section.naming)):
-            section.add(f"players/{file}", "total.html", pager=pager, **total_view(board, row, rows))
+            section.add(f"players/{file}", "total.html", pager=pager, board=home, **total_view(board, row, rows))
 
 
 def name_column(table: Mapping[str, Any]) -> str:
@@ -57,13 +75,13 @@ def name_column(table: Mapping[str, Any]) -> str:
 
 def board_grid(rows: Columns, link: Callable[[str], str | None]) -> Grid:
     shown = {name: values for name, values in rows.items() if name != "badges"}
-    return plain_grid(shown, _FORMATS, link=link, on_a_phone=list(shown)[:4])
+    grid = plain_grid(shown, _FORMATS, link=link, on_a_phone=list(shown)[:4])
+    return tucked(replace(grid, glossary=glossary(shown)), list(shown).index(name_column(shown)), ("Level", "Band"))
 
 
 def board_view(board: Board, rows: Columns, link: Callable[[str], str | None]) -> dict[str, Any]:
     gains = as_rows(board.most_improved().head(_MOST_IMPROVED))
     return {
-        "heading": "Standings",
         "lead": window_in_words(board),
         "grid": board_grid(rows, link),
         "gains": [(row[name_column(row)], row["gain"]) for row in gains],
@@ -98,7 +116,7 @@ def _lines_grid(lines: Columns, key: str) -> Grid:
     def noted(row: int) -> Cell:
         return first.cell(first.values[row])._replace(note=lines["reason"][row] or "")
 
-    return Grid([first._replace(style="noted", values=range(len(first.values)), cell=noted), *rest])
+    return tucked(Grid([first._replace(style="noted", values=range(len(first.values)), cell=noted), *rest]), 0)
 
 
 def window_in_words(board: Board) -> str:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import datetime
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from elokit.model.table import Columns
 from elokit.report.cells import cell_text
 from elokit.report.chart import Drawing, interval_bars
+from elokit.report.glossary import glossary
 
 _HEADINGS = {"wins": "Won", "draws": "Drawn", "losses": "Lost", "k": "K"}
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")  # In any locale.
@@ -25,6 +26,7 @@ class Cell(NamedTuple):
     note: str = ""
     drawing: Drawing | None = None
     button: tuple[str, str] | None = None  # Its name and value, in the form around the table.
+    tucked: str = ""  # What a phone shows here, for want of room in other columns.
     shade: int = 0  # From 0 to 8, in a heat map.
 
 
@@ -38,6 +40,7 @@ class Column(NamedTuple):
 @dataclass(frozen=True)
 class Grid:
     columns: Sequence[Column]
+    glossary: Sequence[str] = ()
 
     def __len__(self) -> int:
         return len(self.columns[0].values) if self.columns else 0
@@ -89,7 +92,9 @@ def _column(
 
     def cell(value: Any) -> Cell:
         if isinstance(value, datetime.date):
-            clock = f", {value:%H:%M}" if isinstance(value, datetime.datetime) else ""
+            clock = (
+                f", {value:%H:%M}" if isinstance(value, datetime.datetime) and value.time() != datetime.time.min else ""
+            )
             return Cell(day_text(value) + clock, value.isoformat())
         text = cell_text(name, value, formats)
         key = f"{value:.9g}" if isinstance(value, float) and math.isfinite(value) else None
@@ -104,6 +109,20 @@ def _column(
     return Column("#" if name == "rank" else heading_of(name), " ".join(filter(None, styles)), values, cell)
 
 
+def tucked(grid: Grid, under: int, headings: Collection[str] | None = None) -> Grid:
+    """On a phone, the columns that it hides are told under another: all of them, or those with these headings."""
+    hidden = [c for c in grid.columns if "wide" in c.style.split() and (headings is None or c.heading in headings)]
+    host = grid.columns[under]
+
+    def cell(row: int) -> Cell:
+        texts = ((column.heading, column.cell(column.values[row]).text) for column in hidden)
+        told = [f"{heading} {text}".replace(" ", "\u00a0") for heading, text in texts if text]
+        return host.cell(host.values[row])._replace(tucked=" · ".join(told))
+
+    columns = [*grid.columns[:under], host._replace(values=range(len(grid)), cell=cell), *grid.columns[under + 1 :]]
+    return replace(grid, columns=columns) if hidden else grid
+
+
 def as_shown(standings: Columns) -> Columns:
     """Where the rules have a visible rank, it stands in for the rating, whose peak and movement would belie it."""
     if "visible" not in standings:
@@ -111,6 +130,10 @@ def as_shown(standings: Columns) -> Columns:
     blank = [None] * len(standings["visible"])
     shown = standings | {"rating": standings["visible"], "peak": blank, "change": blank}
     return {name: values for name, values in shown.items() if name != "visible"}
+
+
+def _ranks_cell(ranks: tuple[int | None, int | None]) -> Cell:
+    return Cell("–".join(dict.fromkeys(cell_text("rank", rank, {}) for rank in ranks)), ranks[0])
 
 
 def standings_grid(
@@ -158,7 +181,21 @@ def standings_grid(
         special["lower"] = drawn("95% interval", cells)
     elif form and any(form.get(player) for player in players):
         special["form"] = drawn("Form", [Cell("", drawing=form.get(player)) for player in players])
-    left_out = {"status", "upper", "deviation", "volatility", "mu", "sigma", "unrounded", "last_played", "pool"}
+    if "best_rank" in table:
+        ranks = list(zip(table["best_rank"], table["worst_rank"], strict=True))
+        special["best_rank"] = Column("Plausible ranks", "n wide", ranks, _ranks_cell)
+    left_out = {
+        "status",
+        "upper",
+        "worst_rank",
+        "deviation",
+        "volatility",
+        "mu",
+        "sigma",
+        "unrounded",
+        "last_played",
+        "pool",
+    }
     if has_rooms:  # Second of twenty is hardly a loss.
         left_out |= {"draws", "losses"}
     elif not any(table.get("draws", ())):
@@ -167,4 +204,5 @@ def standings_grid(
     order = dict.fromkeys(["rank", "player", "tier", "rating", "change", "form", "lower", *filled])
     wanted = {"rank", "player", "rating", *filled, *special.keys() & {"form"}} - left_out
     on_a_phone = [name for name in _ON_A_PHONE if name != "games" or "tier" not in table]
-    return Grid([special.get(n) or _column(n, table[n], formats, None, on_a_phone) for n in order if n in wanted])
+    columns = [special.get(n) or _column(n, table[n], formats, None, on_a_phone) for n in order if n in wanted]
+    return tucked(Grid(columns, glossary(table)), 1, ("95% interval", "Plausible ranks"))

@@ -15,6 +15,7 @@ from elokit.model.reading import ReadOptions
 from elokit.model.table import Table, as_columns
 from elokit.report.cells import cell_text, number_formats
 from elokit.report.grid import day_text, plain_grid, signed, trend
+from elokit.report.telling import isolated
 from elokit.systems.base import RatingRules
 from elokit.systems.rules import Rules
 
@@ -45,6 +46,7 @@ class Frame:
     menu: Sequence[Link] = ()
     tabs: Sequence[Link] = ()
     formats: Mapping[str, str]
+    names_pools: bool = False  # Whether its games may be from several.
 
 
 def pool_title(name: str, rules: RatingRules) -> str:
@@ -74,6 +76,7 @@ def templates(*packages: str) -> jinja2.Environment:
     )
     environment.filters.update(
         day=day_text,
+        isolated=isolated,
         rating=rating_text,
         signed=signed,
         trend=trend,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import datetime
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from elokit.engine.explanation import Explanation
 from elokit.model.errors import counted
 from elokit.model.table import as_columns, row_count
 from elokit.report.chart import Chart
+from elokit.report.glossary import glossary
 from elokit.report.grid import Grid, as_shown, day_text, plain_grid, signed, trend
 from elokit.report.html import Frame, rating_text
 from elokit.report.results import Results
@@ -38,6 +39,7 @@ class Profile:
     opponents: Grid
     opponent_count: int
     has_rooms: bool
+    glossary: Sequence[str]
 
 
 def profile(
@@ -58,6 +60,7 @@ def profile(
         opponents=plain_grid(as_columns(opponents, limit=OPPONENTS_SHOWN), {}, link=frame.player),
         opponent_count=row_count(opponents),
         has_rooms=results.has_rooms,
+        glossary=glossary({name: [row[name]] for name in ("lower", "k", "status") if name in row}),
     )
 
 
@@ -73,6 +76,8 @@ def _facts(
             note=f"{signed(row['change'], formats['change'])} last time out", style=trend(row["change"])
         )
     facts = [rating, Fact("Rank", f"{row['rank']:,}" if row.get("rank") else "–")]
+    if row.get("best_rank") and row["best_rank"] != row["worst_rank"]:
+        facts[1] = facts[1]._replace(note=f"plausibly {row['best_rank']:,} to {row['worst_rank']:,}")
     if row.get("peak") is not None:
         facts.append(Fact("Peak", rating_text(row["peak"], formats), day_text(peak_day)))
     record = [counted(row[name], *_RECORD[name]) for name in counts if row.get(name)]

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import math
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import IO
+from datetime import UTC, tzinfo
+from typing import IO, NamedTuple
 
 import numpy as np
 
@@ -18,17 +18,20 @@ from elokit.engine.pool import Pool
 from elokit.engine.ratings import Ratings, rated_pools
 from elokit.forecasts.result import Forecast
 from elokit.model import progress
+from elokit.model.arrays import owners
 from elokit.model.errors import counted
+from elokit.model.names import fold
 from elokit.model.table import Columns, as_columns, as_rows, row_count
-from elokit.model.times import day_of
+from elokit.model.times import from_seconds
+from elokit.model.zones import local_day
 from elokit.report.addresses import file_stem
 from elokit.report.cells import rating_formats
 from elokit.report.folder import Draft
 from elokit.report.forecast_site import add_forecast_pages, menu_of
-from elokit.report.grid import day_text, standings_grid
+from elokit.report.grid import Grid, as_shown, day_text, standings_grid
 from elokit.report.html import pool_title, templates
 from elokit.report.profile import profile
-from elokit.report.results import Results
+from elokit.report.results import PeriodShares, Results
 from elokit.report.section import Section, page_file, pager, pages_of
 
 GAMES_ON_A_PAGE = 200
@@ -36,24 +39,41 @@ BYTES_OF_GAMES_ON_A_PAGE = 600_000  # Large rooms have long explanations.
 _LEADERS = 10
 
 
-def add_rating_pages(draft: Draft, ratings: Ratings, title: str, forecasts: Mapping[str, Sequence[Forecast]]) -> None:
+class LeagueParts(NamedTuple):
+    """What the site of a league has beyond ratings."""
+
+    pool: str = ""  # Where its new games go.
+    zone: tzinfo = UTC
+    menu: Sequence[tuple[str, str]] = ()  # The name and front page of each board.
+
+
+def add_rating_pages(
+    draft: Draft, ratings: Ratings, title: str, forecasts: Mapping[str, Sequence[Forecast]], league: LeagueParts
+) -> None:
     """`forecasts` are by the name of their pool."""
     names = [pool.name for pool in rated_pools(ratings).shown]
+    has_overall = names == [""] and ratings.rules.pool_share() is not None
     names += ratings.pools if names == [""] else ()
-    folders = {name: f"pools/{file_stem(name)}/" if name and len(names) > 1 else "" for name in names}
-    tabs = [(pool_title(name, ratings.rules), folder) for name, folder in folders.items()] if len(names) > 1 else []
+    current = "" if has_overall else league.pool
+    names.sort(key=lambda name: bool(current) and fold(name) != fold(current))
+    is_unplayed = bool(current) and fold(current) not in map(fold, names)
+    has_folders = len(names) + is_unplayed > 1
+    folders = {name: f"pools/{file_stem(name)}/" if has_folders and (name or current) else "" for name in names}
+    tabs = [(pool_title(name, ratings.rules), folder) for name, folder in folders.items()] if has_folders else []
     root = Section(draft=draft, title=title, folder="", players=(), tabs=tabs, formats=rating_formats(ratings.rules))
-    leaders = []
+    root = replace(root, others=league.menu)
+    leaders = [(current, "", Grid([]))] if is_unplayed else []
     for name, folder in folders.items():
         own = ratings.pool(name)
         table = queries.standings(rated_pools(own)).table
         section = replace(root, folder=folder, players=set(table["player"]), naming=rated_pools(own).naming)
         section = replace(section, pages=menu_of(forecasts.get(name, ())))
         root = root if folder else replace(root, pages=section.pages)
-        _add_pool(section, own, table)
+        _add_pool(section, own, table, league.zone)
         for forecast in forecasts.get(name, ()):
             add_forecast_pages(section, forecast)
-        leaders.append((name, folder, standings_grid(as_columns(table, limit=_LEADERS), root.formats, _in(section))))
+        grid = standings_grid(as_columns(table, limit=_LEADERS), root.formats, _in(section))
+        leaders.append((pool_title(name, ratings.rules), folder, grid))
     if "" not in folders.values():
         root.add("index.html", "pools.html", pools=leaders)
     root.add("rules.html", "rules.html", rules=ratings.rules)
@@ -63,18 +83,20 @@ def _in(section: Section) -> Callable[[str], str]:
     return lambda name: f"{section.folder}players/{file_stem(name, section.naming)}.html"
 
 
-def _add_pool(section: Section, ratings: Ratings, table: Columns) -> None:
+def _add_pool(section: Section, ratings: Ratings, table: Columns, zone: tzinfo) -> None:
     (pool,) = rated_pools(ratings).shown
-    results, is_fit = _results(pool), not pool.rules.changes_by_game
+    results, is_fit = _results(pool, zone), not pool.rules.changes_by_game
+    search = section.search_of(as_shown(table), "player", "rating")
     for file, rows, page in pages_of(table, "index"):
         form = {} if is_fit else {name: results.form(pool.codes[pool.key(name)]) for name in rows["player"]}
         section.add(
             file,
             "standings.html",
             heading=pool.name or "Standings",
-            lead=_lead(pool, row_count(table)),
+            lead=_lead(pool, row_count(table), zone),
             grid=standings_grid(rows, section.formats, section.frame(file).player, form, has_rooms=results.has_rooms),
             pager=page,
+            search=search,
             highlights=results.highlights()._replace(findings=pool_findings(ratings)) if file == "index.html" else None,
         )
     with tempfile.TemporaryFile(dir=section.draft.root) as scratch:
@@ -97,17 +119,26 @@ def _add_pool(section: Section, ratings: Ratings, table: Columns) -> None:
                 )
 
 
-def _results(pool: Pool) -> Results:
+def _results(pool: Pool, zone: tzinfo) -> Results:
     values = seat_values(pool)
     if not pool.rules.changes_by_game:
         values = SeatValues.unknown(pool.games)._replace(expected=values.expected, deviation=values.deviation)
-    return Results(pool.games, values)
+    return Results(pool.games, values, _period_shares(pool), zone)
 
 
-def _lead(pool: Pool, players: int) -> str:
+def _period_shares(pool: Pool) -> PeriodShares | None:
+    if not pool.rules.changes_by_game or not len(bounds := pool.replay.bounds):
+        return None
+    period = len(bounds) + np.arange(len(pool.games))  # An unrated game is in no period but its own.
+    period[slice(None) if pool.unrated is None else ~pool.unrated] = owners(bounds)
+    return PeriodShares.of(pool.games.player, period[owners(pool.games.first_seats)])
+
+
+def _lead(pool: Pool, players: int, zone: tzinfo) -> str:
     games = pool.rated
     played = counted(len(games) if games.count is None else games.count.sum(), "game")
-    until = "" if math.isnan(games.latest) else f", up to {day_text(day_of(games.latest))}"
+    latest = from_seconds(games.latest)
+    until = "" if latest is None else f", up to {day_text(local_day(latest, zone))}"
     return f"{counted(players, 'player')} and {played}{until}."
 
 

@@ -18,7 +18,10 @@ from elokit.model.errors import counted
 from elokit.model.games import Games
 from elokit.model.table import Columns
 from elokit.model.times import DAY, day_of
+from elokit.model.zones import local_day
 from elokit.report.chart import Chart, Drawing, rating_chart, sparkline
+from elokit.report.grid import signed
+from elokit.report.telling import Appearance, GameResult, Seat, SideResult
 from elokit.systems.base import Z_95
 
 _FORM_GAMES = 15
@@ -27,39 +30,24 @@ _LATEST = 4
 _IMPROVEMENT_DAYS = (365, 90, 30, 7)
 
 
-class Seat(NamedTuple):
-    player: str
-    after: float
-    change: float
+class PeriodShares(NamedTuple):
+    """By seat. Games that are rated together have one change between them, which is no single game's."""
 
+    games: Ints  # How many the player had in the period.
+    is_last: Flags
 
-class SideResult(NamedTuple):
-    place: int
-    score: str
-    seats: list[Seat]
+    @classmethod
+    def alone(cls, seats: int) -> PeriodShares:
+        return cls(np.ones(seats, np.int64), np.ones(seats, bool))
 
-
-class GameResult(NamedTuple):
-    id: str
-    date: datetime.date | None
-    label: str
-    sides: list[SideResult]
-
-
-class Appearance(NamedTuple):
-    """One game from one player's point of view. Of a room's sides, only a duel's opponents are named."""
-
-    id: str
-    date: datetime.date | None
-    label: str
-    outcome: str
-    result: str
-    score: str
-    opponents: list[str]
-    mates: list[str]
-    after: float
-    change: float
-    expected: float
+    @classmethod
+    def of(cls, player: Ints, period: Ints) -> PeriodShares:
+        """Of seats in the order of play."""
+        keys = period.astype(np.int64) * (int(player.max(initial=0)) + 1) + player
+        _, from_end, codes, counts = np.unique(keys[::-1], return_index=True, return_inverse=True, return_counts=True)
+        is_last = np.zeros(len(keys), bool)
+        is_last[len(keys) - 1 - from_end] = True
+        return cls(counts[codes][::-1], is_last)
 
 
 class Gain(NamedTuple):
@@ -82,6 +70,8 @@ class Results:
 
     games: Games
     values: SeatValues
+    shares: PeriodShares | None = None  # None where each game is rated by itself.
+    zone: datetime.tzinfo = datetime.UTC
 
     @cached_property
     def game_of(self) -> Ints:
@@ -101,17 +91,13 @@ class Results:
 
     @cached_property
     def _is_interim(self) -> Flags:
-        """By seat. The games of a rating period all hold its whole change, which belongs to a player's last one."""
-        before, after, player = self.values.before, self.values.after, self.games.player
-        seats = np.flatnonzero(np.abs(after - before) > 0)
-        seats = seats[np.argsort(player[seats], kind="stable")]
-        is_interim = np.zeros(len(player), bool)
-        is_interim[seats[:-1]] = np.all([each[seats[:-1]] == each[seats[1:]] for each in (player, before, after)], 0)
-        return is_interim
+        """By seat: whether the player's rating waited for a later game of the period."""
+        return np.zeros(len(self.games.player), bool) if self.shares is None else ~self.shares.is_last
 
     @cached_property
     def changes(self) -> Floats:
-        return np.where(self._is_interim, math.nan, self.values.after - self.values.before)
+        changes = self.values.after - self.values.before
+        return changes if self.shares is None else np.where(self.shares.games > 1, math.nan, changes)
 
     def _steps_of(self, player: int) -> Ints:
         """The seats at which the player's rating was set."""
@@ -126,36 +112,69 @@ class Results:
         return self._by_player[player]
 
     def game(self, game: int) -> GameResult:
-        games, after = self.games, self.values.after
+        games = self.games
         sides = [
             SideResult(
                 int(games.place[side]),
                 self._score(side),
-                [Seat(games.names[games.player[s]], after[s], self.changes[s]) for s in games.seats(side)],
+                [Seat(games.names[games.player[s]], *self._movement(s), self._period(s)) for s in games.seats(side)],
+                self._won_shootout(side),
             )
             for side in games.sides(game)
         ]
-        return GameResult(*self._heading(game), sorted(sides, key=lambda side: side.place))
+        sides.sort(key=lambda side: (side.place, not side.won_shootout))
+        is_forfeit = games.forfeit is not None and bool(games.forfeit[game])
+        return GameResult(*self._heading(game), sides, games.label("pool", game), is_forfeit, self._times(game))
+
+    def _movement(self, seat: int) -> tuple[float, float]:
+        """The rating after the game, and the game's own change."""
+        return math.nan if self._is_interim[seat] else float(self.values.after[seat]), float(self.changes[seat])
+
+    def _period(self, seat: int) -> str:
+        change = float(self.values.after[seat] - self.values.before[seat])
+        if self.shares is None or self.shares.games[seat] < 2 or math.isnan(change):
+            return ""
+        return f"{signed(change) or 0} over the period's {self.shares.games[seat]:,} games"
+
+    def _won_shootout(self, side: int) -> bool:
+        return self.games.shootout is not None and bool(self.games.shootout[side])
+
+    def _times(self, game: int) -> int:
+        return 1 if self.games.count is None else int(self.games.count[game])
+
+    def day(self, game: int) -> datetime.date | None:
+        seconds = self.games.time_of(game)
+        is_instant = seconds % DAY > 0 or (self.games.timed is not None and self.games.timed[game])
+        if not is_instant or self.zone is datetime.UTC:
+            return day_of(seconds)
+        return local_day(datetime.datetime.fromtimestamp(seconds, datetime.UTC), self.zone)
 
     def appearance(self, seat: int) -> Appearance:
         games, game, side = self.games, int(self.game_of[seat]), int(self.side_of[seat])
         sides, place = games.sides(game), int(games.place[side])
         is_shared = games.place[sides.start : sides.stop].tolist().count(place) > 1
-        score, opponents = self._score(side), []
+        score, opponents, remarks = self._score(side), [], []
         if len(sides) == 2:
             other = sides.start + sides.stop - 1 - side
             outcome, result = (
                 ("drew", "Drew with") if is_shared else ("won", "Beat") if place == 1 else ("lost", "Lost to")
             )
             score, opponents = score and self._score(other) and f"{score}–{self._score(other)}", games.team(other)
+            remarks += ["won the shoot-out"] * self._won_shootout(side) + ["lost the shoot-out"] * self._won_shootout(
+                other
+            )
         else:
             outcome = "won" if place == 1 else "placed"
             result = f"{'Joint ' if is_shared else ''}{ordinal(place)} of {len(sides)}"
             score = score and f"with {score}"
         mates = [games.names[games.player[mate]] for mate in games.seats(side) if mate != seat]
-        after, expected = float(self.values.after[seat]), float(self.values.expected[seat])
+        remarks += [f"{self._times(game):,} times"] * (self._times(game) > 1)
+        (id, day, label), (after, change) = self._heading(game), self._movement(seat)
         return Appearance(
-            *self._heading(game), outcome, result, score, opponents, mates, after, self.changes[seat], expected
+            *(id, day, label, outcome, result, score, opponents, mates, after, change),
+            expected=float(self.values.expected[seat]),
+            remark=", ".join(remarks),
+            period="" if self._is_interim[seat] else self._period(seat),
         )
 
     def latest_appearances(self, player: str, games: int) -> list[Appearance]:
@@ -169,7 +188,7 @@ class Results:
     def _heading(self, game: int) -> tuple[str, datetime.date | None, str]:
         event, kind, stage = (self.games.label(name, game) for name in ("event", "kind", "stage"))
         label = ", ".join(filter(None, (event, kind, f"round {stage}" if stage.isdigit() else stage)))
-        return self.games.id_of(game), day_of(self.games.time_of(game)), label
+        return self.games.id_of(game), self.day(game), label
 
     def _score(self, side: int) -> str:
         score = math.nan if self.games.score is None else float(self.games.score[side])
@@ -192,7 +211,7 @@ class Results:
     def peak_day(self, player: int, peak: float | None) -> datetime.date | None:
         seats = self._steps_of(player)
         reached = seats[self.values.after[seats] == peak]
-        return day_of(self.games.time_of(self.game_of[reached[0]])) if len(reached) else None
+        return self.day(self.game_of[reached[0]]) if len(reached) else None
 
     def head_to_head(self, player: int) -> Columns:
         """The record against each opponent, most often met first. In a room, finishing ahead is a win."""

@@ -9,10 +9,13 @@ from typing import Any
 from elokit.model.names import FOLDED, Naming
 from elokit.model.table import Columns, row_count
 from elokit.report.addresses import file_stem
+from elokit.report.finding import Search
 from elokit.report.folder import Draft
+from elokit.report.grid import plain_grid
 from elokit.report.html import Frame, Link, Pager, render
 
 ROWS_ON_A_PAGE = 500
+_EVERYONE = "everyone.html"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,12 +30,14 @@ class Section:
     formats: Mapping[str, str] = field(default_factory=dict)
     naming: Naming = FOLDED
     pages: Sequence[tuple[str, str]] = ()  # The name and file of each further page in its menu.
+    others: Sequence[tuple[str, str]] = ()  # The same for the site's other parts, from its root: a league's boards.
+    base: str = ""  # The folder of the part that it belongs to, with that part's rules.
 
     def frame(self, file: str) -> Frame:
         root = "../" * (self.folder + file).count("/")
         players = "" if file.startswith("players/") else "players/"
         own = {text: self.folder + path for text, path in (("Standings", "index.html"), *self.pages)}
-        menu = own | {"Rules": "rules.html"}
+        menu = ({} if self.base else own) | dict(self.others) | {"Rules": f"{self.base}rules.html"}
         return Frame(
             title=self.title,
             home=f"{root}index.html",
@@ -42,6 +47,14 @@ class Section:
             tabs=[Link(text, f"{root}{folder}index.html", folder == self.folder) for text, folder in self.tabs],
             formats=self.formats,
         )
+
+    def search_of(self, table: Columns, key: str, total: str) -> Search | None:
+        """For standings of several pages: adds one page with every name, for the Find box to lead to."""
+        if row_count(table) <= ROWS_ON_A_PAGE:
+            return None
+        shown = {name: table[name] for name in ("rank", key, total) if name in table}
+        self.add(_EVERYONE, "everyone.html", grid=plain_grid(shown, self.formats, link=self.frame(_EVERYONE).player))
+        return Search(_EVERYONE)
 
     def add(self, file: str, template: str, **values: Any) -> None:
         self.draft.add(self.folder + file, render(template, frame=self.frame(file), **values))

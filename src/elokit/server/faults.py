@@ -36,6 +36,15 @@ def install(app: FastAPI, body_limit: int) -> None:
     app.add_middleware(_BodyLimit, most=body_limit)
 
 
+def is_for_api(scope: Scope) -> bool:
+    return bool(scope["path"].startswith(f"{scope.get('root_path', '')}/api/"))
+
+
+def claims_more_than(scope: Scope, most: int) -> bool:
+    claimed = dict(scope.get("headers", ())).get(b"content-length", b"")
+    return bool(claimed.isdigit() and int(claimed) > most)
+
+
 def _fault(status: int, detail: str) -> Response:
     return Response(json.dumps({"detail": detail}), status, media_type="application/json")
 
@@ -60,7 +69,7 @@ class _BodyLimit:
         self.app, self.most = app, most
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        claimed, seen = dict(scope.get("headers", ())).get(b"content-length", b""), 0
+        seen = 0
         too_large = f"the body is larger than {self.most:,} bytes. Send it in parts."
 
         async def counting() -> Message:
@@ -71,7 +80,7 @@ class _BodyLimit:
                 raise HTTPException(413, too_large)
             return message
 
-        if claimed.isdigit() and int(claimed) > self.most:
+        if claims_more_than(scope, self.most) and is_for_api(scope):  # A page tells of it in its own way.
             await _fault(413, too_large)(scope, receive, send)
         else:
             await self.app(scope, counting, send)

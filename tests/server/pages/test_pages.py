@@ -9,14 +9,14 @@ from fastapi.testclient import TestClient
 from elokit import Game, Side
 from elokit.league.league import League
 from elokit.server.app import create_app
-from elokit.server.pages import boards, corrections, entry, games, matching, session, standings, upload
+from elokit.server.pages import boards, corrections, entry, games, matching, session, standings, upload, voting
 from tests.league.support import DATABASES, new_address
 from tests.support import ROOT
 
 NOW = datetime(2026, 3, 4, 19, 30, tzinfo=UTC)
 ROUTES = [
     (method, route.path.replace("{id}", "g1"))
-    for module in (boards, corrections, entry, games, matching, session, standings, upload)
+    for module in (boards, corrections, entry, games, matching, session, standings, upload, voting)
     for route in module.pages.router.routes
     for method in route.methods
     if route.path != "/sign-in"
@@ -155,7 +155,7 @@ def test_a_correction_is_previewed_and_keeps_what_the_form_does_not_show(league)
     assert league.game("g2") == Game(sides, id="g2", date="2026-03-02T20:15", event="Cup", details={"court": "2"})
     browser.send_form("/games/g2/correct", action="void")
     assert "voided" in words(browser.get("/games/g2"))
-    assert re.search("void g2 .* by admin .*amend", words(browser.get("/log")))
+    assert re.search("void Di 5 > Cy 2.* by admin .*amend", words(browser.get("/log")))
     browser.send_form("/games/g2/correct", **form, action="save")
     assert league.rating("Di").rating == 1516
 

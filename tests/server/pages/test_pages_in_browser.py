@@ -58,7 +58,7 @@ def test_an_admin_enters_a_room_reads_why_and_corrects_an_old_game(page, league)
     follow(page, "link", "Enter")
     for name in ("Ann", "Bob"):
         page.get_by_label(name).check()
-    page.get_by_placeholder("Add a name").fill("<b>Cy</b>")
+    page.get_by_placeholder("Find or add a name").fill("<b>Cy</b>")
     page.keyboard.press("Enter")
     follow(page, "button", "Show the stakes")
     assert "Win +16 Last −16" in page.locator("[data-finisher]").last.inner_text()

@@ -15,6 +15,7 @@ from elokit.engine import explanation, queries
 from elokit.engine.explanation import Explanation
 from elokit.engine.history import SeatValues, history_rows
 from elokit.engine.pool import Pool
+from elokit.league.queries.periods import period_shares
 from elokit.league.queries.standings import StoredPools
 from elokit.league.receipt import Rows
 from elokit.league.store import codec, derived, people
@@ -66,7 +67,13 @@ def seats_of(tx: Transaction, rows: Sequence[Any], *, player: str | None = None,
 def results_of(tx: Transaction, rows: Sequence[Any], pool: str | None) -> Results:
     """These stored games, with their changes in the pool; or else in the overall pool, or each game's own."""
     played = codec.decoded(tx, rows)
-    return Results(played, _seat_values(tx, played, [own and own[0] for own in _results_of(tx, rows, pool)]))
+    rated = [own and own[0] for own in _results_of(tx, rows, pool)]
+    return Results(played, _seat_values(tx, played, rated), period_shares(tx, played, rated), tx.zone)
+
+
+def pools_of(tx: Transaction, row: Any) -> list[str]:
+    """The names of the pools that rate a stored game."""
+    return [result.name for result in _results_of(tx, [row], None)[0]]
 
 
 def _results_of(tx: Transaction, rows: Sequence[Any], pool: str | None) -> list[list[Any]]:

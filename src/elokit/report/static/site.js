@@ -27,16 +27,25 @@
     const rows = table.tBodies[0].rows;
     let limit = Number(table.dataset.fold) || Infinity;
     if (rows.length < limit * 1.3) limit = Infinity;
-    const search = make("input", { type: "search", className: "find", placeholder: "Find", ariaLabel: "Find a row" });
+    // A table of several pages comes with a form that searches them all. Any other box belongs to no form at all,
+    // or Enter would press a button in the table.
+    const isPaged = "paged" in table.dataset;
+    const search = isPaged
+      ? document.querySelector(".search .find")
+      : make("input", { type: "search", className: "find", placeholder: "Find", ariaLabel: "Find a row" });
     const more = make("button", { type: "button", className: "unfold", textContent: `Show all ${rows.length}` });
+    const nothing = make("p", { className: "empty", role: "status" });
+    const searched = search.value;
 
     function show() {
-      const wanted = plain(search.value.trim());
+      const wanted = search.value === searched ? "" : plain(search.value.trim());
       [...rows].forEach((row, index) => {
-        const name = row.querySelector(".name") ?? row;
+        const name = row.querySelector(".name a") ?? row.querySelector(".name") ?? row;
         row.hidden = wanted ? !plain(name.textContent).includes(wanted) : index >= limit;
       });
       more.hidden = Boolean(wanted) || limit === Infinity;
+      nothing.hidden = !wanted || [...rows].some((row) => !row.hidden);
+      nothing.textContent = isPaged ? "Nothing on this page matches. Search all pages." : "Nothing matches.";
     }
 
     for (const heading of table.tHead.rows[0].cells) {
@@ -53,7 +62,12 @@
       limit = Infinity;
       show();
     });
-    if (rows.length >= SEARCH_FROM_ROWS) table.parentNode.before(search);
+    if (!isPaged && rows.length >= SEARCH_FROM_ROWS) {
+      search.setAttribute("form", "none");
+      search.value = new URLSearchParams(location.search).get("find") ?? "";
+      table.parentNode.before(search);
+    }
+    table.after(nothing);
     table.parentNode.after(more);
     show();
   }

@@ -2,112 +2,147 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
+from typing import Any
 
 from fastapi import Response
 
 from elokit.league import calls
-from elokit.league.receipt import Receipt, Rows, moved_rows
+from elokit.league.receipt import Receipt, moved_rows
 from elokit.league.writes.places import disagreement
 from elokit.model.errors import DataError, UsageError
 from elokit.model.game import Game
 from elokit.model.table import as_rows
+from elokit.report.finding import plain
 from elokit.server.pages.entry import everyone
-from elokit.server.pages.forms import SideFields, fields_of, side_fields, sides_from
+from elokit.server.pages.forms import SideFields, check_date, fields_of, particulars_of, side_fields, sides_from
 from elokit.server.pages.frame import Pages
 from elokit.server.pages.request import PageRequest
+from elokit.server.pages.sending import Preview
 
 pages = Pages()
 ENTRIES_ON_A_PAGE = 50
+ENTRIES_SEARCHED = 50_000
+_ENTRIES_AT_ONCE = 2_000
+_ON_THE_FORM = ("place", "score", "home", "shootout")
+Given = dict[str, str]  # What `fields.particulars` shows.
 
 
 @pages.get("/games/{id}/correct", "admin")
 def correction_form(request: PageRequest) -> Response:
     stored = calls.game_version(request.league, request.http.path_params["id"])
-    old = stored.game
-    given = {"date": _day(old), "kind": old.kind or "", "version": stored.version}
-    for flag in ("home", "shootout"):
-        given[flag] = next((str(row) for row, side in enumerate(old.sides) if getattr(side, flag)), "")
-    return _form(request, stored, fields_of(old.sides, lower_wins=request.rules.read.lower_wins), given)
+    fields, given = fields_of(stored.sides, lower_wins=request.rules.read.lower_wins), particulars_of(request, stored)
+    if not (stored.is_void and "restore" in request.fields):
+        return _form(request, stored, fields, given)
+    try:
+        receipt = request.league.amend(str(stored.game.id), replace(stored.game, sides=stored.sides), preview=True)
+    except DataError as error:
+        return _form(request, stored, fields, given, error=error)
+    return _form(request, stored, fields, given, receipt=receipt)
 
 
 @pages.post("/games/{id}/correct", "admin")
 def correct(request: PageRequest) -> Response:
     stored = calls.game_version(request.league, request.http.path_params["id"])
-    fields, action = side_fields(request), request.text("action")
-    given = {name: request.text(name) for name in ("date", "kind", "home", "shootout")} | {"version": stored.version}
-    id, preview = str(stored.game.id), action not in ("save", "void")
-    if request.text("version") not in ("", stored.version):
-        fault = "this game was changed after you opened it, so nothing was saved. See its log below, then try again."
-        return _form(request, stored, fields, given, fault=fault)
+    id, fields = str(stored.game.id), side_fields(request)
+    given = {name: request.text(name) for name in ("date", "kind", "home", "shootout")}
+    is_preview = not _preview(request, stored, fields, given).is_confirmed
     try:
-        if action in ("void", "preview-void"):
-            receipt = request.league.void(id, preview=preview, by=request.by)
+        if request.text("version") not in ("", stored.version):
+            raise DataError("this game was changed after you opened it. See its log below, then preview again.")
+        if _is_voiding(request):
+            receipt = request.league.void(id, preview=is_preview, by=request.by)
         else:
-            receipt = request.league.amend(id, _corrected(request, stored.game, fields), preview=preview, by=request.by)
+            receipt = request.league.amend(id, _corrected(request, stored, fields), preview=is_preview, by=request.by)
     except DataError as error:
-        return _form(request, stored, fields, given, fault=str(error))
-    if preview:
-        return _form(request, stored, fields, given, moved=moved_rows(receipt), is_voiding=action == "preview-void")
-    return _done(request, receipt)
+        return _form(request, stored, fields, given, error=error)
+    return _form(request, stored, fields, given, receipt=receipt) if is_preview else _done(request, receipt)
 
 
-def _day(game: Game) -> str:
-    return str(game.date or "")[:10]
+def _is_voiding(request: PageRequest) -> bool:
+    return request.text("action") in ("void", "preview-void")
 
 
-def _corrected(request: PageRequest, old: Game, fields: Sequence[SideFields]) -> Game:
+def _preview(request: PageRequest, stored: calls.GameVersion, fields: Sequence[SideFields], given: Given) -> Preview:
+    typed = [(list(each.players), each.place, each.score) for each in fields if each.players], sorted(given.items())
+    what = "void" if _is_voiding(request) else typed
+    return request.preview(stored.game.id, stored.version, what, pressed=request.text("action") in ("save", "void"))
+
+
+def _corrected(request: PageRequest, stored: calls.GameVersion, fields: Sequence[SideFields]) -> Game:
     """What the form does not show, such as listed ratings and the time of day, stays as it was."""
-    may_disagree = disagreement(old.sides, lower_wins=request.rules.read.lower_wins) is not None
-    listed = {side.players: side.listed for side in old.sides}
-    sides = sides_from(request, fields, may_disagree=may_disagree)
-    return replace(
-        old,
-        sides=[replace(side, listed=listed.get(side.players, ())) for side in sides if side],
-        date=old.date if request.text("date") in ("", _day(old)) else request.text("date"),
-        kind=request.text("kind"),
-    )
+    old, kept = stored.game, {side.players: side for side in stored.sides}
+    may_disagree = disagreement(stored.sides, lower_wins=request.rules.read.lower_wins) is not None
+    sides = [
+        replace(kept.get(side.players, side), **{name: getattr(side, name) for name in _ON_THE_FORM})
+        for side in sides_from(request, fields, may_disagree=may_disagree)
+        if side
+    ]
+    is_same_day = request.text("date") in ("", request.day_text(old.date))
+    if not is_same_day:
+        check_date(request)
+    return replace(old, sides=sides, date=old.date if is_same_day else request.text("date"), kind=request.text("kind"))
 
 
 def _form(
     request: PageRequest,
     stored: calls.GameVersion,
     fields: Sequence[SideFields],
-    given: dict[str, str],
+    given: Given,
     *,
-    fault: str = "",
-    moved: Rows | None = None,
-    is_voiding: bool = False,
+    error: DataError | None = None,
+    receipt: Receipt | None = None,
 ) -> Response:
     return request.show(
         "correct.html",
-        status=422 if fault else 200,
+        status=422 if error else 200,
         id=stored.game.id,
-        is_void=stored.is_void,
+        stored=stored,
         sides=[*fields, SideFields()] if not fields or fields[-1].players else fields,
         given=given,
         entries=as_rows(request.league.log(id=stored.game.id, limit=ENTRIES_ON_A_PAGE)),
-        fault=fault,
-        moved=moved,
-        is_voiding=is_voiding,
+        error=error,
+        fault=str(error or ""),
+        moved=None if receipt is None else moved_rows(receipt),
+        preview=_preview(request, stored, fields, given),
+        is_voiding=_is_voiding(request),
     )
 
 
 def _done(request: PageRequest, receipt: Receipt) -> Response:
-    return request.show("done.html", added=None, moved=moved_rows(receipt), id=receipt.id)
+    return request.saved(added=None, moved=moved_rows(receipt), id=receipt.id)
 
 
 @pages.get("/log", "admin")
 def log(request: PageRequest) -> Response:
-    entries = as_rows(request.league.log(limit=ENTRIES_ON_A_PAGE + 1, offset=(request.page - 1) * ENTRIES_ON_A_PAGE))
-    pager = request.pager("/log", len(entries) > ENTRIES_ON_A_PAGE)
-    return request.show("log.html", entries=entries[:ENTRIES_ON_A_PAGE], pager=pager)
+    first, wanted = (request.page - 1) * ENTRIES_ON_A_PAGE, request.text("find")
+    if wanted:
+        entries = list(islice(_entries_with(request, plain(wanted).split()), first, first + ENTRIES_ON_A_PAGE + 1))
+    else:
+        entries = as_rows(request.league.log(limit=ENTRIES_ON_A_PAGE + 1, offset=first))
+    return request.show(
+        "log.html",
+        entries=entries[:ENTRIES_ON_A_PAGE],
+        pager=request.pager("/log", len(entries) > ENTRIES_ON_A_PAGE, find=wanted or None),
+        search=request.search("/log", is_paged=True),
+        only_latest=ENTRIES_SEARCHED if wanted and request.summary.entries > ENTRIES_SEARCHED else None,
+    )
+
+
+def _entries_with(request: PageRequest, words: Sequence[str]) -> Iterator[dict[str, Any]]:
+    """The log holds ids in place of names, so its entries are searched as they are told."""
+    for offset in range(0, min(request.summary.entries, ENTRIES_SEARCHED), _ENTRIES_AT_ONCE):
+        for entry in as_rows(request.league.log(limit=_ENTRIES_AT_ONCE, offset=offset)):
+            told = plain(" ".join(entry[name] or "" for name in ("action", "id", "detail", "by")))
+            if all(word in told for word in words):
+                yield entry
 
 
 @pages.get("/names", "admin")
 def names_form(request: PageRequest) -> Response:
-    return request.show("names.html", everyone=everyone(request), moved=None, fault="")
+    return _names_page(request)
 
 
 @pages.post("/names", "admin")
@@ -116,9 +151,16 @@ def change_name(request: PageRequest) -> Response:
     try:
         if action == "rename":
             return _done(request, request.league.rename(player, name, by=request.by))
-        receipt = request.league.merge(player, name, preview=action != "merge", by=request.by)
+        pair = [calls.player_profile(request.league, each).player for each in (player, name)]
+        preview = request.preview(pair, pressed=action == "merge")
+        receipt = request.league.merge(player, name, preview=not preview.is_confirmed, by=request.by)
     except (DataError, UsageError) as error:
-        return request.show("names.html", status=422, everyone=everyone(request), moved=None, fault=str(error))
-    if action == "merge":
+        return _names_page(request, str(error))
+    if preview.is_confirmed:
         return _done(request, receipt)
-    return request.show("names.html", everyone=everyone(request), moved=moved_rows(receipt), fault="")
+    return _names_page(request, preview=preview, pair=pair, moved=moved_rows(receipt))
+
+
+def _names_page(request: PageRequest, fault: str = "", preview: Preview | None = None, **merge: Any) -> Response:
+    status = 422 if fault else 200
+    return request.show("names.html", status=status, everyone=everyone(request), fault=fault, preview=preview, **merge)

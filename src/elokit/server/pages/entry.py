@@ -5,25 +5,47 @@ from __future__ import annotations
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import UTC, date, datetime, timedelta
+from typing import Any, NamedTuple
 
-from fastapi import Response
+from fastapi import HTTPException, Response
 
 from elokit.league import calls
 from elokit.league.errors import ConflictError
-from elokit.model.errors import DataError, ElokitError, did_you_mean
+from elokit.model.errors import DataError, ElokitError, UnknownError, near
 from elokit.model.game import Game
 from elokit.model.names import FOLDED
 from elokit.model.table import as_rows
-from elokit.model.times import parse_when
+from elokit.model.zones import typed_in
+from elokit.report.html import Link
+from elokit.report.telling import headline
 from elokit.server.limits import PLAYERS_IN_A_QUESTION
-from elokit.server.pages.forms import SideFields, names_in, side_fields, sides_from
+from elokit.server.pages.forms import (
+    SideFields,
+    check_date,
+    fields_of,
+    names_in,
+    particulars_of,
+    side_fields,
+    sides_from,
+)
 from elokit.server.pages.frame import Pages
 from elokit.server.pages.request import PageRequest
+from elokit.server.pages.stakes import stakes_of
 
 pages = Pages()
 _REGULARS = 60
 _SUGGESTED = 2_000
+_SECOND_THOUGHTS = timedelta(minutes=15)
+_NAME_FIELDS = ("side", "team1", "team2", "player")
+
+
+class Recorded(NamedTuple):
+    """The game that a form's id stands for, once the form has been sent."""
+
+    stored: calls.GameVersion
+    headline: str
+    may_change: bool
 
 
 @pages.get("/enter", "reporter")
@@ -51,40 +73,65 @@ def everyone(request: PageRequest) -> list[str]:
     return request.cached("everyone", lambda: request.league.players(limit=_SUGGESTED)["player"].to_list())
 
 
+def newcomers(request: PageRequest, names: Sequence[str]) -> list[tuple[str, list[Link]]]:
+    """Each name that the league does not know, with links to this page under the names that it resembles."""
+
+    def link(typed: str, meant: str) -> Link:
+        query = request.query()
+        for field in query.keys() & _NAME_FIELDS:
+            query[field] = ["\n".join(meant if n == typed else n for n in names_in(text)) for text in query[field]]
+        return Link(meant, request.url(request.path, **query))
+
+    unknown = calls.newcomers(request.league, names)[:20]
+    others = [name for name in everyone(request) if name not in names] if unknown and request.is_get else []
+    return [(name, [link(name, meant) for meant in near(name, others)]) for name in unknown]
+
+
 @pages.get("/stakes")
 def stakes(request: PageRequest) -> Response:
+    """The game's id is in the address, so that Back leads to the same game and not to a second one."""
+    if request.may("reporter") and not request.text("id"):
+        return request.redirect("/stakes", **request.query() | {"id": new_id()})
     teams = [names_in("\n".join(request.texts(name))) for name in ("team1", "team2") if name in request.fields]
     teams += [names_in(text) for text in request.texts("side")]
-    fields = [SideFields(team) for team in teams if team]
     try:
-        return _stakes_page(request, fields, new_id())
+        return _stakes_page(request, [SideFields(team) for team in teams if team])
     except ElokitError as error:
         if not request.may("reporter"):
             raise
         return _players_page(request, str(error))
 
 
-def _stakes_page(request: PageRequest, fields: Sequence[SideFields], id: str, fault: str = "") -> Response:
+def _stakes_page(request: PageRequest, fields: Sequence[SideFields], error: DataError | None = None) -> Response:
+    earlier = recorded(request) if request.may("reporter") else None
+    given: Any = request.fields
+    if earlier and request.is_get:
+        fields = fields_of(earlier.stored.sides, lower_wins=request.rules.read.lower_wins)
+        fields = [replace(each, place="") for each in fields] if len(fields) == 2 else fields
+        given = particulars_of(request, earlier.stored)
     names = [name for each in fields for name in each.players]
     if len(fields) < 2 or len(names) > PLAYERS_IN_A_QUESTION:
         raise DataError(f"choose at least two sides, and no more than {PLAYERS_IN_A_QUESTION} players.")
     pool, teams = playing_pool(request), [each.players for each in fields]
-    forecast = request.league.predict(*teams, pool=pool, neutral=True, newcomers=True)
-    newcomers = calls.newcomers(request.league, names)[:20]
+    rows, remark = ([None] * len(teams), "") if earlier else stakes_of(request, teams, pool)
     return request.show(
         "stakes.html",
-        status=422 if fault else 200,
-        sides=list(zip(fields, as_rows(forecast), strict=True)),
-        newcomers=[(name, did_you_mean(name, everyone(request))) for name in newcomers],
+        status=200 if error is None else 409 if isinstance(error, ConflictError) else 422,
+        sides=list(zip(fields, rows, strict=True)),
+        remark=remark,
+        newcomers=newcomers(request, names),
         pool=pool,
-        id=id,
-        fault=fault,
+        given=given,
+        recorded=earlier,
+        again=request.url("/stakes", side=["\n".join(team) for team in teams], pool=pool),
+        error=error,
+        fault=str(error or ""),
     )
 
 
 def playing_pool(request: PageRequest) -> str | None:
-    """A new season has no games yet, and is still where new games go."""
-    return (request.pool if "pool" in request.fields else request.summary.pool or request.pool) or None
+    """Where a game that is entered here will go. Once the league has a default pool, every game is in some pool."""
+    return request.pool or request.summary.pool or None
 
 
 @pages.post("/enter", "reporter")
@@ -93,11 +140,9 @@ def enter(request: PageRequest) -> Response:
     try:
         sides = [side for side in sides_from(request, fields) if side]
         record(request, Game(sides, id=id, kind=request.text("kind"), pool=playing_pool(request)))
-    except ConflictError:
-        raise
     except DataError as error:
-        return _stakes_page(request, fields, id, str(error))
-    return request.redirect(f"/games/{id}")
+        return _stakes_page(request, fields, error)
+    return request.redirect_to_next(f"/games/{id}")
 
 
 def new_id() -> str:
@@ -105,16 +150,62 @@ def new_id() -> str:
     return secrets.token_hex(6)
 
 
+def recorded(request: PageRequest, id: str | None = None) -> Recorded | None:
+    id = request.text("id") if id is None else id
+    try:
+        stored = calls.game_version(request.league, id)
+    except UnknownError:
+        return None
+    result = calls.explained_game(request.league, id, None, most=0, also="").results.game(0)
+    return Recorded(stored, headline(result), request.may("admin") or _is_own_and_fresh(request, id))
+
+
+def _is_own_and_fresh(request: PageRequest, id: str) -> bool:
+    """A reporter may mend a slip of their own straight away. Anything else is for an admin."""
+    entries = as_rows(request.league.log(id=id))
+    is_own = bool(entries) and all(entry["by"] == request.by for entry in entries)
+    return is_own and datetime.now(UTC) - entries[-1]["time"] < _SECOND_THOUGHTS
+
+
+def changeable(request: PageRequest, id: str) -> Recorded:
+    """The recorded game that this form was shown, if the sender may still change it."""
+    earlier = recorded(request, id)
+    if earlier is None or not earlier.may_change:
+        raise HTTPException(403, "nothing was changed. Only an admin can correct this game now.")
+    if request.text("corrects") != earlier.stored.version:
+        raise ConflictError("this game has changed since you opened the page, so nothing was saved.")
+    return earlier
+
+
 def record(request: PageRequest, game: Game) -> None:
+    """Record the form's game, or correct it if the form was shown the recorded one."""
     if game.id is None:
         raise DataError("this form has no id. Load the page afresh.")
-    now = request.service.clock()
-    day = parse_when(request.text("date")) if request.text("date") else None
+    day: Any = typed_in(request.text("date"), request.zone) if request.text("date") else None
+    if "corrects" in request.fields:
+        old = changeable(request, game.id).stored.game
+        if request.text("date") in ("", request.day_text(old.date)):
+            day = old.date
+        else:
+            check_date(request)
+        request.league.amend(game.id, replace(old, sides=game.sides, kind=game.kind, date=day), by=request.by)
+        return
+    check_date(request)
+    now = request.now
     when: date | datetime = now if day in (None, now.date()) else day or now
     try:
         request.league.record(replace(game, date=when), by=request.by)
     except ConflictError:
-        if when is not now:
-            raise
-        # The same form again differs from its first sending only in the time of day.
-        request.league.record(replace(game, date=request.league.game(game.id).date), by=request.by)
+        _record_again(request, game)
+
+
+def _record_again(request: PageRequest, game: Game) -> None:
+    """The same form again differs from its first sending at most in the time of day."""
+    first = calls.game_version(request.league, str(game.id)).game
+    try:
+        if request.text("date") in ("", request.day_text(first.date)):
+            request.league.record(replace(game, date=first.date), by=request.by)
+            return
+    except ConflictError:
+        pass
+    raise ConflictError("nothing was saved, because this game was recorded already with another result.")

@@ -7,11 +7,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
+from elokit.league.calls import GameVersion
+from elokit.league.dates import doubt
 from elokit.league.writes.places import are_implied, by_low_score, disagreement
 from elokit.model.errors import DataError
 from elokit.model.game import Side
 from elokit.model.names import tidy
 from elokit.server.pages.request import PageRequest
+
+
+class UnlikelyDateError(DataError):
+    """The form asks whether the date is right, and takes it once it is told so."""
+
+    asks_about_date = True
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,20 @@ def fields_of(sides: Sequence[Side], *, lower_wins: bool) -> list[SideFields]:
     return [SideFields(side.players, "" if is_implied else _text(side.place), _text(side.score)) for side in sides]
 
 
+def particulars_of(request: PageRequest, stored: GameVersion) -> dict[str, str]:
+    """What `fields.particulars` shows of a recorded game."""
+    given = {"date": request.day_text(stored.game.date), "kind": stored.game.kind or ""}
+    for flag in ("home", "shootout"):
+        given[flag] = next((str(row) for row, side in enumerate(stored.sides) if getattr(side, flag)), "")
+    return given
+
+
+def check_date(request: PageRequest) -> None:
+    typed = request.text("date")
+    if typed and typed != request.text("sure_of") and (question := doubt(request.league, typed, request.now)):
+        raise UnlikelyDateError(f"{question} Correct the date, or confirm it below. Nothing is saved yet.")
+
+
 def sides_from(request: PageRequest, fields: Sequence[SideFields], *, may_disagree: bool = False) -> list[Side | None]:
     """A side for each row, or None for a row with nobody in it. A button for the winner stands for places."""
     lower_wins = request.rules.read.lower_wins
@@ -51,16 +73,31 @@ def sides_from(request: PageRequest, fields: Sequence[SideFields], *, may_disagr
     found: list[Side | None] = []
     for row, each in enumerate(fields):
         place, score = _number(each.place, f"place of {each.name}"), _number(each.score, f"score of {each.name}")
+        if place is not None and not 1 <= place <= len(fields):
+            raise DataError(f"{each.name} cannot be in place {place:g}. Places run from 1; a score goes under Score.")
         home, shootout = (request.text(flag) == str(row) for flag in ("home", "shootout"))
         found.append(
             Side(each.players, place=place, score=score, home=home, shootout=shootout) if each.players else None
         )
-    sides = [side for side in found if side]
+    sides = _after_shootout([side for side in found if side], is_chosen=bool(winner))
     if not may_disagree and (pair := disagreement(sides, lower_wins=lower_wins)):
         ahead, behind = (" & ".join(side.players) for side in pair)
         raise DataError(f"{ahead} has a better score than {behind}, but not a better place. Correct one or the other.")
     placed = iter(by_low_score(sides, lower_wins=lower_wins))
     return [side and next(placed) for side in found]
+
+
+def _after_shootout(sides: list[Side], *, is_chosen: bool) -> list[Side]:
+    """A game that a shoot-out decided was a draw, whoever is said to have won it."""
+    won = next((side for side in sides if side.shootout), None)
+    if won is None or len(sides) != 2:
+        return sides
+    lost = sides[1] if won is sides[0] else sides[0]
+    is_level = won.score == lost.score  # The second leg of a tie need not be.
+    if (is_level or is_chosen) and (won.place or 0) > (lost.place or 0):
+        winner, other = (" & ".join(side.players) for side in (won, lost))
+        raise DataError(f"{winner} won the shoot-out, but {other} is given as the winner. Correct one or the other.")
+    return [replace(side, place=1) for side in sides] if is_level else sides
 
 
 def _number(text: str, what: str) -> float | None:

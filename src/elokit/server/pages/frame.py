@@ -7,6 +7,7 @@ import hmac
 import zlib
 from collections.abc import Callable
 from importlib.resources import files
+from urllib.parse import urlsplit
 
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exception_handlers import http_exception_handler
@@ -31,6 +32,7 @@ HEADERS = {
 }
 _OWN_ASSETS = {"live.css": "text/css", "live.js": "text/javascript"}
 _MOST_FIELDS = 5_000
+_NOT_SAVED = "nothing was saved, because you are signed out or your token was revoked. Sign in, and enter it again."
 
 
 class Pages:
@@ -66,6 +68,8 @@ class Pages:
 
 
 def _admit(request: PageRequest, role: str | None) -> None:
+    if faults.claims_more_than(request.http.scope, most := request.service.body_limit):
+        raise HTTPException(413, f"this is larger than {most:,} bytes, so nothing was saved. Send it in parts.")
     headers = request.http.headers
     site, origin = headers.get("sec-fetch-site"), headers.get("origin")
     is_own = (
@@ -98,9 +102,11 @@ def _problem(request: PageRequest, error: ElokitError | HTTPException) -> Respon
         status, message, headers = faults.status_of(error), faults.message_of(error), {}
     try:
         if status == 401:
-            url = request.http.url
-            here = f"{url.path}?{url.query}".rstrip("?") if request.http.method == "GET" else ""
-            response = request.show("sign_in.html", status=status, next=here, fault="")
+            url = urlsplit(str(request.http.url) if request.is_get else request.http.headers.get("referer", ""))
+            fault = "" if request.is_get or request.path == "/sign-out" else _NOT_SAVED
+            response = request.show(
+                "sign_in.html", status=status, next=f"{url.path}?{url.query}".rstrip("?"), fault=fault
+            )
         else:
             response = request.show("problem.html", status=status, code=status, fault=message)
     except StorageError:
@@ -132,7 +138,7 @@ def _content(name: str) -> bytes:
 
 async def _not_found(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
-    if "text/html" not in request.headers.get("accept", "") or "/api/" in request.url.path:
+    if "text/html" not in request.headers.get("accept", "") or faults.is_for_api(request.scope):
         return await http_exception_handler(request, error)
     response = await run_in_threadpool(_problem, PageRequest(request), HTTPException(404, "there is no such page."))
     response.headers.update(HEADERS)

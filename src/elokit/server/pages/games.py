@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from fastapi import Response
 
 from elokit.league import calls
-from elokit.model.errors import counted, listing
+from elokit.model.errors import counted
 from elokit.model.names import fold
-from elokit.report.results import GameResult
+from elokit.report.telling import headline
 from elokit.server.pages.frame import Pages
 from elokit.server.pages.request import PageRequest
 from elokit.systems.base import RatingRules
@@ -22,6 +24,7 @@ def games(request: PageRequest) -> Response:
     results = calls.latest_results(request.league, None, GAMES_ON_A_PAGE + 1, (request.page - 1) * GAMES_ON_A_PAGE)
     return request.show(
         "games.html",
+        replace(request.frame(), names_pools=len(request.pools) > 1),
         lead=f"{counted(request.summary.games, 'game')}, the latest first.",
         games=results.latest_games(GAMES_ON_A_PAGE),
         pager=request.pager("/games", len(results.games) > GAMES_ON_A_PAGE),
@@ -30,7 +33,12 @@ def games(request: PageRequest) -> Response:
 
 @pages.get("/games/{id}")
 def game(request: PageRequest) -> Response:
-    id, pool = request.http.path_params["id"], request.pool if "pool" in request.fields else None
+    id = request.http.path_params["id"]
+    # A link may name a pool that the game has since been moved out of.
+    rated_in = calls.pools_of_game(request.league, id)
+    pool = next(
+        (name for name in rated_in if "pool" in request.fields and fold(name) == fold(request.text("pool"))), None
+    )
     found = calls.explained_game(request.league, id, pool, most=_EXPLAINED, also=request.text("player"))
     played, result = found.results.games, found.results.game(0)
     if pool is None:
@@ -41,8 +49,9 @@ def game(request: PageRequest) -> Response:
         game=result,
         heading=headline(result),
         pool=pool,
+        is_void=found.is_void,
         explanations=found.explanations,
-        remark=_remark(found, request.rules),
+        remark=_remark(found, request.rules_of(pool)),
         rematch=["\n".join(played.team(side)) for side in played.sides(0)],
     )
 
@@ -52,19 +61,9 @@ def _remark(game: calls.ExplainedGame, rules: RatingRules) -> str:
         return "This game was voided, and counts for nobody."
     if not rules.changes_by_game:
         return "These ratings are fitted to all the games at once, so no game has a change of its own."
+    result = game.results.game(0)
     if not any(game.explanations.values()):
-        return "This game was not rated."
-    if rules.periods(game.results.games) is not None:
-        return "These rules rate a period's games together, so each change is that of the whole period."
+        return "This game was not played, so it was not rated." if result.is_forfeit else "This game was not rated."
+    if any(seat.period for side in result.sides for seat in side.seats):
+        return "These rules rate a period's games together, so someone with several has one change for them all."
     return ""
-
-
-def headline(game: GameResult) -> str:
-    """'Ann beat Bob 3–1', 'Ann won a game of 6'."""
-    names = [listing([seat.player for seat in side.seats], 3) for side in game.sides]
-    if len(names) > 2:
-        winners = [name for name, side in zip(names, game.sides, strict=True) if side.place == 1]
-        return f"{listing(winners, 3)} {'won' if len(winners) == 1 else 'shared first place in'} a game of {len(names)}"
-    first, second = game.sides
-    score = f" {first.score}–{second.score}" if first.score and second.score else ""
-    return f"{names[0]} {'beat' if second.place > 1 else 'drew with'} {names[1]}{score}"

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import hmac
+import re
 import secrets
 from collections.abc import Callable, Hashable, Sequence
+from datetime import date, datetime, tzinfo
 from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
@@ -14,11 +16,14 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData, ImmutableMultiDict
 
+from elokit.league import calls
 from elokit.league.queries.view import Summary
 from elokit.league.writes.tokens import Holder
 from elokit.model.errors import UnknownError, UsageError, listing
 from elokit.model.names import fold
+from elokit.model.zones import local, local_day, zone_of
 from elokit.report.cells import number_formats, rating_formats
+from elokit.report.finding import Search
 from elokit.report.html import Frame, Link, Pager, pool_title, templates
 from elokit.server.access import service_of
 from elokit.server.pages.sending import Preview, SentForms
@@ -26,6 +31,7 @@ from elokit.server.remedies import for_page
 from elokit.systems.base import RatingRules
 
 T = TypeVar("T")
+_OWN_PATH = re.compile(r"/(?!/)[A-Za-z0-9/?&=%+._~:-]*")
 _LAST_PAGE = 1_000_000
 _COOKIE_SECONDS = 90 * 86_400
 
@@ -64,7 +70,37 @@ class PageRequest:
 
     @cached_property
     def rules(self) -> RatingRules:
-        return self.league.rules
+        """Those of the pool that the page is about."""
+        try:
+            return self.rules_of(self.pool)
+        except (UnknownError, UsageError):  # The page that says so needs rules too.
+            return self.rules_of(None)
+
+    def rules_of(self, pool: str | None) -> RatingRules:
+        usual, own = self.cached("rules", lambda: (self.league.rules, self.league.pool_rules()))
+        return next((rules for name, rules in own.items() if fold(name) == fold(pool or "")), usual)
+
+    @property
+    def is_for_votes(self) -> bool:
+        """Elsewhere a vote is a real game, and the ballot says so."""
+        return self.rules.system == "bradley-terry"
+
+    # The league's clocks.
+
+    @cached_property
+    def zone(self) -> tzinfo:
+        return zone_of(self.summary.timezone)
+
+    @cached_property
+    def now(self) -> datetime:
+        return self.service.clock().astimezone(self.zone)
+
+    def local(self, when: date | datetime) -> date | datetime:
+        return local(when, self.zone)
+
+    def day_text(self, when: Any) -> str:
+        """A game's date as a date field holds it."""
+        return "" if when is None else local_day(when, self.zone).isoformat()
 
     def cached(self, key: Hashable, make: Callable[[], T], also: Hashable = None) -> T:
         """`make()`, until the league or `also` changes."""
@@ -72,6 +108,19 @@ class PageRequest:
         return value
 
     # What was sent: the form of a POST, or else the query.
+
+    @property
+    def is_get(self) -> bool:
+        return self.http.method == "GET"
+
+    @property
+    def path(self) -> str:
+        """As `url` takes it."""
+        return str(self.http.scope["path"]).removeprefix(self.url(""))
+
+    def query(self) -> dict[str, Any]:
+        """As `url` takes it."""
+        return {name: self.http.query_params.getlist(name) for name in self.http.query_params}
 
     @property
     def fields(self) -> ImmutableMultiDict[str, Any]:
@@ -98,15 +147,21 @@ class PageRequest:
 
     @cached_property
     def pool(self) -> str:
-        """The pool asked for; else this season's, the overall one or the first."""
+        """The pool asked for; else the default one, even before its first game; else the overall one or the first."""
         names = {fold(name): name for name in (self.summary.pool, *self.summary.pools)}
         if "pool" not in self.fields:
-            usual = [name for name in (self.summary.pool, "") if fold(name) in map(fold, self.summary.pools)]
-            return names[fold(usual[0])] if usual else next(iter(self.summary.pools), "")
+            has_usual = self.summary.pool or "" in self.summary.pools
+            return names[fold(self.summary.pool)] if has_usual else next(iter(self.summary.pools), "")
         if fold(self.text("pool")) not in names:
             known = listing(filter(None, self.summary.pools), 20) or "none"
             raise UnknownError(f"there is no pool {self.text('pool')!r:.60}. This league's pools: {known}.")
         return names[fold(self.text("pool"))]
+
+    @cached_property
+    def pools(self) -> list[str]:
+        """Those that have games, and the default one."""
+        default, names = self.summary.pool, list(self.summary.pools)
+        return names if not default or fold(default) in map(fold, names) else [*names, default]
 
     # Forms that change something.
 
@@ -164,7 +219,7 @@ class PageRequest:
 
     # Links and responses.
 
-    def url(self, path: str, **query: Any) -> str:
+    def url(self, path: str, /, **query: Any) -> str:
         given = urlencode({name: value for name, value in query.items() if value is not None}, doseq=True)
         return f"{self.http.scope.get('root_path', '')}{quote(path)}{'?' if given else ''}{given}"
 
@@ -174,10 +229,16 @@ class PageRequest:
 
     def in_pool(self, pool: str) -> str | None:
         """A link need not name the only pool."""
-        return pool if len(self.summary.pools) > 1 else None
+        return pool if len(self.pools) > 1 else None
+
+    def kept_pool(self, pool: str | None = None) -> str | None:
+        """The pool that this page is about, for the links that stay in it."""
+        named = [name for name in self.pools if "pool" in self.fields and fold(name) == fold(str(self.fields["pool"]))]
+        pool = next(iter(named), None) if pool is None else pool
+        return None if pool is None or fold(pool) == fold(self.summary.pool) else self.in_pool(pool)
 
     def pool_tabs(self, path: str, names: Sequence[str] | None = None, **query: Any) -> list[Link]:
-        names = list(self.summary.pools) if names is None else names
+        names = self.pools if names is None else names
         links = [Link(pool_title(n, self.rules), self.url(path, **query, pool=n), n == self.pool) for n in names]
         return links if len(links) > 1 else []
 
@@ -190,20 +251,35 @@ class PageRequest:
             Link(on, self.url(path, **query, page=self.page + 1)) if has_more else None,
         )
 
+    def search(self, path: str, is_paged: bool, **query: Any) -> Search | None:
+        """The Find box of a table with several pages. The view filters by the field `find`."""
+        return Search(self.url(path), query, self.text("find")) if is_paged or self.text("find") else None
+
+    def under_new_name(self, field: str = "name") -> RedirectResponse:
+        """This page, for the player who had the name in that field before a rename or a merge."""
+        name = calls.name_today(self.league, self.text(field))
+        if name == self.text(field):
+            raise UnknownError(f"nothing has been counted for {name!r} here.")
+        return self.redirect(self.path, **self.query() | {field: name})
+
     def frame(self, pool: str | None = None, tabs: Sequence[Link] = ()) -> Frame:
         if self.summary.private and self.holder is None:
             return self.bare_frame()
         menu = {"/": "Standings", "/games": "Games", "/match": "Match", "/rules": "Rules"}
-        menu |= {"/enter": "Enter"} if self.may("reporter") else {} if self.holder else {"/sign-in": "Sign in"}
+        if self.may("reporter"):
+            menu |= {"/vote": "Vote", "/enter": "Enter"} if self.is_for_votes else {"/enter": "Enter"}
+        elif self.holder is None:
+            menu |= {"/sign-in": "Sign in"}
+        in_pool = {path: self.kept_pool(pool) for path in ("/", "/match", "/rules", "/vote", "/enter")}
         return Frame(
             title=self.summary.title or "League",
             home=self.url("/"),
             assets=self.url("/static/"),
             player=lambda name: self.url("/player", name=name, pool=None if pool is None else self.in_pool(pool)),
             game=lambda id: self.url(f"/games/{id}"),
-            menu=[Link(text, self.url(path), self.url(path) == self.http.url.path) for path, text in menu.items()],
+            menu=[Link(text, self.url(path, pool=in_pool.get(path)), path == self.path) for path, text in menu.items()],
             tabs=tabs,
-            formats=rating_formats(self.rules),
+            formats=rating_formats(self.rules if pool is None else self.rules_of(pool)),
         )
 
     def bare_frame(self) -> Frame:
@@ -217,5 +293,11 @@ class PageRequest:
         text = page.render(values, frame=frame or self.frame(), request=self, layout="live.html")
         return HTMLResponse(text.encode(errors="replace"), status)
 
-    def redirect(self, path: str, **query: Any) -> RedirectResponse:
+    def redirect(self, path: str, /, **query: Any) -> RedirectResponse:
         return RedirectResponse(self.url(path, **query), 303)
+
+    def redirect_to_next(self, otherwise: str) -> RedirectResponse:
+        """To the address in the field `next`, if that is one of our own pages."""
+        wanted = self.text("next")
+        is_own = _OWN_PATH.fullmatch(wanted) and wanted.startswith(self.url("/")) and "/../" not in wanted
+        return RedirectResponse(wanted, 303) if is_own else self.redirect(otherwise)

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import re
-
 from fastapi import Response
 
 from elokit.server.pages.frame import ANYONE, Pages
 from elokit.server.pages.request import PageRequest
 
 pages = Pages()
-_OWN_PATH = re.compile(r"/(?!/)[A-Za-z0-9/?&=%+._~:-]*")
 
 
 @pages.get("/sign-in", ANYONE)
@@ -24,9 +21,7 @@ def sign_in(request: PageRequest) -> Response:
     if request.service.holder(token) is None:
         fault = "that token is unknown or revoked. Ask the league's admin for another."
         return request.show("sign_in.html", status=403, next=wanted, fault=fault)
-    response = Response(
-        status_code=303, headers={"Location": wanted if _OWN_PATH.fullmatch(wanted) else request.url("/")}
-    )
+    response = request.redirect_to_next("/")
     request.set_cookie(response, token)
     return response
 
