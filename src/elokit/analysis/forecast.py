@@ -62,7 +62,8 @@ class Forecaster:
         for name, pool in self.pools.items():
             if len(pool.rated):
                 into = own if name else whole
-                self._place(pool, _of_pool(pool, rules or pool.rules, self.window.first, compiled, into), into)
+                tried = rules if pool.rules is self.job.rules else None  # A pool's own rules stay as they are.
+                self._place(pool, _of_pool(pool, tried or pool.rules, self.window.first, compiled, into), into)
         if share is None:
             return whole
         expected = np.where(np.isnan(own.expected), whole.expected, blended(whole.expected, own.expected, share))

@@ -109,7 +109,9 @@ def jobs_for(
         alike = next((job for job in read if job.rules.read == rival.read), None)
         if alike is None:
             read.append(alike := job_for(source, rival, start=start, reading=reading))
-        jobs.append(replace(alike, rules=rival))
+        jobs.append(replace(alike, rules=rival, pool_rules={}))
+    if first.pool_rules:  # The league as it is rated, with each pool's own rules.
+        jobs.append(replace(first, rules=replace(first.rules, name="the league's own")))
     return jobs, unfit
 
 

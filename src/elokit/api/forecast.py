@@ -13,8 +13,9 @@ from elokit.forecasts.forecasting import Forecasting, as_games
 from elokit.forecasts.result import Forecast
 from elokit.formats.brackets import read_bracket
 from elokit.formats.fixture_lists import holds_only_fixtures, read_fixtures
-from elokit.model.errors import DataError, ElokitError, RulesError, UsageError
+from elokit.model.errors import DataError, ElokitError, RulesError, UnknownError, UsageError, listing
 from elokit.model.games import Games
+from elokit.model.names import fold
 from elokit.model.options import ReadKeywords
 from elokit.model.reading import ReadOptions
 from elokit.model.remedies import option
@@ -34,6 +35,7 @@ def forecast(
     fixtures: Any = None,
     round_robin: int | None = None,
     bracket: Any = None,
+    cup: str | None = None,
     season: str | None = None,
     from_: When | None = None,
     board: RulesSource | None = None,
@@ -55,6 +57,7 @@ def forecast(
         fixtures: In place of the source's own: a file, a frame, or pairs of names with the home side first.
         round_robin: In place of a list: what remains if everyone meets everyone so many times.
         bracket: A knockout: a file or a list of names in the order of the draw, with "BYE" or None for a bye.
+        cup: The name of one of a league's cups, which brings its own draw, results and points.
         season: The season to forecast. By default, the one under way.
         from_: The first day of the season or the knockout. Earlier games only shape the ratings.
         board: The `league-table` rules that give the points and tie-breaks.
@@ -76,7 +79,7 @@ def forecast(
         ratings = before_any_game(error, source, rules, reading, start=start, as_of=as_of)
         fixtures = source if fixtures is None else fixtures
     asked = {"fixtures": fixtures, "round_robin": round_robin, "bracket": bracket, "season": season, "from_": from_}
-    asked |= {"board": board, "qualify": qualify, "relegate": relegate, "runs": runs, "seed": seed}
+    asked |= {"board": board, "qualify": qualify, "relegate": relegate, "runs": runs, "seed": seed, "cup": cup}
     return forecast_of(ratings if pool is None else ratings.pool(pool), show, reading, **asked)
 
 
@@ -94,6 +97,8 @@ def forecast_of(ratings: Ratings, show: str | None, reading: Mapping[str, Any], 
     """`asked` holds the keywords of `forecast`, from `fixtures` to `seed`."""
     if show not in (None, "fixtures", "table"):
         raise UsageError(f"{option(show=...)} is {show!r}. Choose fixtures or table.")
+    if (cup := asked.pop("cup", None)) is not None:
+        return _of_cup(ratings, cup, show, asked)
     bracket, given = asked.pop("bracket", None), _given({**asked, "show": show})
     kind = "bracket" if bracket is not None else show or ("table" if given & _FOR_A_TABLE else "fixtures")
     idle = {"bracket": {"show", "fixtures", "round_robin", *_FOR_A_TABLE}, "fixtures": _FOR_A_TABLE}.get(kind, set())
@@ -105,8 +110,27 @@ def forecast_of(ratings: Ratings, show: str | None, reading: Mapping[str, Any], 
     return forecasting.table() if kind == "table" else forecasting.fixtures()
 
 
+def _of_cup(ratings: Ratings, name: str, show: str | None, asked: dict[str, Any]) -> Forecast:
+    cups = rated_pools(ratings).job.cups
+    cup = next((each for each in cups if fold(each.name) == fold(name)), None)
+    if cup is None:
+        hint = f"The league's are {listing(each.name for each in cups)}." if cups else "A league draws them."
+        raise UnknownError(f"there is no cup {name!r:.60}. {hint}")
+    allowed = {"runs", "seed"} | (_FOR_A_TABLE if cup.board and show != "fixtures" else set())
+    if unused := (_given(asked) - allowed) | ({"show"} if show == "table" and not cup.board else set()):
+        raise UsageError(f"{option(**{min(unused): ...})} does nothing in this forecast of {cup.name}. Leave it out.")
+    options = {name: asked[name] for name in _given(asked)}
+    own = ratings.pool(cup.pool) if fold(cup.pool) in map(fold, rated_pools(ratings).pools) else ratings
+    forecasting = forecasting_of(own, {}, cup=cup, **{"board": cup.board} | options)
+    if show == "fixtures" or not (cup.bracket or cup.board):
+        return forecasting.fixtures()
+    return forecasting.bracket(cup.bracket, cup.played) if cup.bracket else forecasting.table()
+
+
 def forecasts_for_a_site(ratings: Ratings, reading: Mapping[str, Any], **asked: Any) -> list[Forecast]:
     """Those that were asked for; and unasked, those that the source's own fixtures allow."""
+    if (cup := asked.pop("cup", None)) is not None:
+        return [_of_cup(ratings, cup, None, asked)]
     bracket = asked.pop("bracket", None)
     given, found = _given(asked), []
     forecasting = forecasting_of(ratings, reading, **asked)

@@ -88,6 +88,7 @@ def rate(
     *,
     start: Any = None,
     as_of: When | None = None,
+    season: str | None = None,
     executor: Executor | None = None,
     **reading: Unpack[ReadKeywords],
 ) -> Ratings:
@@ -99,6 +100,7 @@ def rate(
         start: Starting ratings: a mapping of names to ratings, a file or frame of them, earlier `Ratings`, or
             saved state.
         as_of: The day or instant at which to give the ratings. Later games are left out.
+        season: One of a league's seasons. The standings are its table, final or so far, and count only its games.
         executor: Rates unconnected groups of players side by side.
         **reading: The options of `read`.
 
@@ -107,7 +109,7 @@ def rate(
     """
     if settings := [name for name in reading if name in rating_rules("elo").settings()]:
         raise UsageError(f"{settings[0]} is a setting. Give it with the rules: elokit.rules(NAME, {settings[0]}=...).")
-    return solve(job_for(source, rules, start=start, as_of=as_of, reading=reading), executor)
+    return solve(job_for(source, rules, start=start, as_of=as_of, season=season, reading=reading), executor)
 
 
 def ratings_for(source: AnySource | Ratings, rules: RulesSource | None = None, **options: Any) -> Ratings:

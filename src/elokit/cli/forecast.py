@@ -41,6 +41,7 @@ class Ahead:
         int | None, _option("--round-robin", "1|2", "What remains if all meet once, or home and away.")
     ] = None
     bracket: Annotated[str | None, _option("--bracket", "FILE", "A knockout: a name or BYE a line, as drawn.")] = None
+    cup: Annotated[str | None, _option("--cup", "NAME", "One of a league's cups.")] = None
     season: Annotated[str | None, _option("--season", "NAME", "Default: the season under way.")] = None
     from_: Annotated[
         str | None, _option("--from", "DATE", "The first day of the season or knockout.", callback=parsing.checked_date)

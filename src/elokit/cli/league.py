@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
-from elokit.cli import league_games, league_people, parsing
+from elokit.cli import league_cups, league_games, league_people, parsing
 from elokit.cli.console import say
 from elokit.cli.groups import with_groups
 from elokit.cli.league_options import Address, Preview, opened, show_moves, user
-from elokit.cli.options import RulesName, Settings, StartFile
+from elokit.cli.options import PoolName, RulesName, Settings, StartFile
 from elokit.cli.output import Output
 from elokit.model.errors import DataError, UsageError, counted
 
@@ -51,17 +51,27 @@ def init(
 
 @with_groups
 def change_rules(
-    address: Address, output: Output, rules: RulesName = None, settings: Settings = None, preview: Preview = False
+    address: Address,
+    output: Output,
+    rules: RulesName = None,
+    settings: Settings = None,
+    pool: PoolName = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Give the pool the league's rules again.")] = False,
+    preview: Preview = False,
 ) -> None:
-    """Print the rules, or rate the whole history by others."""
+    """Print the rules, or rate the whole history by others. With --pool, they are that pool's own."""
     from elokit.engine.job import rating_rules
+    from elokit.league.queries.view import rules_of
 
+    if remove and (rules or settings):
+        raise UsageError("--remove takes no rules or settings.")
     with opened(address) as league:
-        if rules is None and not settings:
-            print(league.rules.to_toml(), end="")
+        if rules is None and not settings and not remove:
+            print(rules_of(league, pool, known=True).to_toml(), end="")
             return
-        chosen = rating_rules(rules or league.rules).changed(parsing.settings(settings))
-        show_moves(league, league.set_rules(chosen, preview=preview, by=user()), output, "New rules", preview=preview)
+        chosen = None if remove else rating_rules(rules or rules_of(league, pool)).changed(parsing.settings(settings))
+        receipt = league.set_rules(chosen, pool=pool, preview=preview, by=user())
+        show_moves(league, receipt, output, "New rules", preview=preview)
 
 
 def configure(
@@ -153,6 +163,7 @@ def board(
     name: Annotated[str, typer.Argument(metavar="NAME", help="What to call it, such as quiz.")],
     rules: RulesName = None,
     settings: Settings = None,
+    pool: PoolName = None,
     remove: Annotated[bool, typer.Option("--remove", help="Remove the board. Its activities stay.")] = False,
 ) -> None:
     """Keep a board that counts beside the ratings. `elokit board LEAGUE --rules NAME` shows it."""
@@ -162,13 +173,14 @@ def board(
         raise UsageError("--remove takes no rules or settings.")
     with opened(address) as league:
         chosen = load(rules or league.boards().get(name, "points")).changed(parsing.settings(settings))
-        league.set_board(name, None if remove else chosen, by=user())
-    say(f"Removed the board {name}." if remove else "\n".join(chosen.in_words()))
+        league.set_board(name, None if remove else chosen, pool=pool, by=user())
+        say(f"Removed the board {name}." if remove else "\n".join(league.boards()[name].in_words()))
 
 
 _COMMANDS: dict[str, dict[str, Any]] = {
     "The league": {"init": init, "rules": change_rules, "configure": configure, "token": token},
     "Games": league_games.COMMANDS,
+    "Seasons and cups": league_cups.COMMANDS,
     "Players": league_people.COMMANDS,
     "Boards": {"board": board, **league_people.BOARD_COMMANDS},
     "Keeping it safe": {"log": log, "verify": verify, "backup": backup, "export": export},

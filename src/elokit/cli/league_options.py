@@ -61,13 +61,13 @@ class GameFacts:
     def game(self, league: League, typed: Sequence[str], was: Game | None = None) -> Game:
         """A new game; or `was`, with whatever is given put in its place."""
         from elokit.league.handle import naming_of
-        from elokit.league.queries.view import teams_named
+        from elokit.league.queries.view import lower_wins, teams_named
         from elokit.league.writes import places
         from elokit.model.game import Game
 
         teams, old, key = teams_named(league, typed), was.sides if was else (), naming_of(league).key
         sides = self._with_result(_seated(teams, old, key) if teams else list(old), old, is_ranking=bool(teams))
-        sides = places.by_low_score(sides, lower_wins=bool(league.rules.read.lower_wins))
+        sides = places.by_low_score(sides, lower_wins=lower_wins(league, self.pool or (was.pool if was else None)))
         if self.home is not None:
             sides = [replace(side, home=key(self.home) in map(key, side.players)) for side in sides]
             if not any(side.home for side in sides):

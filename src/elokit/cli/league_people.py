@@ -66,6 +66,13 @@ def erase(address: Address, player: Player) -> None:
     say("The name is gone from the league. Earlier backups and exports still hold it.")
 
 
+def hide(address: Address, player: Player, undo: Undo = False) -> None:
+    """Retire a player: take them off the standings. Nobody's rating changes."""
+    with opened(address) as league:
+        league.hide(player, hidden=not undo, by=user())
+    say(f"{player} is {'back on' if undo else 'off'} the standings.")
+
+
 def activity(
     address: Address,
     fields: Annotated[list[str], typer.Argument(metavar="FIELD=VALUE...", help="As in player=Ann action=report.")],
@@ -99,5 +106,11 @@ def ban(address: Address, player: Player, undo: Undo = False) -> None:
     say(f"{player} is {'no longer ' if undo else ''}banned from the boards.")
 
 
-COMMANDS: dict[str, Callable[..., None]] = {"start": start, "rename": rename, "merge": merge, "erase": erase}
+COMMANDS: dict[str, Callable[..., None]] = {
+    "start": start,
+    "rename": rename,
+    "merge": merge,
+    "hide": hide,
+    "erase": erase,
+}
 BOARD_COMMANDS: dict[str, Callable[..., None]] = {"activity": activity, "strike": strike, "ban": ban}

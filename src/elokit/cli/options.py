@@ -52,7 +52,7 @@ class Input:
     pool: PoolName = None
     reading: Reading
 
-    def job(self, sources: Sequence[str], default_rules: str = "elo") -> Job:
+    def job(self, sources: Sequence[str], default_rules: str = "elo", season: str | None = None) -> Job:
         from elokit.api.inputs import job_for
 
         job = job_for(
@@ -63,15 +63,16 @@ class Input:
             settings=parsing.settings(self.settings),
             reading=self.reading.given(),
             default_rules=default_rules,
+            season=season,
         )
         for note in job.games.notes:
             say(f"Note: {note}")
         return job
 
-    def ratings(self, sources: Sequence[str]) -> Ratings:
+    def ratings(self, sources: Sequence[str], season: str | None = None) -> Ratings:
         from elokit.engine.ratings import solve
 
-        return self.chosen(solve(self.job(sources)))
+        return self.chosen(solve(self.job(sources, season=season)))
 
     def chosen(self, ratings: Ratings) -> Ratings:
         return ratings if self.pool is None else ratings.pool(self.pool)

@@ -17,6 +17,7 @@ from elokit.report.cells import rating_formats
 Cluster = Annotated[
     str | None, typer.Option("--cluster", metavar="ADDRESS", help="Work on this Dask scheduler's cluster.")
 ]
+Season = Annotated[str | None, typer.Option("--season", metavar="NAME", help="One of a league's seasons.")]
 
 
 @with_groups
@@ -28,18 +29,19 @@ def rate(
         str | None, typer.Option("--save", metavar="FILE", help="Save the state as JSON, to resume with --start.")
     ] = None,
     cluster: Cluster = None,
+    season: Season = None,
 ) -> None:
     """The leaderboard. `change` is the movement on each player's last day of play."""
     from elokit.engine.queries import standings
     from elokit.engine.ratings import rated_pools, solve
 
     if cluster is None:
-        ratings = given.ratings(sources)
+        ratings = given.ratings(sources, season)
     else:
         from elokit.analysis.cluster import connected
 
         with connected(cluster) as executor:
-            ratings = given.chosen(solve(given.job(sources), executor))
+            ratings = given.chosen(solve(given.job(sources, season=season), executor))
     if save is not None:
         ratings.save(save)
     table, hidden = standings(rated_pools(ratings)).table, ["last_played"]
@@ -50,7 +52,7 @@ def rate(
         for pool in dict.fromkeys(table["pool"]):
             output.remark(f"\n{pool or 'No pool'}\n")
             own = standings(rated_pools(ratings.pool(pool))).table
-            output.show(own, formats=rating_formats(ratings.rules), hidden=hidden)
+            output.show(own, formats=rating_formats(ratings.pool(pool).rules), hidden=hidden)
     else:
         output.show(table, formats=rating_formats(ratings.rules), hidden=hidden)
 
@@ -66,9 +68,10 @@ def history(
     plot: Annotated[
         str | None, typer.Option("--plot", metavar="FILE", help="Chart the players' ratings, as png or svg.")
     ] = None,
+    season: Season = None,
 ) -> None:
     """Each player's rating before and after each game."""
-    ratings = given.ratings(sources)
+    ratings = given.ratings(sources, season)
     if plot is not None:
         from elokit.report.plot import plot as draw
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from elokit.engine.cups import CupSoFar
 from elokit.engine.pool import Pool, PoolState
 from elokit.engine.seasons import in_season
 from elokit.engine.snapshot import SavedPool, Snapshot
@@ -43,6 +44,7 @@ class Job:
     pool_rules: Mapping[str, RatingRules] = field(default_factory=dict)  # By name, for pools with their own.
     seasons: Sequence[Season] = ()
     hidden: Sequence[str] = ()  # Players who are left off the standings.
+    cups: Sequence[CupSoFar] = ()
     season: str | None = None  # The one to rate up to, and to count.
 
     def rules_of(self, pool: str) -> RatingRules:

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from elokit.engine import queries
+from elokit.engine.cups import CupSoFar
 from elokit.engine.memory import RatedPools
 from elokit.engine.standings import known_values
 from elokit.forecasts import schedule as schedules
@@ -42,6 +43,7 @@ class Forecasting:
 
     rated: RatedPools
     listed: Games | None = None
+    cup: CupSoFar | None = None  # One of a league's, whose games alone count.
     round_robin: int | None = None
     season: str | None = None
     from_: When | None = None
@@ -132,6 +134,8 @@ class Forecasting:
     @cached_property
     def to_come(self) -> Schedule:
         """The listed fixtures; or else the source's own, with its games after the day asked for."""
+        if self.cup:
+            return Schedule(self.cup.played, as_games(replace(self.cup.played, fixtures=self.cup.fixtures)))
         source = self.rated.job.games
         games = self.listed
         if games is None:
@@ -139,7 +143,7 @@ class Forecasting:
             games = Games.joined([*filter(len, later), as_games(source)])
         games = replace(games.in_order().compacted(), naming=self.rated.naming)
         games = replace(games, names=self._spelled(games.names))
-        if self.rated.chosen is not None and (labels := self.rated.rules.pools(games)):
+        if self.rated.chosen is not None and (labels := self.rated.rules_of(None).pools(games)):
             is_own = np.array([fold(name) in ("", fold(self.rated.chosen)) for name in labels.values])
             games = games.take(is_own[labels.codes]).compacted()
         return schedules.still_to_come(self._played, games, is_separate=self.listed is not None)
@@ -147,7 +151,10 @@ class Forecasting:
     @cached_property
     def of_season(self) -> Schedule:
         queries.only_pool(self.rated, [pool.name for pool in self.rated.shown])  # Several are refused.
-        schedule = schedules.in_season(self.to_come, self.season, self.from_)
+        season, from_, begun = self.season, self.from_, self.rated.shown[0].seasons
+        if begun and from_ is None and fold(season or begun[-1].name) == fold(begun[-1].name):  # A league's own.
+            season, from_ = None, begun[-1].day
+        schedule = self.to_come if self.cup else schedules.in_season(self.to_come, season, from_)
         return schedules.round_robin(schedule, self.round_robin) if self.round_robin else schedule
 
     @cached_property
@@ -157,13 +164,13 @@ class Forecasting:
     @cached_property
     def _pool(self) -> str:
         """The one pool whose ratings a table or a bracket goes by."""
-        if self.rated.rules.pool_share() is not None:
+        if self.rated.rules_of(None).pool_share() is not None:
             return queries.OVERALL
         return queries.only_pool(self.rated, [pool.name for pool in self.rated.shown])
 
     def _pools_of(self, fixtures: Games) -> list[str]:
         rated = self.rated
-        labels = rated.rules.pools(fixtures)
+        labels = rated.rules_of(None).pools(fixtures)
         if len(rated.shown) == 1 and (labels is None or rated.chosen is not None or not rated.shown[0].name):
             return [self._pool] * len(fixtures)
         return [

@@ -35,7 +35,7 @@ class Outlook:
     """Fixtures of two sides, all rated in `pool`. Like `predict`, it takes each to be played now."""
 
     def __init__(self, rated: RatedPools, pool: str, fixtures: Games) -> None:
-        rules, state = rated.rules, _state_of(rated, pool)
+        rules, state = rated.rules_of(pool), _state_of(rated, pool)
         self.pool, self.fixtures = pool, fixtures
         time = None if math.isnan(rated.now) else np.full(len(fixtures), float(math.floor(rated.now)))
         now = replace(fixtures, time=time)
@@ -136,7 +136,7 @@ def _log_odds(expected: Floats) -> Floats:
 
 def _state_of(rated: RatedPools, pool: str) -> PoolState:
     found = next((each for name, each in rated.pools.items() if fold(name) == fold(pool)), None)
-    return PoolState.empty(rated.rules, (), rated.naming) if found is None else found.state
+    return PoolState.empty(rated.rules_of(pool), (), rated.naming) if found is None else found.state
 
 
 def _kick_offs(rules: RatingRules, state: PoolState, games: Games) -> SteppedKickOffs | FittedKickOffs:
@@ -148,12 +148,12 @@ def _kick_offs(rules: RatingRules, state: PoolState, games: Games) -> SteppedKic
 
 def _with_own_pools(rated: RatedPools, games: Games, overall: Floats) -> Floats:
     """Where an overall rating is kept beside the pools, a fixture's own pool has its share in the forecast."""
-    share, labels = rated.rules.pool_share(), rated.rules.pools(games)
+    share, labels = rated.rules_of(None).pool_share(), rated.rules_of(None).pools(games)
     if share is None:
         return overall
     expected = overall.copy()
     pools = np.array([(labels[game] if labels else "") or rated.chosen or OVERALL for game in range(len(games))])
     for pool in set(pools.tolist()) - {OVERALL}:
-        own = _kick_offs(rated.rules, _state_of(rated, pool), games.take(pools == pool)).expected
+        own = _kick_offs(rated.rules_of(pool), _state_of(rated, pool), games.take(pools == pool)).expected
         expected[pools == pool] = blended(overall[pools == pool], own, share)
     return expected

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
@@ -19,9 +20,10 @@ from elokit.model.games import Games
 from elokit.model.reading import ReadOptions
 from elokit.model.start import Start
 from elokit.model.times import When
-from elokit.systems.base import FittingRules
+from elokit.systems.base import FittingRules, RatingRules
 from elokit.systems.loader import RulesSource, rules
 from elokit.systems.rules import Rules
+from elokit.systems.settings import meanings
 
 if TYPE_CHECKING:
     pass
@@ -35,6 +37,7 @@ class Ledger(Protocol):
     def rules(self) -> Rules: ...
     def games(self) -> Games: ...
     def starts(self) -> Sequence[Start]: ...
+    def _job_options(self) -> dict[str, Any]: ...
 
 
 def is_league(source: object) -> bool:
@@ -98,6 +101,7 @@ def job_from(
     settings: Mapping[str, Any] | None = None,
     reading: Mapping[str, Any] | None = None,
     default_rules: str = "elo",
+    season: str | None = None,
 ) -> Job:
     """Rules come from the caller, else the league, else the saved state, else `default_rules`."""
     first = source[0] if isinstance(source, list | tuple) and len(source) == 1 else source
@@ -105,18 +109,30 @@ def job_from(
         source, start = Games.of([]), first
     league, earlier = open_league_in(source), _earlier_state(start)
     inherited = league.rules if league is not None else earlier.rules if earlier else default_rules
-    chosen = rating_rules(rules(inherited if given_rules is None else given_rules).changed(settings or {}))
+    kept = {} if league is None else league._job_options()
+    every = {"": inherited, **kept.get("pool_rules", {})} if given_rules is None else {"": given_rules}
+    pool_rules = _with_settings({pool: rules(each) for pool, each in every.items()}, settings or {})
+    chosen = pool_rules.pop("")
     games = games_from(source, chosen.read, reading or {})
     if "score_is" in games.labels and isinstance(chosen, FittingRules) and league is None:
         from elokit.formats.layouts.counts import wins_as_counts
 
         games = wins_as_counts(games)
+    if fixtures := [fixture for cup in reversed(kept.get("cups", ())) for fixture in cup.fixtures]:
+        games = replace(games, fixtures=fixtures)
     starts = [] if league is None else list(league.starts())
     if start is not None and earlier is None:
         options = chosen.read.updated(reading or {})
         listed = read_starts(start, ReadOptions(alias=options.alias, dates=options.dates), players=games)
         starts += map(chosen.own_start, listed)
-    return Job(games, chosen, starts, earlier, as_of)
+    return Job(games, chosen, starts, earlier, as_of, **kept | {"pool_rules": pool_rules, "season": season})
+
+
+def _with_settings(every: Mapping[str, Rules], settings: Mapping[str, Any]) -> dict[str, RatingRules]:
+    """By pool. Each setting goes to the rules that have it, and one that none has is the first rules' error."""
+    have = {key: [pool for pool in every if key.partition(".")[0] in meanings(type(every[pool]))] for key in settings}
+    own = {pool: {key: settings[key] for key in settings if pool in (have[key] or [""])} for pool in every}
+    return {pool: rating_rules(each.changed(own[pool])) for pool, each in every.items()}
 
 
 def _earlier_state(start: Any) -> Snapshot | None:

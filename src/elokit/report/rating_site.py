@@ -66,7 +66,13 @@ def add_rating_pages(
     for name, folder in folders.items():
         own = ratings.pool(name)
         table = queries.standings(rated_pools(own)).table
-        section = replace(root, folder=folder, players=set(table["player"]), naming=rated_pools(own).naming)
+        section = replace(
+            root,
+            formats=rating_formats(own.rules),
+            folder=folder,
+            players=set(table["player"]),
+            naming=rated_pools(own).naming,
+        )
         section = replace(section, pages=menu_of(forecasts.get(name, ())))
         root = root if folder else replace(root, pages=section.pages)
         _add_pool(section, own, table, league.zone)
@@ -76,7 +82,7 @@ def add_rating_pages(
         leaders.append((pool_title(name, ratings.rules), folder, grid))
     if "" not in folders.values():
         root.add("index.html", "pools.html", pools=leaders)
-    root.add("rules.html", "rules.html", rules=ratings.rules)
+    root.add("rules.html", "rules.html", rules=ratings.rules, pool_rules=rated_pools(ratings).job.pool_rules)
 
 
 def _in(section: Section) -> Callable[[str], str]:

@@ -14,7 +14,7 @@ from tests.league.support import execute, new_address
 from tests.server.api.support import bearer, ratings, win
 
 QUESTIONS = {"/prediction", "/match"}
-REPORTS = {"/games", "/games/batch", "/activities", "/activities/batch"}
+REPORTS = {"/games", "/games/batch", "/activities", "/activities/batch", "/rounds", "/fixtures/x"}
 
 
 @pytest.fixture

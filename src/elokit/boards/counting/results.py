@@ -7,8 +7,10 @@ import polars as pl
 
 from elokit.boards.counting.tally import DECIMALS, Facts, Tally
 from elokit.boards.days import DAY, Calendar, microseconds
-from elokit.model.arrays import Flags, Floats, Ints, owners
+from elokit.model.arrays import Flags, Floats, Ints, Labels, owners
+from elokit.model.errors import did_you_mean, warn
 from elokit.model.games import Games
+from elokit.model.names import fold
 from elokit.systems.boards.league_table import LeagueTable
 
 _WIN, _DRAW, _LOSS = range(3)
@@ -45,6 +47,7 @@ class Results(Tally[LeagueTable]):
 
 def results_of(rules: LeagueTable, games: Games) -> Facts:
     """A row for each player in each game."""
+    games = _in_pool(games, rules.pool) if rules.pool else games
     game, firsts = owners(games.side_start), games.side_start[:-1]
     place = games.place.astype(np.int32)
     slot = firsts[game] + place - 1  # Sides that share a place share a slot.
@@ -76,6 +79,14 @@ def results_of(rules: LeagueTable, games: Games) -> Facts:
     names = pl.Series(games.names, dtype=pl.String)
     labels = {"player": names, "result": pl.Series(_OUTCOMES), "game": _ids(games), "opponent": _teams(games, names)}
     return Facts(rows, labels, games.notes, games.naming)
+
+
+def _in_pool(games: Games, pool: str) -> Games:
+    column = games.labels.get("pool") or Labels.repeated("", len(games))
+    chosen = np.array([fold(name) == fold(pool) for name in column.values], bool)[column.codes]
+    if len(games) and not chosen.any():
+        warn(f"The board counts only games in {pool}, and there are none.{did_you_mean(pool, column.values)}")
+    return games.take(chosen).compacted()
 
 
 def _best_rivals(game: Ints, place: Ints, firsts: Ints) -> Ints:

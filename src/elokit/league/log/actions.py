@@ -1,7 +1,18 @@
 """Every kind of entry that a log can hold. A new file of `writes/` is registered by naming it here."""
 
-from elokit.league.writes import activities, hiding, players, pool_rules, results, seasons, settings, starts, tokens
+from elokit.league.writes import (
+    activities,
+    cups,
+    hiding,
+    players,
+    pool_rules,
+    results,
+    seasons,
+    settings,
+    starts,
+    tokens,
+)
 
-_SUBJECTS = (results, pool_rules, seasons, hiding, starts, settings, players, activities, tokens)
+_SUBJECTS = (results, pool_rules, seasons, hiding, cups, starts, settings, players, activities, tokens)
 
 ACTIONS = {action.name: action for subject in _SUBJECTS for action in subject.ACTIONS}

@@ -14,9 +14,12 @@ from elokit.systems.loader import rules as load_rules
 
 
 class BoardMethods(Handle):
-    def set_board(self, name: str, rules: RulesSource | None, *, by: str = "") -> None:
-        """Add the board `name`, change its `rules`, or with None remove it. The activities stay."""
-        chosen = None if rules is None else load_rules(rules)
+    def set_board(self, name: str, rules: RulesSource | None, *, pool: str | None = None, by: str = "") -> None:
+        """Add the board `name`, change its `rules`, or with None remove it. The activities stay.
+
+        With `pool` it is shown beside that pool alone, and a league table counts only that pool's games.
+        """
+        chosen = None if rules is None else load_rules(rules).changed({} if pool is None else {"pool": pool or None})
         with writing(self, by) as tx:
             activities.set_board(tx, name, chosen)
 

@@ -41,7 +41,7 @@ class GameMethods(Handle):
             raise UsageError("`record` takes Game objects. For a file or a frame, use `import_games`.")
         with writing(self, by, preview=preview) as tx:
             for each in games:
-                places.check(each.sides, lower_wins=tx.rules.read.lower_wins)
+                places.check(each.sides, lower_wins=tx.lower_wins(each.pool))
             return results.record(tx, Games.of(games, exact_names=tx.naming.exact))
 
     def import_games(

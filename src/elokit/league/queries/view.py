@@ -15,6 +15,7 @@ from elokit.engine.standings import Rating
 from elokit.league.handle import Handle, reading
 from elokit.league.log import journal
 from elokit.league.queries import history, matches
+from elokit.league.queries.cups import cups_so_far
 from elokit.league.queries.standings import StoredPools
 from elokit.league.receipt import SEAT_COLUMNS, frame
 from elokit.league.store import codec, derived, people, seasons
@@ -63,7 +64,7 @@ class LeagueView(Handle):
 
     def _job_options(self) -> dict[str, Any]:
         with reading(self) as tx:
-            return seasons.job_options(tx)
+            return seasons.job_options(tx) | {"cups": cups_so_far(tx)}
 
     def games(self) -> Games:
         """Every game that is not void, in the order of play."""
@@ -212,8 +213,20 @@ def is_private(league: LeagueView) -> bool:
     return bool(league._database.ask(Transaction).settings["private"])
 
 
-def lower_wins(league: LeagueView) -> bool:
-    return bool(league._database.ask(Transaction).rules.read.lower_wins)
+def rules_of(league: LeagueView, pool: str | None, *, known: bool = False) -> RatingRules:
+    """The pool's own rules, or else the league's. With `known`, a pool that it lacks is an error."""
+    with reading(league) as tx:
+        return tx.rules_of(queries.pool_named(StoredPools(tx), pool) if known and pool else pool or "")
+
+
+def pool_of(league: LeagueView, id: str) -> str:
+    """That of a game, void or not."""
+    with reading(league) as tx:
+        return codec.decoded(tx, [codec.row_of(tx, id)]).label("pool", 0)
+
+
+def lower_wins(league: LeagueView, pool: str | None) -> bool:
+    return bool(league._database.ask(Transaction).lower_wins(pool))
 
 
 def teams_named(league: LeagueView, sides: Sequence[Team]) -> list[tuple[str, ...]]:

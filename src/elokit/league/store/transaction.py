@@ -67,6 +67,10 @@ class Transaction:
         """The rules that rate a pool, given its name or its key: its own, or else the league's."""
         return next((own for name, own in self.pool_rules.items() if fold(name) == fold(pool)), self.rules)
 
+    def lower_wins(self, pool: str | None) -> bool:
+        """Whether the lower score wins a game of this pool; with none, of the pool where new games go."""
+        return bool(self.rules_of(pool or self.settings["pool"]).read.lower_wins)
+
     @property
     def pool_rules(self) -> Mapping[str, RatingRules]:
         """By name, for the pools that have their own."""

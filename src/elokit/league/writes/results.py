@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from elokit.engine.job import Job
 from elokit.league.errors import ConflictError
+from elokit.league.queries.cups import keeping_draws
 from elokit.league.queries.history import seats_of
 from elokit.league.receipt import Receipt
 from elokit.league.store import codec, derived, people, schema
@@ -111,7 +112,7 @@ def amend(tx: Transaction, id: str, game: Game) -> Receipt:
         raise DataError(f"the corrected game has the id {game.id!r}, but ids never change. Leave it out.")
     was = codec.decoded(tx, [row])
     old_sides = list(map(was.as_side, was.sides(0)))  # Since a merge, a void game's sides may make no Game.
-    places.check(game.sides, lower_wins=tx.rules.read.lower_wins, was=old_sides)
+    places.check(game.sides, lower_wins=tx.lower_wins(game.pool or was.label("pool", 0)), was=old_sides)
     date, pool = game.date or from_seconds(was.time_of(0)), game.pool or was.label("pool", 0)
     games = Games.of([replace(game, id=id, date=date, pool=pool)], exact_names=tx.naming.exact)
     _check(tx, games)
@@ -137,7 +138,8 @@ def void(tx: Transaction, id: str) -> Receipt:
 def _write(tx: Transaction, entries: list[Entry], old: list[GameRow], new: list[Stored]) -> list[derived.Move]:
     """Log the entries, which put the games `new` in place of `old`, and bring the ratings up to date."""
     was_now = tx.now
-    ledger.append(tx, entries)
+    with keeping_draws(tx, [entry.subject or "" for entry in entries]):
+        ledger.append(tx, entries)
     return rewind.catch_up(tx, [codec.as_stored(row) for row in old if not row.void], new, was_now)
 
 

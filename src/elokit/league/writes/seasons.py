@@ -18,8 +18,8 @@ from elokit.model.names import fold, tidy
 from elokit.model.numbers import usable_number
 from elokit.model.remedies import option
 from elokit.model.season import seasons_in
-from elokit.model.times import DAY, When, parse_when, to_seconds
-from elokit.model.zones import local
+from elokit.model.times import DAY, When, to_seconds
+from elokit.model.zones import local, typed_in
 
 MOST_SEASONS = 1_000
 
@@ -72,7 +72,8 @@ def check_carries(tx: Transaction) -> None:
                 raise RulesError(
                     f"the season {season.name} carries over {season.carry:g} of each rating, but "
                     f"{rules.name or rules.system}{f' in {pool}' if pool else ''} {why}, and has no share to carry. "
-                    f"Give the season {option(carry=1)}{' there' if pool else ''}, or use other rules."
+                    f"Use other rules, or give the season {option(carry=1)}"
+                    + (", first, in that pool alone." if pool else ".")
                 )
 
 
@@ -83,10 +84,7 @@ def _checked_carry(carry: float) -> float:
 
 
 def _beginning(tx: Transaction, when: When) -> dict[str, Any]:
-    given = parse_when(when)
-    if isinstance(given, datetime):  # A time with no offset is on the league's clocks.
-        given = datetime.fromisoformat(when.strip()) if isinstance(when, str) else when
-    moment = local(given, tx.zone)
+    moment = local(typed_in(when, tx.zone), tx.zone)
     is_timed = isinstance(moment, datetime)
     day = moment.date() if isinstance(moment, datetime) else moment
     at = to_seconds(moment if is_timed else datetime(day.year, day.month, day.day, tzinfo=tx.zone))

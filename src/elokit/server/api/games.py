@@ -8,7 +8,7 @@ from typing import Any
 from fastapi import APIRouter, Response
 
 from elokit.league.league import League
-from elokit.league.queries.view import lower_wins
+from elokit.league.queries.view import lower_wins, pool_of
 from elokit.league.receipt import changes_rows
 from elokit.league.writes import places
 from elokit.league.writes.results import refuse_emptying
@@ -37,7 +37,7 @@ router = APIRouter(prefix="/games", tags=["games"], responses=FAULTS)
 @router.post("", status_code=201, response_model=shapes.Recorded, responses={200: {"model": shapes.Recorded}})
 def record(writer: Reporter, game: shapes.Game) -> Response:
     """Record a game of any date. The same id and game again gives 200; the same id with another game, 409."""
-    receipt = writer.league.record(_game(game, _lower_wins(writer.league, [game])), by=writer.by)
+    receipt = writer.league.record(_game(game, _lower_wins(writer.league, [game])[game.pool]), by=writer.by)
     return answer({"id": receipt.id, "changes": changes_rows(receipt)}, 201 if receipt.added else 200)
 
 
@@ -45,7 +45,7 @@ def record(writer: Reporter, game: shapes.Game) -> Response:
 def record_several(writer: Reporter, batch: shapes.Games) -> Response:
     """Record them all, or none. Those that the league already has are passed over."""
     is_low = _lower_wins(writer.league, batch.games)
-    games = [_game(game, is_low, where=f"games.{index}: ") for index, game in enumerate(batch.games)]
+    games = [_game(game, is_low[game.pool], where=f"games.{index}: ") for index, game in enumerate(batch.games)]
     receipt = writer.league.record(games, by=writer.by)
     content = {"ids": receipt.ids, "added": receipt.added, "changes": changes_rows(receipt)}
     return answer(content, 201 if receipt.added else 200)
@@ -58,13 +58,14 @@ def latest(
     """Games, the latest first."""
     games = league.latest(player=player, pool=pool, limit=limit, offset=offset)
     total = league.summary().games if player is None and pool is None else None
-    is_low = lower_wins(league)
-    return page([_document(game, is_low) for game in games], limit, offset, total)
+    is_low = {pool: lower_wins(league, pool) for pool in {game.pool for game in games}}
+    return page([_document(game, is_low[game.pool]) for game in games], limit, offset, total)
 
 
 @router.get("/{id}", response_model=shapes.RecordedGame)
 def game(league: Reader, id: str) -> Response:
-    return answer(_document(league.game(id), lower_wins(league)) | {"changes": league.history(game=id).to_dicts()})
+    found = league.game(id)
+    return answer(_document(found, lower_wins(league, found.pool)) | {"changes": league.history(game=id).to_dicts()})
 
 
 @router.put("/{id}", response_model=shapes.Correction)
@@ -72,7 +73,7 @@ def amend(writer: Admin, id: str, game: shapes.Amendment, preview: Preview = Fal
     """Put this game in place of an old one, void or not. Without a date or a pool, it keeps the old one's."""
     if game.pool is not None and not tidy(game.pool):
         refuse_emptying(writer.league.game(id, void=True), pool=game.pool)
-    corrected = _game(game, _lower_wins(writer.league, [game]))
+    corrected = _game(game, lower_wins(writer.league, game.pool or pool_of(writer.league, id)))
     return correction(writer.league.amend(id, corrected, preview=preview, by=writer.by))
 
 
@@ -82,9 +83,10 @@ def void(writer: Admin, id: str, preview: Preview = False) -> Response:
     return correction(writer.league.void(id, preview=preview, by=writer.by))
 
 
-def _lower_wins(league: League, games: Sequence[shapes.Game]) -> bool:
-    """The database is asked only if there are scores."""
-    return any(side.score is not None for game in games for side in game.sides) and lower_wins(league)
+def _lower_wins(league: League, games: Sequence[shapes.Game]) -> dict[str | None, bool]:
+    """By pool. The database is asked only if there are scores."""
+    has_scores = any(side.score is not None for game in games for side in game.sides)
+    return {pool: has_scores and lower_wins(league, pool) for pool in {game.pool for game in games}}
 
 
 def _document(game: Game, is_low: bool) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from elokit.league.queries.view import rules_of
 from elokit.model.errors import RulesError, did_you_mean
 from elokit.server.access import service_of
 from elokit.server.api import shapes
@@ -50,15 +51,22 @@ def configure(writer: Admin, settings: shapes.Settings) -> Response:
 
 
 @router.get("/rules", response_model=shapes.Rules)
-def rules(league: Reader) -> Response:
-    return answer(described(league.rules))
+def rules(league: Reader, pool: str | None = None) -> Response:
+    """The league's, or those that rate one pool."""
+    return answer(described(rules_of(league, pool, known=True)))
 
 
 @router.put("/rules", response_model=shapes.Correction)
-def set_rules(writer: Admin, wanted: shapes.RulesChange, preview: Preview = False) -> Response:
-    """Rate the whole history by other rules."""
-    chosen = rules_asked_for(wanted, lambda: writer.league.rules)
-    return correction(writer.league.set_rules(chosen, preview=preview, by=writer.by))
+def set_rules(writer: Admin, wanted: shapes.RulesChange, pool: str | None = None, preview: Preview = False) -> Response:
+    """Rate the whole history by other rules, or give one pool its own."""
+    chosen = rules_asked_for(wanted, lambda: rules_of(writer.league, pool))
+    return correction(writer.league.set_rules(chosen, pool=pool, preview=preview, by=writer.by))
+
+
+@router.delete("/rules", response_model=shapes.Correction)
+def remove_rules(writer: Admin, pool: str, preview: Preview = False) -> Response:
+    """Rate the pool by the league's rules again."""
+    return correction(writer.league.set_rules(None, pool=pool, preview=preview, by=writer.by))
 
 
 @router.get("/log", response_model=shapes.Page[shapes.Entry])

@@ -26,8 +26,10 @@ def profile(league: Reader, player: str) -> Response:
 
 @router.patch(_ONE, response_model=shapes.Profile)
 def change(writer: Admin, player: str, wanted: shapes.PlayerChange) -> Response:
-    """Rename a player, or ban them from the boards."""
-    changed = calls.change_player(writer.league, player, name=wanted.name, banned=wanted.banned, by=writer.by)
+    """Rename a player, ban them from the boards, or hide them from the standings."""
+    changed = calls.change_player(
+        writer.league, player, name=wanted.name, banned=wanted.banned, hidden=wanted.hidden, by=writer.by
+    )
     return answer(changed._asdict())
 
 

@@ -20,15 +20,20 @@ router = APIRouter(tags=["ratings"], responses=FAULTS)
 
 @router.get("/standings", response_model=shapes.Page[shapes.Standing])
 def standings(
-    request: Request, bearer: Bearer, pool: str | None = None, limit: Limit = ROWS, offset: Offset = 0
+    request: Request,
+    bearer: Bearer,
+    pool: str | None = None,
+    limit: Limit = ROWS,
+    offset: Offset = 0,
+    season: str | None = None,
 ) -> Response:
-    """Best first. Several pools follow one another, with a `pool` in each row."""
+    """Best first. Several pools follow one another, with a `pool` in each row. `season` gives its table."""
     service = service_of(request)
     # Without a token there is nobody to look up, so the read itself can say whether the league is private.
     # `Reader` would cost this busy route a third.
     league = service.league if bearer is None else as_reader(request, bearer)
     refuse = partial(service.require, None, "reader") if bearer is None else None
-    table, total = calls.standings_page(league, pool, limit, offset, if_private=refuse)
+    table, total = calls.standings_page(league, pool, limit, offset, season=season, if_private=refuse)
     return page(as_rows(table), limit, offset, total)
 
 

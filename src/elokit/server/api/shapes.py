@@ -77,6 +77,7 @@ class Starts(Sent):
 class PlayerChange(Sent):
     name: str | None = None
     banned: bool | None = None
+    hidden: bool | None = Field(None, description="Off the standings. Nobody's rating changes.")
 
 
 class Merge(Sent):
@@ -171,6 +172,7 @@ class Player(BaseModel):
 
 
 class Profile(Player):
+    hidden: bool
     ratings: list[Standing]
 
 

@@ -44,6 +44,7 @@ class LeagueTable(BoardRules):
                 (self.shootout_win is not None, f"Winning a shoot-out earns {points_text(self.shootout_win or 0)}."),
                 (self.shootout_loss is not None, f"Losing a shoot-out earns {points_text(self.shootout_loss or 0)}."),
                 (True, "A forfeit counts like a game that was played; if nobody turned up, everyone loses."),
+                (self.pool, f"Only games in {self.pool} count."),
                 (tiebreaks, f"Equal points are separated by {tiebreaks}."),
                 (True, "Players who cannot be separated share a rank."),
                 (True, self._calendar_in_words()),

@@ -22,6 +22,7 @@ class BoardRules(Rules):
     schema: ClassVar[Schema]  # Unless it counts games.
     counts_games: ClassVar[bool] = False
 
+    pool: str | None = setting(None, "The one pool that it is shown beside. A league table counts only its games.")
     timezone: str = setting("UTC", "Where days, weeks and months begin and end, such as Europe/London.")
     week_starts: str = setting("monday", "The first day of a week.")
 
