@@ -16,7 +16,13 @@ def season():
         low, second = pick.randrange(9), pick.randrange(2)
         x, y = (low, 10) if second else (10, low)
         decks = dict(zip("uv", pick.choices(["Fox", "Owl", "Elk"], k=2), strict=True))
-        facts = {"n": n + 1, "day": f"2026-03-{n // 2 + 1:02}", "r": pick.randrange(1400, 1600), "low": low} | decks
+        facts = {
+            "n": n + 1,
+            "day": f"2026-03-{n // 2 + 1:02}",
+            "r": pick.randrange(1400, 1600),
+            "low": low,
+            "one": 1 - second,
+        } | decks
         yield facts | dict(a=a, b=b, c=c, d=d, x=x, y=y, w=(a, b)[second], l=(b, a)[second], at=second, nr=second + 1)  # noqa: C408
 
 
@@ -41,6 +47,10 @@ def winners(games):
         ("", "{a},{b},{r},{r},{x},{y}"),
         ("", "{a},{u},{x},{b},{v},{y}"),
         ("Päivä,Koti,Vieras,Koti maalit,Vieras maalit", "{day},{a},{b},{x},{y}"),
+        ("", "{a},{b},{x}-{y},{y}-{x},{x}-{y}"),
+        ("Winner,Loser,Score", "Week {n},,\n{w},{l},10-{low}"),
+        ("Who won the game?,Who lost the game?", "{w},{l}"),
+        ("no,kuka,kills,won", "{n},{b},{y},{at}\n{n},{a},{x},{one}"),
         ("nap,egyik,másik,győztes", "{day},{a},{b},{w}"),
         ("p1,p2,elo1,s1,s2", "{a},{b},{r},{x},{y}"),
         ("home,away,home_name,away_name", "{x},{y},{a},{b}"),
@@ -65,16 +75,18 @@ def test_singles(header, form):
     [
         ("", "{day},{a},{c},{b},{d},{x},{y}"),
         ("", "{a},{c},{x},{b},{d},{y}"),
+        ("match,player1,player2,score", "{n},{a},{c},{x}\n{n},{b},{d},{y}"),
+        ("team_a,team_b,score", "\"['{a}', '{c}']\",\"['{b}', '{d}']\",{x}-{y}"),
         ("p1,p2,p3,p4,winning_team", "{a},{c},{b},{d},{nr}"),
         ("team1,team2,partner1,partner2,opponent1,opponent2,score1,score2", "U,V,{a},{c},{b},{d},{x},{y}"),
         (
             "game,player,won",
-            "{n},{a},{x}\n{n},{c},{x}\n{n},{b},{y}\n{n},{d},{y}".replace("{x}", "{one}").replace("{y}", "{at}"),
+            "{n},{a},{one}\n{n},{c},{one}\n{n},{b},{at}\n{n},{d},{at}",
         ),
     ],
 )
 def test_doubles(header, form):
-    text = "\n".join([header, *(form.format(**game, one=1 - game["at"]) for game in season())]).strip()
+    text = filled(header, form)
     assert winners(games_in(text)) == [(g["b"], g["d"]) if g["at"] else (g["a"], g["c"]) for g in season()]
 
 
@@ -86,6 +98,10 @@ def test_doubles(header, form):
         ("Winners,Score,Runners-up|Owls,1-1,Cats", "Owls > Cats"),
         ("Black,White,Result|Ann,Bob,B+3.5|Ann,Cy,W+R", "Ann > Bob; Cy > Ann"),
         ("Home,Away,Result|Us,B,Won|C,Us,Won|D,Us,Lost|Us,E,Lost", "Us > B; Us > C; D > Us; E > Us"),
+        (
+            "Date,Game,Player,VP|" + "|".join(f"2026-01-01,Go,{one}" for one in ("A,1", "B,2", "A,4", "B,3")),
+            "B 2 > A 1; A 4 > B 3",
+        ),
         ("Player,Place|A,1|B,2|B,1|A,2", "A > B; B > A"),
         ("E,S,W,N,Rk-E,Rk-S,Rk-W,Rk-N|Al,Bo,Cy,Di,2,1,4,3|Bo,Cy,Di,Al,1,2,3,4", "Bo > Al > Di > Cy; Bo > Cy > Di > Al"),
     ],

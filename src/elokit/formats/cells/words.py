@@ -14,6 +14,8 @@ from elokit.formats.vocabulary import is_word, tokens, words
 from elokit.model.arrays import Flags, Labels
 from elokit.model.names import FOLDED, Naming, are_plain, tidy
 
+_ITEM = re.compile(r"""'([^']+)'|"([^"]+)\"""")
+_LIST = re.compile(rf"\[(?:(?:{_ITEM.pattern}),? ?)+\]")
 _GUARDED = ("'=", "'+", "'-", "'@")
 _SHEET_ERROR = re.compile(r"#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|ERROR!|SPILL!)")
 
@@ -27,6 +29,11 @@ def names(table: TextTable, column: int, aliases: Mapping[str, str] | None = Non
     """Tidied text; a blank cell is "". `aliases` maps players' keys to the names that replace them."""
     cells = table.texts(column)
     every = "\n".join(cells.values)
+    if "['" in every or '["' in every:  # A list, as Python or JSON writes it into a cell.
+        lists = [
+            TEAM_JOINER.join(a or b for a, b in _ITEM.findall(t)) if _LIST.fullmatch(t) else t for t in cells.values
+        ]
+        cells, every = recoded(cells, lists), "\n".join(lists)
     if _SHEET_ERROR.search(every):
         table.complain(
             np.flatnonzero(table.test(column, _SHEET_ERROR.match) & table.sound()),

@@ -38,10 +38,12 @@ def claim(sheet: Sheet) -> Group | None:
 def _are_matches(sheet: Sheet, group: Group) -> bool:
     """Rows with a few wins each, as in a best of five, are read as scores if they are dated or a pair meets again."""
     wins = [number(text) or 0 for role in ("wins_a", "wins_b") for text in sheet.table.sample(sheet.roles[role][0])]
-    is_plain = not (sheet.is_votes or sheet.given.get("wins_a") or sheet.roles.keys() & {"ties", "both_bad"})
+    is_plain = not (sheet.is_votes or sheet.given.get("wins_a") or "both_bad" in sheet.roles)
     pairs = list(zip(*(sheet.table.head(side[0]) for side in group.sides), strict=True))
     return (
-        is_plain and (bool(sheet.candidates("date")) or len(set(pairs)) < len(pairs)) and 1 < max(wins, default=0) < 10
+        is_plain
+        and (bool(sheet.candidates("date")) or len(set(pairs)) < len(pairs))
+        and 1 < max(wins, default=0) < (4 if "ties" in sheet.roles else 10)
     )
 
 

@@ -41,14 +41,19 @@ _BYE = re.compile(f"\n(?:{'|'.join(map(re.escape, words('bye')))})\n")
 def claim(sheet: Sheet) -> Group | None:
     if ends_with_loser(sheet) or (group := claim_sides(sheet)) is None:
         return None
-    _find_stated_result(sheet, group)
-    if not sheet.roles.keys() & {"score_a", "winner", "result"} and not _find_last_resort(sheet, group):
+    if any(len(sheet.given.get(role, ())) > 1 for role in ("result", "score_a")) and (
+        sets := sets_in(sheet, group, [])
+    ):
+        sheet.roles["sets"] = [column for columns in sets for column in columns]
+    else:
+        _find_stated_result(sheet, group)
+    if not sheet.roles.keys() & {"score_a", "winner", "result", "sets"} and not _find_last_resort(sheet, group):
         return None
     if sheet.roles.keys() >= {"score_a", "result"} and "score_a" not in sheet.given and _are_standings(sheet):
         del sheet.roles["score_a"], sheet.roles["score_b"]
     if group.family != "outcome" and "result" in sheet.roles and not sheet.roles.keys() & {"winner", "score_a"}:
         _find_who_the_score_is_for(sheet, group)
-    if "score_a" not in sheet.roles and group.family == "duel" and _holds_own_scores(sheet):
+    if "score_a" not in sheet.roles and _holds_own_scores(sheet, group):
         return None
     _find_circumstances(sheet, group)
     return group
@@ -147,12 +152,16 @@ def _find_who_the_score_is_for(sheet: Sheet, group: Group) -> None:
         sheet.roles["side"] = colours[:1]
 
 
-def _holds_own_scores(sheet: Sheet) -> bool:
+def _holds_own_scores(sheet: Sheet, group: Group) -> bool:
     """In a log with a row for each side of a game, the opponent's score is on the opponent's row."""
     column = sheet.column("result")
     return (
         column is not None
-        and bool(sheet.candidates("game"))
+        and (
+            (group.family == "duel" and not sheet.given.get("result"))
+            or any(2 * len(set(ids)) <= len(ids) + 1 for ids in map(sheet.table.head, sheet.candidates("game")[:1]))
+        )
+        and "winner" not in sheet.roles
         and sheet.mostly(column, lambda text: (number(text) or 0) > 1 and ":" not in text)
     )
 

@@ -12,6 +12,8 @@ from elokit.formats.layouts.partners import is_partner, opponents_in
 from elokit.formats.layouts.profile import Profile, game_keys, profiles
 from elokit.formats.layouts.seats import Seats, assembled, first_of, marks, outcome_place, without_lone_players
 from elokit.formats.layouts.sheet import Facts, Sheet, give
+from elokit.formats.layouts.sides import named_sides
+from elokit.formats.tables import TEAM_JOINER
 from elokit.formats.tables.table import quoted
 from elokit.formats.vocabulary import is_word, tokens
 from elokit.model.arrays import Flags, Floats, Ints, Labels
@@ -26,7 +28,10 @@ _OCCASIONS = ("event", "section", "venue", "season", "kind", "stage", "pool")
 
 
 def claim(sheet: Sheet) -> bool:
-    if sheet.find("player") is None:
+    mates = named_sides(sheet) if sheet.candidates("game") and not sheet.given else None
+    if mates and mates.family == "number" and not any(is_word("team", word) for word in mates.stem):
+        sheet.roles["player"] = [column for side in mates.sides for column in side]  # A row a team.
+    elif sheet.find("player") is None:
         return False
     told = {role for role in ("score", "place", "result", "winner") if sheet.given.get(role)}
 
@@ -121,7 +126,9 @@ def _is_home(text: str) -> bool | None:
 
 def read(sheet: Sheet, _: bool) -> Games:
     table, facts = sheet.table, sheet.facts()
-    players = sheet.names(sheet.roles["player"][0])
+    players, *mates = map(sheet.names, sheet.roles["player"])
+    if mates:
+        players = Labels.of(TEAM_JOINER.join(one[row] for one in (players, *mates)) for row in range(len(table)))
     meeting, side = _meetings(sheet) if "b" in sheet.roles else ([], None)
     games = _games(sheet, facts, sheet.players(players), meeting)
     seats = Seats(row=np.arange(len(table)), game=games, names=players, side=side)
@@ -340,20 +347,24 @@ def _games(sheet: Sheet, facts: Facts, players: Labels, meeting: list[Ints]) -> 
     if "venue" in sheet.roles and "venue" not in sheet.given and len(table) > 1 and np.bincount(best).max() == 1:
         del sheet.roles["venue"]  # At a quiz each team has a table of its own.
         return _games(sheet, facts, players, meeting)
+    if fewest and _repeats(best, players):
+        best = _in_blocks(sheet, best, players)
     if not by_game:
         sheet.roles.pop("game", None)
-        best = _in_blocks(sheet, best, players) if _repeats(best, players) else best
         _check_grouping(sheet, best, players)
     return best
 
 
 def _in_blocks(sheet: Sheet, first: Ints, players: Labels) -> Ints:
-    """Games that only an empty row sets apart, or that each begin with their winner."""
+    """Games that only an empty row sets apart, or that each begin with their winner or with the same player."""
     table, column = sheet.table, sheet.column("place")
     starts = {"an empty row": np.diff(table.line_numbers(), prepend=0) > 1}
     if column is not None:
         won = table.test(column, lambda text: place(text) == 1)
         starts["first place"] = won & ~np.roll(won, 1)
+    returns = players.codes == players.codes[first]
+    if _repeats(first, players) >= 2 * np.count_nonzero(returns & (first != np.arange(len(first)))):  # Not alone.
+        starts["the return of the first name"] = returns
     for what, opens in starts.items():
         blocks = first_of(first, np.cumsum(opens))
         if opens[1:].any() and not _repeats(blocks, players) and 1 not in np.bincount(blocks):

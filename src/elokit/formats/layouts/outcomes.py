@@ -163,7 +163,7 @@ def unknown_outcome(sheet: Sheet, role: str, row: int, teams: Teams) -> str:
 
 def _side_words(sheet: Sheet, group: Group) -> dict[str, int]:
     """The cells that point at a side: its header, its marker, or the marker's initial."""
-    meanings = {"a": FIRST, "b": SECOND, "first": FIRST, "second": SECOND}
+    meanings = {"a": FIRST, "b": SECOND, "first": FIRST, "second": SECOND, "home": FIRST, "away": SECOND}
     for outcome, columns in zip((FIRST, SECOND), group.sides, strict=True):
         title = sheet.table.header[columns[0]]
         spellings = [header_key(title)]

@@ -117,6 +117,7 @@ def _row_a_game(sheet: Sheet, seats: list[int], others: Columns) -> Iterator[Pro
     """What may decide a game among these players."""
     table = sheet.table
     seated = [Profile(c, table.header[c], [sheet.key(text) for text in table.head(c)[:400]]) for c in seats]
+    others = [c for c in others if c.title or len(seats) > 2 or c.kind != NUMBER or not _are_ratings(c)]
     figures = [column for column in others if column.may_be_result]
     winners = [c for c in others if c.kind == WORD and (c.repeats(seated) or _points_at(c, seated))]
     if len(seats) > 2 and not opponents_in(sheet):
@@ -128,7 +129,8 @@ def _row_a_game(sheet: Sheet, seats: list[int], others: Columns) -> Iterator[Pro
         found = list(_two_sided(sides, seated, others, winners))
         yield from (replace(one, assumes=f"{assumes} {one.assumes}".strip()) for one in found)
         is_bare = not any(table.header) and len(seats) == 2 and len(figures) < 2
-        is_bare &= all(min(column.numbers) >= 0 for column in figures)  # Or it is the first side's margin.
+        is_told |= any(min(column.numbers) < 0 for column in figures)  # The first side's margin.
+        is_told |= any(is_word("lost", value.split()[0]) for c in others for value in c.values[:9])
         order = "No column gives a result, so the first name in each row is taken for the winner."
         if not found and not is_told and not sheet.is_numeric(seats[0]):
             yield Proposal({"winner": sides["a"], "loser": sides["b"]}, is_bare, order)
@@ -171,15 +173,19 @@ def _two_sided(sides: dict[str, list[int]], seats: Columns, others: Columns, win
     verdicts = [column for column in others if column.kind == VERDICT and len(column.values) > 1]
     points = [c for c in figures if len(c.values) > 1 and set(c.numbers) <= {0, 0.5, 1}]
     pointers = [c for c in figures if {1, 2} <= set(c.numbers) <= {0, 1, 2}]
+    sets = {"result": _at(scores)} if len(scores) > 2 else {}
+    if len(figures) in (6, 10) and not any(c.title for c in figures) and not all(figures[-1].cells):
+        sets = {"score_a": _at(figures[::2]), "score_b": _at(figures[1::2])}
     kinds = [
         ([{"winner": [c.at]} for c in winners], "The side that is named again is taken for the winner."),
+        ([sets] * bool(sets), "Each score is taken for a set."),
         ([{"score_a": pair[:1], "score_b": pair[1:]} for pair in pairs], ""),
         ([{"result": [c.at]} for c in scores], ""),
         ([{"result": [c.at]} for c in verdicts + points], "The result is taken to be the first side's."),
         ([{"winner": [c.at]} for c in pointers], "1 and 2 are taken to name the side that won."),
     ]
     if winners and len(pairs) == 1:  # The scores will show whether it is the winner.
-        kinds[0] = [{"winner": [c.at]} | kinds[1][0][0] for c in winners], ""
+        kinds[0] = [{"winner": [c.at]} | kinds[2][0][0] for c in winners], ""
     is_first = True
     for choices, assumes in kinds:
         yield from (Proposal(sides | choice, is_first and len(choices) == 1, assumes) for choice in choices)
@@ -188,7 +194,7 @@ def _two_sided(sides: dict[str, list[int]], seats: Columns, others: Columns, win
 
 def _runs(seats: Columns, figures: Columns, size: int) -> list[Columns]:
     """Sets of `size` columns of numbers that belong together, one for each side."""
-    unlike_ratings = [column for column in figures if not 700 < min(column.numbers) <= max(column.numbers) < 3500]
+    unlike_ratings = [column for column in figures if not _are_ratings(column)]
     figures = unlike_ratings if len(unlike_ratings) >= size else figures
     if len(figures) <= size:
         return [figures] if len(figures) == size else []
@@ -205,6 +211,10 @@ def _runs(seats: Columns, figures: Columns, size: int) -> list[Columns]:
         return [run for run in runs if any(is_word("score", part) for part in tokens(run[0].title))][:1] or runs
     runs = [run for run in (*beside, between) if len(run) == size][:1]
     return runs or [figures[first : first + size] for first in range(min(len(figures) - size + 1, 4))]
+
+
+def _are_ratings(column: Profile) -> bool:
+    return 700 < min(column.numbers) <= max(column.numbers) < 3500
 
 
 def _are_places(games: list[list[str]]) -> bool:
@@ -233,7 +243,7 @@ def _row_a_player(sheet: Sheet, columns: Columns) -> Iterator[Proposal]:
         ]
         figures = [c for c in varying if c is not player and (c.may_be_result or (c.kind == CLOCK and not c.is_fact))]
         ranks = [c for c in figures if games and _are_places([[c.cells[r] for r in rows] for rows in games.values()])]
-        verdicts = [c for c in varying if c.kind == VERDICT and key]
+        verdicts = [c for c in varying if key and (c.kind == VERDICT or sorted(c.values) == ["0", "1"])]
         gains = [c for c in figures if min(c.numbers, default=0) < 0]  # Buy-ins and the like are never negative.
         choices = [("place", c) for c in ranks] or [("result", c) for c in verdicts]
         is_likeliest = all(1.5 * len(player.values) < len(other.values) for other, _ in found if other is not player)

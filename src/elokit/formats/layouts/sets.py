@@ -20,6 +20,9 @@ Sets = list[list[int]]  # For each set, its one column, or a column for each sid
 
 def sets_in(sheet: Sheet, group: Group, columns: list[int]) -> Sets:
     """The sets among these columns, if there are several."""
+    given = [sheet.given.get(role, []) for role in ("result", "score_a", "score_b")]
+    if len(given[0]) > 1 or len(given[1]) == len(given[2]) > 1:
+        return [[column] for column in given[0]] or list(map(list, zip(*given[1:], strict=True)))
     if sheet.options.lower_wins:
         return []
     by_set: dict[str, dict[int, int]] = defaultdict(dict)

@@ -239,7 +239,12 @@ def _cost(cells: Column) -> int:
 
 
 def _is_remark(text: str) -> bool:
-    return text.startswith(("#", "//")) or (len(text.split()) > 3 and not text[0].isdigit())
+    """Of a cell that stands alone in its row: a comment, a sentence, or a heading such as "Week 3" or a date."""
+    label = re.fullmatch(r"([^\W\d]+) ?\d+\b.*", text)
+    is_heading = (
+        label is not None and len(label[1]) > 3 and (is_word("night", label[1]) or is_word("round", label[1]))
+    ) or kind_of(text) == DATE
+    return is_heading or text.startswith(("#", "//")) or (len(text.split()) > 3 and not text[0].isdigit())
 
 
 def _foot(table: TextTable, kept: Flags) -> list[int]:
