@@ -65,3 +65,18 @@ def test_a_round_robin_with_three_firsts_gets_one_winner():
     path = shared("data/chess/uzchess_cup_2025.pgn")
     assert elokit.chess_report(path)["rank"].to_list()[:3] == [1, 1, 1]
     assert elokit.chess_report(path, tiebreaks="auto")["rank"].to_list()[:2] == [1, 2]
+
+
+def test_a_real_swiss_gets_its_own_order_but_for_the_rules_on_unplayed_rounds():
+    """The file names no tie-breaks. Median Buchholz and then Sonneborn-Berger give 32 of its 34 ranks.
+
+    The other two are level on the first. Today a half-point bye adds to the second, and one of them had two.
+    """
+    path = shared("data/chess/icu_bunratty_masters_2011.trf")
+    own = dict(elokit.chess_report(path).select("player", "rank").rows())
+    table = elokit.chess_report(path, tiebreaks="BH/M1,SB")
+    moved = [row for row in table.to_dicts() if row["rank"] != own[row["player"]]]
+    assert [(row["rank"], own[row["player"]], row["BH/M1"]) for row in moved] == [(23, 25, 10.5), (25, 23, 10.5)]
+    assert [row["points"] - row["score"] for row in moved] == [1, 0.5]
+    # At the board alone the first won 1.5 / 2 + 3, and the second 2 + 2, which is the file's order.
+    assert [row["SB"] - (row["points"] - row["score"]) * row["points"] for row in moved] == [3.75, 4]

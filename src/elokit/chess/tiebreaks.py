@@ -136,4 +136,4 @@ def _warn_of_gaps(sheet: Sheet, codes: Sequence[str], unrated: float | None) -> 
         warn("In the tie-breaks, a game without a result counts as an absence for both players.")
     by_rating = [code for code in map(_spelled_out, codes) if code.split("/")[0] in _BY_RATING and "/U" not in code]
     if by_rating and unrated is None and not all(row.rating for row in sheet.rows):
-        warn(f"{by_rating[0]} leaves out unrated players. To count them at a rating, give {option(unrated=1400)}.")
+        warn(f"{by_rating[0]} is not applied while some players are unrated. Rate them, as in {option(unrated=1400)}.")

@@ -108,7 +108,7 @@ def report(
     hidden = ["federation", "k_guessed", "rated_games", "rated_score"]
     if table["rated_games"] != table["games"] and any(table["rated_games"]):
         hidden[2:] = ["games", "score"]
-    elif table["points"] == table["score"]:
+    elif table["points"] == table["score"] and not order.codes:
         hidden.append("points")
     if output.is_for_people:
         marks = zip(table["k"], table["k_guessed"], strict=True)

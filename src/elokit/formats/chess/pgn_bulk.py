@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from elokit.formats.chess.pgn_moves import half_moves
+from elokit.formats.chess.pgn_moves import BOTH_MOVED, count_half_moves, half_moves, is_site_rated
 from elokit.model.arrays import Ints
 
 Texts: TypeAlias = NDArray[np.bytes_]
@@ -22,6 +22,7 @@ Words: TypeAlias = NDArray[np.uint64]
 _NEWLINE, _RETURN, _QUOTE, _OPEN, _CLOSE = b'\n\r"[]'
 _TAG_OPENS = re.compile(rb'\[(\w{1,60})[ \t]{0,60}"')
 _WIDEST = 256
+_BEGINNING = 14  # Bytes of moves, which hold the line ends and 1. Nf3 d5.
 _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], "<u8")
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
@@ -73,8 +74,20 @@ def regular_piece(text: bytes, tags: Sequence[str], *, is_last: bool) -> Piece |
         return None
     used = (len(text), len(breaks)) if is_last else (int(starts[kept]), int(tag_lines[kept]))
     last_tags, next_games = np.append(firsts[1:], len(starts)) - 1, np.append(starts[firsts[1:]], len(text))
-    moved = half_moves(text, stops[last_tags[:count]].tolist(), next_games[:count].tolist())
+    moved = _half_moves(text, words, stops[last_tags[:count]], next_games[:count])
     return Piece(values, tag_lines[firsts[:count]], moved, *used)
+
+
+def _half_moves(text: bytes, words: Words, starts: Ints, stops: Ints) -> NDArray[np.int8]:
+    """Games begin in few ways, so each beginning is looked at once. Only the games that it leaves open are read."""
+    counts = np.full(len(starts), BOTH_MOVED, np.int8)
+    if not len(starts) or is_site_rated(text):
+        return counts
+    beginnings, codes = distinct(_cut(words, starts, np.clip(stops, starts, starts + _BEGINNING)))
+    counts = np.array(list(map(count_half_moves, beginnings)), np.int8)[codes]
+    unsure = np.flatnonzero((counts < BOTH_MOVED) & (stops - starts > _BEGINNING))
+    counts[unsure] = half_moves(text, starts[unsure].tolist(), stops[unsure].tolist())
+    return counts
 
 
 def _by_name(text: bytes, words: Words, starts: Ints, tags: Sequence[str]) -> Iterator[tuple[str, Ints, int]]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from elokit.formats.chess import fields
 from elokit.formats.chess.pgn_bulk import Piece, Texts, distinct, regular_piece
-from elokit.formats.chess.pgn_moves import half_moves
+from elokit.formats.chess.pgn_moves import half_moves, is_site_rated
 from elokit.model.arrays import Ints, Labels
 from elokit.model.errors import DataError, Problem
 
@@ -22,12 +22,10 @@ TAGS = (
     *("WhiteFideId", "BlackFideId", "WhiteFed", "BlackFed"),
 )
 _GAMES_CODED_AT_ONCE = 2**17
-_FIRST_GAMES = 2**16  # Bytes.
 _LONGEST_GAME = 16 * fields.CHUNK
 _LONGEST_VALUE = 1024  # Bytes. A name that is cut to this is still refused as too long.
 _VALUE = r'\s*"(%s[^"\n]*(?:"[^\n]*?)??)"\s*\](?!")'
 _BETWEEN_TAGS = r"\s*(?:(?:[;%][^\n]*|\{[^{}]*\})\s*)*"
-_SITE_RATED = b'RatingDiff "'
 
 
 @lru_cache(16)
@@ -54,17 +52,17 @@ class Scan(NamedTuple):
 
 def scan(stream: BinaryIO, file: str, also: Collection[str] = ()) -> Scan:
     """The games' TAGS but UTCTime, and those tags of `also` that occur, whatever their case."""
-    parts, waiting, games, is_site_rated = [], [], 0, False
+    parts, waiting, games, by_site = [], [], 0, False
     for piece, text in _pieces(stream, file, also):
         waiting.append(piece)
-        is_site_rated = is_site_rated or text.find(_SITE_RATED, 0, _FIRST_GAMES) >= 0
+        by_site = by_site or is_site_rated(text)
         if (games := games + len(piece.lines)) > _GAMES_CODED_AT_ONCE:
             parts.append(_coded(waiting, also))
             waiting, games = [], 0
     parts += [_coded(waiting, also)] if waiting else []
     if not parts:
         raise DataError(Problem('the file has no PGN tags, such as [White "Ann"]. Check that it is a PGN.', file))
-    return (parts[0] if len(parts) == 1 else _joined(parts))._replace(is_site_rated=is_site_rated)
+    return (parts[0] if len(parts) == 1 else _joined(parts))._replace(is_site_rated=by_site)
 
 
 def each(column: Labels, meaning: Callable[[str], Any]) -> NDArray[Any]:

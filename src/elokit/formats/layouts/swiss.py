@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.tables.table import SAMPLE_ROWS, quoted
 from elokit.formats.vocabulary import is_word, tokens
 from elokit.model.arrays import Labels, places
+from elokit.model.bye import Bye
 from elokit.model.errors import counted
 from elokit.model.games import Games
 
@@ -23,6 +24,8 @@ _STYLES = (
     (r"(?P<mark>[wdlxf])(?P<number>\d{1,5})[/(]?(?P<colour>[wb]?)\)?", {"w": 1.0, "d": 0.5, "l": 0.0}),
     (r"(?P<mark>[+=-])(?P<colour>[wb])(?P<number>\d{1,5})", {"+": 1.0, "=": 0.5, "-": 0.0}),
 )
+# Cells that score without a game: a forfeit won, as in 4w+ or X12, or a bye, as in B, H, -1 or =BYE.
+_UNPLAYED = {1.0: r"\d*[wbs-]?\+|x\d*[/(]?[wb]?\)?|b-*|\+?bye|-+1", 0.5: r"h-*|=bye|-*(½|=|0[.,]5)"}
 _MOST_PLAYERS = 5000
 
 
@@ -85,22 +88,32 @@ def _entries(sheet: Sheet, rounds: list[int], pattern: str, points: dict[str, fl
     return entries
 
 
+def _points_without_a_game(text: str) -> float:
+    cell = "".join(text.lower().split())
+    return next((points for points, pattern in _UNPLAYED.items() if re.fullmatch(pattern, cell)), 0.0)
+
+
 def read(sheet: Sheet, _: bool) -> Games:
     table, names, grid = sheet.table, sheet.names(sheet.roles["player"][0]), _grid(sheet)
-    played, skipped = [], []
-    for column in sheet.roles["result"]:
+    played, skipped, byes = [], [], []
+    for round_, column in enumerate(sheet.roles["result"], start=1):
         for row in range(len(table)):
             entry, text = grid.entries.get((column, row)), table.cell(column, row).strip()
             if entry is None or entry.points is None:
                 skipped += [] if is_blank(text) else [row]
+                if points := _points_without_a_game(text):
+                    facts: dict[str, Any] = {"labels": {"stage": str(round_)}, "file": table.name}
+                    is_allocated = points == 1 and entry is None
+                    byes.append(Bye(names[row], points, is_allocated=is_allocated, line=int(table.lines[row]), **facts))
             elif (reply := grid.reply(column, row)) is None or reply.points != 1 - entry.points:
                 message = f"{quoted(text)} under {table.title(column)} does not match the opponent's cell. Correct one."
                 table.complain(np.array([row]), message)
             elif row < (other := grid.rows[entry.opponent]):
                 is_black = entry.colour in ("b", "s")
-                played.append((other, row, 1 - entry.points) if is_black else (row, other, entry.points))
-    table.note_rows(f"skipped {counted(len(skipped), 'cell')} of byes or forfeits", np.unique(np.array(skipped, int)))
-    found = np.array(played, np.float64).reshape(-1, 3)
+                game = (other, row, 1 - entry.points) if is_black else (row, other, entry.points)
+                played.append((*game, round_, bool(entry.colour)))
+    table.note_rows(f"set aside {counted(len(skipped), 'cell')} of byes or forfeits", np.unique(np.array(skipped, int)))
+    found = np.array(played, np.float64).reshape(-1, 5)
     rows, counting = found[:, :2].astype(np.int32), np.arange(2 * len(found) + 1, dtype=np.int32)
     day = sheet.date_in_file_name()
     return Games(
@@ -109,6 +122,9 @@ def read(sheet: Sheet, _: bool) -> Games:
         seat_start=counting,
         player=names.codes[rows.ravel()].astype(np.int32),
         place=places(np.column_stack([1 - found[:, 2], found[:, 2]]).ravel(), counting[::2]),
+        home=np.column_stack([found[:, 4] > 0, np.zeros(len(found), bool)]).ravel() if found[:, 4].any() else None,
+        labels={"stage": Labels.of(f"{round_:.0f}" for round_ in found[:, 3])},
+        byes=byes,
         time=None if day is None else np.full(len(rows), day),
         file=Labels.repeated(table.name, len(rows)),
         line=table.line_numbers()[rows[:, 0]],
