@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Annotated
 
@@ -13,7 +13,7 @@ import typer
 
 from elokit.cli.console import clear_progress, say
 from elokit.model.errors import counted
-from elokit.model.table import Table, as_columns, row_count
+from elokit.model.table import Table, as_columns, leading, row_count
 from elokit.report.cells import number_formats
 from elokit.report.terminal import markdown_table, printable, text_table
 
@@ -57,9 +57,19 @@ class Output:
         formats: Mapping[str, str] | None = None,
         hidden: Sequence[str] = (),
         whole: bool = False,
+        of_each: str | None = None,
     ) -> None:
-        """Print or write a table. People see no `hidden` columns, and only the top rows unless `whole`."""
+        """Print or write a table. People see no `hidden` columns, and only the top rows unless `whole`.
+
+        Where the table has the column `of_each`, --top counts the rows of each of its values.
+        """
         clear_progress()
+        if self.top and isinstance(table, dict) and of_each in table:
+            rows, table = row_count(table), leading(table, str(of_each), self.top)
+            replace(self, top=0).show(table, decimals=decimals, formats=formats, hidden=hidden)
+            if self.is_for_people:
+                _say_how_many_more(rows - row_count(table))
+            return
         if not self.is_for_people:
             self._write(table if not self.top else as_columns(table, limit=self.top))
             return
@@ -67,8 +77,7 @@ class Output:
         columns = {name: values for name, values in as_columns(table, limit=limit).items() if name not in hidden}
         render = markdown_table if self.format is Format.MARKDOWN else text_table
         print(render(columns, number_formats(decimals) | dict(formats or {})))
-        if more := row_count(table) - row_count(columns):
-            print(f"\n... and {counted(more, 'more row')}. --top 0 shows them all.")
+        _say_how_many_more(row_count(table) - row_count(columns))
 
     def remark(self, text: str) -> None:
         """Words that go with a table: beside it for people, on standard error for programs."""
@@ -88,6 +97,11 @@ class Output:
 
             out = _Terminal() if sys.stdout.isatty() else sys.stdout
             (write_csv if self.format is Format.CSV else write_json)(table, out)
+
+
+def _say_how_many_more(rows: int) -> None:
+    if rows:
+        print(f"\n... and {counted(rows, 'more row')}. --top 0 shows them all.")
 
 
 class _Terminal(io.StringIO):

@@ -84,6 +84,8 @@ def _show_matrix(result: Versus, output: Output) -> None:
     players = result.players[: _RIVALS_FOR_PEOPLE if output.top is None else output.top or None]
     numbers = [str(number) for number in range(1, len(players) + 1)]
     shares = dict(zip(numbers, score_matrix(result, players).T.tolist(), strict=True))
+    for own, column in enumerate(shares.values()):
+        column[own] = "·"
     table = {"#": list(map(int, numbers)), "player": list(players), **shares}
     output.show(table, formats=dict.fromkeys(numbers, ".0%"), whole=True)
     more = f" --top 0 shows all {len(result.players):,} players." if len(players) < len(result.players) else ""

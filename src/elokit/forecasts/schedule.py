@@ -60,7 +60,8 @@ class Schedule:
 def still_to_come(played: Games, fixtures: Games, *, is_separate: bool) -> Schedule:
     """Without fixtures that can no longer be played. `is_separate` is for a list kept apart from the results."""
     schedule = Schedule(played, fixtures).without(np.diff(fixtures.side_start) != 2, "with more than two sides")
-    schedule = schedule.without(_times(schedule.fixtures) < played.latest - _LONGEST_SEASON, "over a year overdue")
+    if not is_separate:
+        schedule = schedule.without(_times(schedule.fixtures) < played.latest - _LONGEST_SEASON, "over a year overdue")
     return schedule.without(_since_played(played, schedule.fixtures, is_separate), "played since")
 
 

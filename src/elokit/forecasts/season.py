@@ -60,7 +60,15 @@ def _chance_of(places: Floats, wanted: slice) -> Floats:
 class Season:
     """One group's table so far, and its fixtures."""
 
-    def __init__(self, board: LeagueTable, names: list[str], played: Games, fixtures: Games) -> None:
+    def __init__(
+        self,
+        board: LeagueTable,
+        names: list[str],
+        played: Games,
+        fixtures: Games,
+        deducted: Mapping[str, float] | None = None,
+    ) -> None:
+        """`deducted` are points taken away, by the player's key."""
         self.board, self.names, self.fixtures = board, names, fixtures
         rows = {key: row for row, key in enumerate(played.naming.keys(names))}
         self.now = {name: np.zeros(len(names)) for name in _TOTALS}
@@ -69,6 +77,7 @@ class Season:
             listed = [rows[key] for key in played.naming.keys(table["player"].to_list())]
             for name in set(_TOTALS) & set(table.columns):
                 self.now[name][listed] = table[name].fill_null(0).to_numpy()
+        self.now["points"] -= [(deducted or {}).get(key, 0) for key in rows]
         self._sign = -1 if _lower_wins(played) else 1
         # Seats sorted by player, so that a player's sum is that of one stretch.
         row = np.array([rows[key] for key in played.naming.keys(fixtures.names)], int)[fixtures.player]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from itertools import compress
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
@@ -26,6 +28,15 @@ def as_columns(table: Table, *, limit: int | None = None) -> Columns:
     if isinstance(table, dict):
         return {name: values[:limit] for name, values in table.items()}
     return table[:limit].to_dict(as_series=False)
+
+
+def leading(table: Columns, column: str, count: int) -> Columns:
+    """The first `count` rows for each value of `column`."""
+    seen, kept = Counter[Any](), []
+    for value in table[column]:
+        seen[value] += 1
+        kept.append(seen[value] <= count)
+    return {name: list(compress(values, kept)) for name, values in table.items()}
 
 
 def as_rows(table: Table) -> list[dict[str, Any]]:

@@ -72,7 +72,7 @@ def _season(forecast: Forecast, link: Callable[[str], str | None]) -> list[Part]
         own = [row for row in rows if row.get("group") == group]
         table = {name: [row[name] for row in own] for name in own[0]}
         so_far = {"player": table["player"], "played": table["played"], "now": table["points_now"]}
-        on_a_phone = ("player", "now", "points")
+        on_a_phone = ("player", "points")
         player, *figures = plain_grid(
             so_far | {"points": table["points"]}, {"points": ".1f"}, link=link, on_a_phone=on_a_phone
         ).columns
