@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-BENCHMARKS = ["elo", "uncertainty", "arena", "pgn", "boards", "league", "growth"]
+BENCHMARKS = ["elo", "uncertainty", "arena", "pgn", "boards", "league", "growth", "seasons"]
 
 
 def main():

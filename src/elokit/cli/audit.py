@@ -27,7 +27,10 @@ def command(
         typer.Option("--limit", metavar="RATING", help="A prize limit to look for sandbagging under. Repeatable."),
     ] = None,
 ) -> None:
-    """The health of a pool: islands, inflation, improvers, sandbagging, sitting on a peak, farming."""
+    """The health of a pool of ratings.
+
+    Islands, inflation, improvers, sandbagging, sitting on a peak, farming.
+    """
     from elokit.api.audit import audit
 
     table = audit(given.ratings(sources), limits=limits or ())

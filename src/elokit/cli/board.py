@@ -53,7 +53,7 @@ def command(
     reading: Reading,
     output: Output,
 ) -> None:
-    """A board that counts: points, a league table, effort or a scorecard."""
+    """Count points, a league table, effort or a scorecard."""
     board = _counted(sources, Input(rules=rules, settings=settings, as_of=as_of, reading=reading), window.value)
     if explain is None:
         _show_standings(board, output)

@@ -115,7 +115,7 @@ def tune(
     ] = None,
     format: Annotated[Format, typer.Option("--format", help="csv and json hold the scores alone.")] = Format.TABLE,
 ) -> None:
-    """Fit the rules' settings to a window of games, and test them on the later ones."""
+    """Fit the rules' settings to games, and test them on later ones."""
     from elokit.analysis.tune import tuned
     from elokit.api.inputs import job_for
     from elokit.model.atomic import replacing

@@ -21,7 +21,7 @@ def command(
     settings: Settings = None,
     start: StartFile = None,
 ) -> None:
-    """Your own rows back, with the ratings as they stood before each game."""
+    """Your own rows back, with the ratings before each game."""
     from elokit.api.features import features_for_call
 
     changed = parsing.settings(settings)

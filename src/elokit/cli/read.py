@@ -27,7 +27,10 @@ def command(
         bool, typer.Option("--near-matches", help="List names that may be one player, as a file for --alias.")
     ] = False,
 ) -> None:
-    """How a file was understood: a row for each player in each game. A higher score always wins."""
+    """How a file was understood.
+
+    A row for each player in each game. A higher score always wins.
+    """
     from elokit.api.inputs import read
     from elokit.formats import spellings
     from elokit.formats.jobs import is_league
