@@ -89,3 +89,19 @@ def test_a_row_a_player_is_seen_from_that_player():
 def test_games_without_rows_get_one_each():
     table = elokit.features([elokit.Game.win("Ann", "Bob"), elokit.Game.draw("Bob", "Ann")])
     assert table.select("a", "result", "rating_a").rows() == [("Ann", 1, 1500), ("Bob", 0.5, 1484)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "date,team,opponent,result\n2026-01-01,Ann,Bob,W\n2026-01-02,Ann,Bob,L\n2026-01-01,Bob,Ann,L\n2026-01-02,Bob,Ann,W\n",
+        "game,player,score\n1,Ann,2\n2,Ann,0\n1,Bob,1\n2,Bob,3\n",
+    ],
+)
+def test_logs_that_are_sorted_by_player(text):
+    table = elokit.features(io.StringIO(text))
+    assert table["rating_a", "rating_b"].rows() == [(1500, 1500), (1516, 1484), (1500, 1500), (1484, 1516)]
+
+
+def test_history_says_that_its_deviation_knows_the_result():
+    assert "elokit features" in run("history", "-", "--rules", "glicko2", stdin=SHUFFLED.encode()).err

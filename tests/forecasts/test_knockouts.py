@@ -63,3 +63,8 @@ def test_pairs_can_enter():
 def test_refusals(slots, said):
     with pytest.raises(elokit.ElokitError, match=said):
         elokit.forecast(elokit.rate([], start=RATINGS), bracket=slots)
+
+
+def test_predict_says_that_many_names_are_not_a_knockout():
+    outcome = run("predict", "-", *"ABCD", stdin=b"winner,loser\nA,B\nB,C\nC,D\n")
+    assert "one game together" in outcome.err

@@ -142,3 +142,17 @@ def test_after_one_round_a_league_is_still_one_group():
 
 def test_a_missing_fixture_is_pointed_out():
     assert any("as many games" in note for note in table(UNPLAYED.rpartition("2025-10-18")[0]).notes)
+
+
+def test_points_can_be_deducted():
+    rows = run("forecast", "-", "--deduct", "deal=8", "--format", "csv", stdin=UNPLAYED.encode()).rows
+    assert [(row["points_now"], row["points_high"]) for row in rows if row["player"] == "Deal"] == [("2.0", "5.0")]
+    with pytest.raises(elokit.DataError, match="Did you mean 'Deal'"):
+        table(UNPLAYED, deduct={"Dael": 1})
+
+
+def test_top_counts_within_each_pool():
+    games = b"pool,winner,loser\ndarts,A,B\ndarts,A,C\npool,B,A\npool,B,C\n"
+    rows = run("rate", "-", "--top", 1, "--format", "csv", stdin=games).rows
+    assert [(row["pool"], row["player"]) for row in rows] == [("darts", "A"), ("pool", "B")]
+    assert "4 more rows" in run("rate", "-", "--top", 1, stdin=games).out

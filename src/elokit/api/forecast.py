@@ -24,7 +24,7 @@ from elokit.systems import loader
 from elokit.systems.boards.league_table import LeagueTable
 from elokit.systems.loader import RulesSource
 
-_FOR_A_TABLE = {"board", "qualify", "relegate"}
+_FOR_A_TABLE = {"board", "deduct", "qualify", "relegate"}
 
 
 def forecast(
@@ -39,6 +39,7 @@ def forecast(
     season: str | None = None,
     from_: When | None = None,
     board: RulesSource | None = None,
+    deduct: Mapping[str, float] | None = None,
     qualify: int = 0,
     relegate: int = 0,
     runs: int | None = None,
@@ -53,7 +54,7 @@ def forecast(
     Args:
         source: `Ratings`, or whatever `rate` takes. Its rows without a result are the fixtures.
         rules: As for `rate`. Rules with a deviation, such as "kalman", allow for doubt about the ratings.
-        show: "fixtures" or "table". By default the fixtures, unless `board`, `qualify` or `relegate` is given.
+        show: "fixtures" or "table". By default the fixtures, unless an option for the table is given.
         fixtures: In place of the source's own: a file, a frame, or pairs of names with the home side first.
         round_robin: In place of a list: what remains if everyone meets everyone so many times.
         bracket: A knockout: a file or a list of names in the order of the draw, with "BYE" or None for a bye.
@@ -61,6 +62,7 @@ def forecast(
         season: The season to forecast. By default, the one under way.
         from_: The first day of the season or the knockout. Earlier games only shape the ratings.
         board: The `league-table` rules that give the points and tie-breaks.
+        deduct: Points taken away, by name.
         qualify: How many of the top places qualify.
         relegate: How many of the bottom places go down.
         runs: How many times to play it all out. By default 10,000, or fewer for a large knockout.
@@ -79,7 +81,8 @@ def forecast(
         ratings = before_any_game(error, source, rules, reading, start=start, as_of=as_of)
         fixtures = source if fixtures is None else fixtures
     asked = {"fixtures": fixtures, "round_robin": round_robin, "bracket": bracket, "season": season, "from_": from_}
-    asked |= {"board": board, "qualify": qualify, "relegate": relegate, "runs": runs, "seed": seed, "cup": cup}
+    asked |= {"board": board, "qualify": qualify, "relegate": relegate, "runs": runs, "seed": seed}
+    asked |= {"deduct": deduct, "cup": cup}
     return forecast_of(ratings if pool is None else ratings.pool(pool), show, reading, **asked)
 
 

@@ -137,5 +137,5 @@ def tune(
     if shown.is_for_people:
         shown.show(result.settings, formats={"before": ".6g", "after": ".6g"}, whole=True)
         shown.remark("")
-    shown.show(result.scores, formats=_FORMATS, whole=True)
+    shown.show(result.scores, formats=_FORMATS, hidden=("three_way_log_loss", "rps"), whole=True)
     shown.remark(f"\nUse them with --rules {output}" if output else "\nTo keep these rules, add -o tuned.toml")

@@ -47,10 +47,15 @@ class Ahead:
         str | None, _option("--from", "DATE", "The first day of the season or knockout.", callback=parsing.checked_date)
     ] = None
     board: Annotated[str | None, _option("--board", "FILE", "league-table rules, for points and tie-breaks.")] = None
+    deduct: Annotated[list[str] | None, _option("--deduct", "NAME=N", "Points taken away. Repeatable.")] = None
     qualify: Annotated[int, _option("--qualify", "N", "The top N places qualify.")] = 0
     relegate: Annotated[int, _option("--relegate", "N", "The bottom N places go down.")] = 0
     runs: Annotated[int | None, _option("--runs", "N", "How often to play it all out. Default: 10,000.")] = None
     seed: Annotated[int, _option("--seed", "N", "The same seed gives the same odds.")] = 0
+
+    def given(self) -> dict[str, Any]:
+        """Keywords for `elokit.forecast`."""
+        return vars(self) | {"deduct": parsing.pairs(self.deduct, "--deduct", "Ayr=8") if self.deduct else None}
 
 
 @with_groups
@@ -66,7 +71,7 @@ def command(
     from elokit.api.forecast import forecast_of
 
     ratings, fixtures = _ratings_and_fixtures(sources, given, ahead.fixtures)
-    result = forecast_of(ratings, show, given.reading.given(), **vars(ahead) | {"fixtures": fixtures})
+    result = forecast_of(ratings, show, given.reading.given(), **ahead.given() | {"fixtures": fixtures})
     for note in result.notes:
         say(f"Note: {note}")
     if plot is not None:
@@ -74,7 +79,9 @@ def command(
 
         plot_forecast(result, plot)
     formats = dict.fromkeys(result.chance_columns, CHANCE) | {"points": ".1f"}
-    output.show(result.columns, formats=formats, hidden=_hidden(result), whole=result.kind != "fixtures")
+    output.show(
+        result.columns, formats=formats, hidden=_hidden(result), whole=result.kind != "fixtures", of_each="group"
+    )
     if result.kind != "fixtures":
         output.remark(f"\n{result.summary}")
 

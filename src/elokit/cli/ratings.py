@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from elokit.cli.console import say
 from elokit.cli.groups import with_groups
 from elokit.cli.options import Details, Input, Kind, Neutral, Sources, sources_and_names
 from elokit.cli.output import Format, Output
@@ -31,7 +32,10 @@ def rate(
     cluster: Cluster = None,
     season: Season = None,
 ) -> None:
-    """The leaderboard. `change` is the movement on each player's last day of play."""
+    """The leaderboard.
+
+    `change` is the movement on each player's last day of play.
+    """
     from elokit.engine.queries import standings
     from elokit.engine.ratings import rated_pools, solve
 
@@ -54,7 +58,7 @@ def rate(
             own = standings(rated_pools(ratings.pool(pool))).table
             output.show(own, formats=rating_formats(ratings.pool(pool).rules), hidden=hidden)
     else:
-        output.show(table, formats=rating_formats(ratings.rules), hidden=hidden)
+        output.show(table, formats=rating_formats(ratings.rules), hidden=hidden, of_each="pool")
 
 
 @with_groups
@@ -78,7 +82,10 @@ def history(
         draw(ratings, plot, players=player or ())
         if output == Output():
             return
-    output.show(ratings.history(*player or ()), formats=rating_formats(ratings.rules, max(ratings.rules.decimals, 1)))
+    table = ratings.history(*player or ())
+    if "deviation" in table.columns:
+        say("Note: deviation, lower and upper already know each game's result. For a model, use `elokit features`.")
+    output.show(table, formats=rating_formats(ratings.rules, max(ratings.rules.decimals, 1)))
 
 
 @with_groups
@@ -130,6 +137,8 @@ def predict(
     ask = partial(forecast, rated, sides, kind=kind, season=season, details=pairs(details, "--details", "length=7"))
     table = ask(neutral=neutral)
     output.show(table, formats=rating_formats(rated.rules), whole=True)
+    if len(sides) > 2:
+        say(f"Note: these {len(sides)} sides play one game together. For a knockout, use `elokit forecast --bracket`.")
     if table["expected"] != ask(neutral=True)["expected"]:
         output.remark(f"\n{table['side'][0]} is taken to be at home. For neutral ground, add --neutral.")
     if season is None and rated.rules.settings().get("reversion") and "season" in rated.job.games.labels:

@@ -46,7 +46,7 @@ def command(
     else:
         ratings, forecasts = given.ratings(sources), None
         if ahead != Ahead():
-            forecasts = forecasts_for_a_site(ratings, given.reading.given(), **vars(ahead))
+            forecasts = forecasts_for_a_site(ratings, given.reading.given(), **ahead.given())
             for note in dict.fromkeys(note for forecast in forecasts for note in forecast.notes):
                 say(f"Note: {note}")
         front_page = site_for_call(ratings, output, title=title, as_of=given.as_of, forecasts=forecasts, origin=sources)

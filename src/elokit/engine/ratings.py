@@ -59,7 +59,7 @@ class Ratings:
         """A row for each player in each game, in the order rated; or only the rows of these `players`.
 
         The columns are game, date, side, player, place, score, before, expected, after and change. Rules with a
-        deviation add deviation, lower and upper, and several pools add pool.
+        deviation add deviation, lower and upper, all as they stood after the game. Several pools add pool.
         """
         import polars as pl
 

@@ -17,9 +17,10 @@ from elokit.forecasts.knockout import Bracket
 from elokit.forecasts.outlook import Outlook
 from elokit.forecasts.result import Forecast
 from elokit.forecasts.schedule import Schedule
+from elokit.formats.cells.numbers import number
 from elokit.model import limits
 from elokit.model.arrays import Flags, Ints
-from elokit.model.errors import DataError, UsageError, counted, did_you_mean, listing
+from elokit.model.errors import DataError, UnknownError, UsageError, counted, did_you_mean, listing
 from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.remedies import option
@@ -48,6 +49,7 @@ class Forecasting:
     season: str | None = None
     from_: When | None = None
     board: LeagueTable = field(default_factory=LeagueTable)
+    deduct: Mapping[str, float | str] | None = None
     qualify: int = 0
     relegate: int = 0
     runs: int | None = None
@@ -83,13 +85,16 @@ class Forecasting:
         if not len(schedule.whole):
             raise DataError(f"{schedules.season_in_words(schedule)} Choose another.")
         groups, notes, rows, outlook = self._groups(schedule, runs), list(schedule.notes), [], None
-        for number, names in enumerate(groups, start=1):
+        deducted = self._deducted(schedule.whole)
+        for group, names in enumerate(groups, start=1):
             played, fixtures = (_among(games, names) for games in (schedule.played, schedule.fixtures))
             if len(fixtures):
                 outlook = Outlook(self.rated, self._pool, fixtures)
                 notes += _strangers(outlook)
-            odds = Season(self.board, names, played, fixtures).odds(outlook if len(fixtures) else None, runs, self.seed)
-            named = {"group": number} if len(groups) > 1 else {}
+            odds = Season(self.board, names, played, fixtures, deducted).odds(
+                outlook if len(fixtures) else None, runs, self.seed
+            )
+            named = {"group": group} if len(groups) > 1 else {}
             rows += [named | row for row in as_rows(odds.columns(self.qualify, self.relegate))]
             notes += _uneven(odds.names, (odds.now["games"] + odds.to_play).tolist())
         notes += self._season_doubts(schedule, len(groups)) + self._too_sure(outlook)
@@ -195,6 +200,17 @@ class Forecasting:
             )
         _check_size(runs, len(schedule.fixtures))
         return groups
+
+    def _deducted(self, season: Games) -> dict[str, float]:
+        """By the player's key. Whether it is written 8 or -8, a deduction takes points away."""
+        deducted = {}
+        for name, points in (self.deduct or {}).items():
+            if season.naming.key(name) not in season.player_keys:
+                raise UnknownError(f"nobody called {name!r} is in the table.{did_you_mean(name, season.names)}")
+            if (value := number(str(points))) is None:
+                raise UsageError(f"the deduction of {name!r} is {points!r}. Give a number of points.")
+            deducted[season.naming.key(name)] = abs(value)
+        return deducted
 
     def _nothing_to_come(self) -> str:
         if self.round_robin:

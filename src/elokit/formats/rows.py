@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Iterator
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,9 +14,10 @@ import numpy as np
 from elokit.formats import chess
 from elokit.formats.aliases import read_aliases
 from elokit.formats.games_in_table import table_in
+from elokit.formats.layouts.plan import plan_for
 from elokit.formats.tables.files import is_file, opened, unpacked
 from elokit.formats.tables.reading import is_frame
-from elokit.formats.tables.table import TextTable
+from elokit.formats.tables.table import SAMPLE_ROWS, TextTable
 from elokit.model.arrays import Ints
 from elokit.model.games import Games
 from elokit.model.names import fold, tidy
@@ -62,32 +64,42 @@ def row_at(row_lines: Ints, lines: Ints) -> Ints | None:
 def seat_rows(
     table: TextTable, games: Games, own: Ints, first_rows: Ints, options: ReadOptions
 ) -> tuple[Ints, Ints] | None:
-    """Where each player of a game has a row: those rows, and their seats."""
-    sizes = np.diff(games.first_seats)[own]
-    if sizes.sum() > len(table):
+    """Where a game has a row for each player: those rows, and their seats."""
+    if len(table) <= len(own):
         return None
-    aliases, keys = read_aliases(options), games.player_keys
-    codes = {key: code for code, key in enumerate(keys)}
-    for column in range(len(table.header)):
-        cells = table.texts(column)
-        spelt = (aliases.get(fold(text), tidy(text)) for text in cells.values)
-        players = np.array([codes.get(games.naming.key(name), -1) for name in spelt])[cells.codes]
-        if (matched := _matched(players.tolist(), games, own, first_rows)) is not None:
+    aliases, codes = read_aliases(options), {key: code for code, key in enumerate(games.player_keys)}
+    roles = plan_for(table.take(np.arange(len(table)) < SAMPLE_ROWS), options, aliases).roles
+    named = roles.get("player") or (roles.get("a", ()) if 2 * len(table) > 3 * len(own) else ())
+    if len(named) != 1:
+        return None
+    cells = table.texts(named[0])
+    spelt = (aliases.get(fold(text), tidy(text)) for text in cells.values)
+    players = np.array([codes.get(games.naming.key(name), -1) for name in spelt])[cells.codes].tolist()
+    marks = [table.texts(column).codes.tolist() for role in ("game", "date") for column in roles.get(role, ())]
+    # A game's rows share its id or date; or else they follow one another, from its first.
+    run = np.searchsorted(np.sort(first_rows), np.arange(len(table)), "right").tolist()
+    for occasions in (run, *([list(zip(*marks, strict=True))] if marks else [])):
+        if (matched := _matched(players, occasions, games, own, first_rows)) is not None:
             return matched
     return None
 
 
-def _matched(players: list[int], games: Games, own: Ints, first_rows: Ints) -> tuple[Ints, Ints] | None:
-    """Each game's players must fill the rows from its first on, before the next game begins."""
-    order = np.argsort(first_rows)
+def _matched(
+    players: list[int], occasions: Sequence[object], games: Games, own: Ints, first_rows: Ints
+) -> tuple[Ints, Ints] | None:
+    """Each seat's row: its player's next one on the occasion of the game's first row. None if one is missing."""
+    waiting: defaultdict[object, deque[int]] = defaultdict(deque)
+    for row, key in enumerate(zip(occasions, players, strict=True)):
+        waiting[key].append(row)
     rows, seats = [], []
-    for game, first, end in zip(own[order], first_rows[order], [*first_rows[order][1:], len(players)], strict=True):
-        row_of = {players[row]: row for row in reversed(range(first, end))}
+    for first, game in sorted(zip(first_rows.tolist(), own.tolist(), strict=True)):
         for seat in range(*games.first_seats[game : game + 2]):
-            if (row := row_of.get(int(games.player[seat]))) is None:
+            if not (queue := waiting[occasions[first], int(games.player[seat])]):
                 return None
-            rows.append(row)
+            rows.append(queue.popleft())
             seats.append(seat)
+        if first not in rows[games.first_seats[game] - games.first_seats[game + 1] :]:
+            return None
     return np.array(rows, int), np.array(seats, int)
 
 
