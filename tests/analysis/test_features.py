@@ -33,6 +33,10 @@ def season(games=24):
 def test_a_result_changes_no_figure_of_its_own_row_or_an_earlier_one(rules):
     start = {name: 1500 + 60 * index for index, name in enumerate("ABCDE")} if rules.uses_entrants else None
     games, moved = season(), False
+    try:
+        rules.check(elokit.read(games))
+    except elokit.DataError:  # Some rulebooks know no draws.
+        games = games.with_columns(pl.col("home_score") + (pl.col("home_score") == pl.col("away_score")))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", elokit.ElokitWarning)
         before = elokit.features(games, rules, start=start).select(FEATURES)

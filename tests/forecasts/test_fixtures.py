@@ -35,7 +35,10 @@ def test_every_preset_forecasts_as_it_predicts(rules):
     start = {"Ayr": 1600, "Bude": 1700, "Crail": 1500, "Deal": 1800} if rules.uses_entrants else None
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", elokit.ElokitWarning)
-        ratings = elokit.rate(io.StringIO(UNPLAYED), rules, start=start)
+        try:
+            ratings = elokit.rate(io.StringIO(UNPLAYED), rules, start=start)
+        except elokit.DataError:  # Some rulebooks know no draws.
+            ratings = elokit.rate(io.StringIO(UNPLAYED.replace("0,0", "1,0")), rules, start=start)
     for row in elokit.forecast(ratings).table.rows(named=True):
         told = ratings.predict(row["side"], row["opponent"]).row(0, named=True)
         assert [row[name] for name in CHANCES if name in told] == approx(
