@@ -3,6 +3,7 @@
 from elokit.league.methods.boards import BoardMethods
 from elokit.league.methods.cups import CupMethods
 from elokit.league.methods.games import GameMethods
+from elokit.league.methods.members import MemberMethods
 from elokit.league.methods.players import PlayerMethods
 from elokit.league.methods.seasons import SeasonMethods
 from elokit.league.methods.settings import SettingMethods
@@ -11,7 +12,15 @@ from elokit.league.queries.view import LeagueView
 
 
 class League(
-    LeagueView, GameMethods, PlayerMethods, SettingMethods, SeasonMethods, CupMethods, BoardMethods, UpkeepMethods
+    LeagueView,
+    GameMethods,
+    PlayerMethods,
+    MemberMethods,
+    SettingMethods,
+    SeasonMethods,
+    CupMethods,
+    BoardMethods,
+    UpkeepMethods,
 ):
     """A ledger of results in a database, and the ratings that follow from it. `League.open` gives one.
 

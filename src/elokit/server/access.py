@@ -43,6 +43,7 @@ class Service:
     league: League
     write_limit: WriteLimit = field(default_factory=lambda: WriteLimit(WRITES_PER_SECOND))
     body_limit: int = BODY_BYTES
+    private_webhooks: bool = False
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
     write_turns: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_WRITERS_AT_ONCE))
 
@@ -65,7 +66,7 @@ class Service:
     def allow_write(self, token: str | None, role: str = "reporter") -> Holder:
         """The holder's name is the write's `by`."""
         holder = self.require(token, role)
-        if wait := self.write_limit.wait(holder.name):
+        if wait := self.write_limit.wait(holder.token_name):
             message = f"a token may write {self.write_limit.per_second:g} times a second. Wait, and send it again."
             raise HTTPException(429, message, {"Retry-After": str(math.ceil(wait))})
         return holder

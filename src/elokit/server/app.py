@@ -10,7 +10,7 @@ from fastapi import FastAPI
 
 import elokit
 from elokit.league.league import League
-from elokit.server import api, faults, pages
+from elokit.server import api, chores, faults, pages
 from elokit.server.access import Service, WriteLimit
 from elokit.server.limits import BODY_BYTES, WRITES_PER_SECOND
 from elokit.server.proxy import AtPublicUrl, HeadAsGet, PublicUrl
@@ -22,17 +22,19 @@ def create_app(
     write_limit: float = WRITES_PER_SECOND,
     body_limit: int = BODY_BYTES,
     public_url: str | None = None,
+    private_webhooks: bool = False,
     clock: Callable[[], datetime] | None = None,
 ) -> FastAPI:
     # FastAPI's own documentation pages would load scripts from elsewhere, so only the description is served.
     app = FastAPI(
         title="elokit",
         version=elokit.__version__,
+        lifespan=chores.lifespan,
         docs_url=None,
         redoc_url=None,
         generate_unique_id_function=lambda route: f"{''.join(map(str, route.tags))}_{route.name}",
     )
-    service = Service(league, WriteLimit(write_limit), body_limit)
+    service = Service(league, WriteLimit(write_limit), body_limit, private_webhooks)
     app.state.service = service if clock is None else replace(service, clock=clock)
     faults.install(app, body_limit)
     api.install(app)

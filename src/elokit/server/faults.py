@@ -11,11 +11,11 @@ from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from elokit.league.errors import ConflictError, StorageError
+from elokit.league.errors import ConflictError, ForbiddenError, StorageError
 from elokit.model.errors import PROBLEMS_SHOWN, ElokitError, UnknownError
 from elokit.server.remedies import for_api
 
-_STATUSES = {ConflictError: 409, UnknownError: 404, StorageError: 503}
+_STATUSES = {ConflictError: 409, ForbiddenError: 403, UnknownError: 404, StorageError: 503}
 
 
 def status_of(error: ElokitError) -> int:

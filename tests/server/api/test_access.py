@@ -29,6 +29,10 @@ def routes(client):
 
 
 def role_needed(method, path):
+    if path in ("/join", "/reports/x"):
+        return None if path == "/join" else "reporter"
+    if path in ("/invitations", "/tokens", "/webhooks", "/backup"):
+        return "admin"
     if method == "get" or path in QUESTIONS:
         return {"/log": "admin", "/health": None}.get(path, "reader")
     return "reporter" if method == "post" and path in REPORTS else "admin"

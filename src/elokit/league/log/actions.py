@@ -4,15 +4,32 @@ from elokit.league.writes import (
     activities,
     cups,
     hiding,
+    invitations,
     players,
     pool_rules,
+    reports,
     results,
     seasons,
     settings,
     starts,
     tokens,
+    webhooks,
 )
 
-_SUBJECTS = (results, pool_rules, seasons, hiding, cups, starts, settings, players, activities, tokens)
+_SUBJECTS = (
+    results,
+    pool_rules,
+    seasons,
+    hiding,
+    cups,
+    starts,
+    settings,
+    players,
+    activities,
+    tokens,
+    invitations,
+    reports,
+    webhooks,
+)
 
 ACTIONS = {action.name: action for subject in _SUBJECTS for action in subject.ACTIONS}

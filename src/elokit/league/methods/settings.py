@@ -35,6 +35,7 @@ class SettingMethods(Handle):
         private: bool | None = None,
         pool: str | None = None,
         timezone: str | None = None,
+        confirm_hours: int | None = None,
         by: str = "",
     ) -> None:
         """Change the settings that are given. `summary` shows them.
@@ -44,13 +45,16 @@ class SettingMethods(Handle):
             private: Whether reading over HTTP needs a token.
             pool: Where games that name no pool go from now on, such as a new season.
             timezone: Where its days begin and end, such as "America/Los_Angeles". An empty name means UTC.
+            confirm_hours: How long a member's result waits for an opponent before it stands. With 0, it counts at once.
         """
+        given = {"title": title, "private": private, "pool": pool, "timezone": timezone, "confirm_hours": confirm_hours}
         with writing(self, by) as tx:
-            settings.configure(tx, {"title": title, "private": private, "pool": pool, "timezone": timezone})
+            settings.configure(tx, given)
 
     def add_token(self, role: str, *, name: str | None = None, by: str = "") -> str:
-        """Make a token for the `role` reader, reporter or admin, called `name` in the log.
+        """Make a token for the `role` reader, member, reporter or admin, called `name` in the log.
 
+        A member's belongs to the player of that `name`.
         Returns the token, which cannot be shown again.
         """
         with writing(self, by) as tx:

@@ -44,6 +44,7 @@ class Summary:
     entries: int  # The length of the log, so it grows with every change.
     pools: Mapping[str, int]  # How many players each has. The only pool, or the overall one, has no name.
     timezone: str = ""  # Where its days begin and end. No name means UTC.
+    confirm_hours: int = 0  # How long a member's result waits for an opponent.
 
 
 class LeagueView(Handle):

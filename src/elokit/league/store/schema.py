@@ -69,6 +69,37 @@ tokens = Table(
     _needed("role", Text),
     _needed("created", Double),
     Column("revoked", Double),
+    Column("player", Integer),  # Whose device it is.
+    Column("invitation", Text),
+)
+invitations = Table(
+    "invitations",
+    metadata,
+    _key("digest", Text),
+    _needed("name", Text),
+    _needed("role", Text),
+    Column("player", Integer),
+    _needed("created", Double),
+    _needed("expires", Double),
+    _needed("uses", Integer),
+    _needed("revoked", Boolean),
+    info={"logged": False},
+)
+webhooks = Table(
+    "webhooks",
+    metadata,
+    _key("name", Text),
+    _needed("url", Text),
+    _needed("format", Text),
+    _needed("key", Text),
+    _needed("results", Boolean),
+    _needed("created", Double),
+    _needed("sent", Integer),
+    Column("digest_due", Double),
+    _needed("tries", Integer),
+    _needed("next_try", Double),
+    _needed("fault", Text),
+    info={"logged": False},
 )
 
 games = Table(
@@ -114,6 +145,16 @@ sheets = Table(  # The sheets that the league is kept equal to.
     _needed("name", Text),
     _needed("entry", Integer),
     _needed("body", Text),
+)
+reports = Table(  # Members' results that do not count yet.
+    "reports",
+    metadata,
+    _key("id", Text),
+    _needed("player", Integer),
+    Column("time", Double),
+    _needed("body", Text),
+    _needed("due", Double),
+    _needed("disputed", Boolean),
 )
 hidden = Table("hidden", metadata, _key("player", Integer), _needed("time", Double))  # Retired players.
 cups = Table("cups", metadata, _key("entry", Integer), _needed("name", Text), _needed("body", Text))

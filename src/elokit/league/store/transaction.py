@@ -83,7 +83,8 @@ class Transaction:
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {"title": "", "private": False, "pool": "", "timezone": ""} | dict(json.loads(self.head.settings))
+        defaults = {"title": "", "private": False, "pool": "", "timezone": "", "confirm_hours": 0}
+        return defaults | dict(json.loads(self.head.settings))
 
     @property
     def zone(self) -> tzinfo:

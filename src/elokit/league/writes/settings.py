@@ -18,6 +18,7 @@ from elokit.model.zones import zone_name
 from elokit.systems.base import RatingRules
 from elokit.systems.loader import from_document
 
+MOST_CONFIRM_HOURS = 720
 _HOLDING_NAMES = ("unrated", "bots", "banned", "anchor")  # The settings of rules that name players.
 
 
@@ -39,6 +40,8 @@ def configure(tx: Transaction, given: dict[str, Any]) -> None:
             value = tidy(value) and team_names([value])[0]
         if name == "timezone" and value:
             value = zone_name(value)
+        if name == "confirm_hours" and (value is True or not 0 <= (value or 0) <= MOST_CONFIRM_HOURS):
+            raise UsageError(f"a result cannot wait {value} hours. Give a whole number from 0 to {MOST_CONFIRM_HOURS}.")
         if value not in (None, tx.settings[name]):
             changes[name] = value
     ledger.append(tx, [Entry(SETTINGS, body=changes)] if changes else [])

@@ -13,6 +13,7 @@ from pydantic_core import to_json
 
 from elokit.league.league import League
 from elokit.league.receipt import Receipt, changes_rows, moved_rows
+from elokit.league.writes.tokens import Holder
 from elokit.model.errors import UsageError, listing
 from elokit.server.access import service_of
 from elokit.server.api.shapes import Fault
@@ -26,7 +27,11 @@ FAULTS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Fault}, 503: {"model
 @dataclass(frozen=True)
 class Writer:
     league: League
-    by: str
+    holder: Holder
+
+    @property
+    def by(self) -> str:
+        return self.holder.name
 
 
 async def refuse_unknown_parameters(request: Request) -> None:
@@ -72,13 +77,14 @@ async def _turn(request: Request) -> AsyncIterator[None]:
 def _writer(role: str) -> Any:
     def check(request: Request, bearer: Bearer, _: Annotated[None, Depends(_turn)]) -> Writer:
         service = service_of(request)
-        return Writer(service.league, service.allow_write(_token(bearer), role).name)
+        return Writer(service.league, service.allow_write(_token(bearer), role))
 
     return Depends(check)
 
 
 Reader = Annotated[League, Depends(as_reader)]
 Overseer = Annotated[League, Depends(_overseer)]  # An admin who only reads.
+Member = Annotated[Writer, _writer("member")]
 Reporter = Annotated[Writer, _writer("reporter")]
 Admin = Annotated[Writer, _writer("admin")]
 
@@ -95,6 +101,12 @@ def answer(content: Any, status: int = 200) -> Response:
 
 def page(rows: list[Any], limit: int, offset: int, total: int | None = None, **more: Any) -> Response:
     return answer({**more, "rows": rows, "limit": limit, "offset": offset, "total": total})
+
+
+def recorded(writer: Writer, receipt: Receipt) -> Response:
+    """201 for a new game, 200 for a retry, and 202 while a member's result waits for an opponent."""
+    waits = writer.holder.is_member and not receipt.added and receipt.id in writer.league.reports()["id"]
+    return answer({"id": receipt.id, "changes": changes_rows(receipt)}, 202 if waits else 201 if receipt.added else 200)
 
 
 def correction(receipt: Receipt) -> Response:

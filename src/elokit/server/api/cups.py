@@ -7,10 +7,10 @@ from typing import Any, Literal
 from fastapi import APIRouter, Response
 from pydantic import Field
 
+from elokit.league import club_calls
 from elokit.league.cup import ROUND_ROBIN, Cup
-from elokit.league.receipt import changes_rows
 from elokit.server.api import shapes
-from elokit.server.api.common import FAULTS, Admin, Preview, Reader, Reporter, answer, correction
+from elokit.server.api.common import FAULTS, Admin, Member, Preview, Reader, Reporter, answer, correction, recorded
 from elokit.systems.loader import rules
 
 router = APIRouter(tags=["seasons and cups"], responses=FAULTS)
@@ -95,10 +95,12 @@ def remove_cup(writer: Admin, name: str) -> None:
 
 
 @router.post("/fixtures/{id}", status_code=201)
-def record_fixture(writer: Reporter, id: str, result: FixtureResult) -> Response:
+def record_fixture(writer: Member, id: str, result: FixtureResult) -> Response:
     """Record a fixture's game. The same result again is answered with 200. Correct it as the game of this id."""
-    receipt = writer.league.record_fixture(id, **result.model_dump(), by=writer.by)
-    return answer({"id": receipt.id, "changes": changes_rows(receipt)}, 201 if receipt.added else 200)
+    league, given = writer.league, result.model_dump()
+    if writer.holder.is_member:
+        return recorded(writer, league.report(club_calls.fixture_game(league, id, **given), writer.by))
+    return recorded(writer, league.record_fixture(id, **given, by=writer.by))
 
 
 def _heading(cup: Cup) -> dict[str, Any]:

@@ -22,6 +22,7 @@ from elokit.server.api.common import (
     ROWS,
     Admin,
     Limit,
+    Member,
     Offset,
     Preview,
     Reader,
@@ -29,16 +30,21 @@ from elokit.server.api.common import (
     answer,
     correction,
     page,
+    recorded,
 )
 
 router = APIRouter(prefix="/games", tags=["games"], responses=FAULTS)
 
 
 @router.post("", status_code=201, response_model=shapes.Recorded, responses={200: {"model": shapes.Recorded}})
-def record(writer: Reporter, game: shapes.Game) -> Response:
-    """Record a game of any date. The same id and game again gives 200; the same id with another game, 409."""
-    receipt = writer.league.record(_game(game, _lower_wins(writer.league, [game])[game.pool]), by=writer.by)
-    return answer({"id": receipt.id, "changes": changes_rows(receipt)}, 201 if receipt.added else 200)
+def record(writer: Member, game: shapes.Game) -> Response:
+    """Record a game of any date. The same id and game again gives 200; the same id with another game, 409.
+
+    A member records only their own games, and gets 202 if the result has to wait for an opponent.
+    """
+    league, played = writer.league, _game(game, _lower_wins(writer.league, [game])[game.pool])
+    is_member = writer.holder.is_member
+    return recorded(writer, league.report(played, writer.by) if is_member else league.record(played, by=writer.by))
 
 
 @router.post("/batch", status_code=201, response_model=shapes.GameBatch, responses={200: {"model": shapes.GameBatch}})

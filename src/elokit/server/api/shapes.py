@@ -90,6 +90,7 @@ class Settings(Sent):
     private: bool | None = None
     pool: str | None = None
     timezone: str | None = Field(None, description="Such as America/Los_Angeles. An empty name means UTC.")
+    confirm_hours: int | None = Field(None, description="How long a member's result waits for an opponent, or 0.")
 
 
 class RulesChange(Sent):
@@ -261,6 +262,7 @@ class Summary(BaseModel):
     entries: int
     pools: dict[str, int]
     timezone: str
+    confirm_hours: int
 
 
 class Rules(BaseModel):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from alembic import op
-from sqlalchemy import Column, Double, Integer, Text
+from sqlalchemy import Boolean, Column, Double, Integer, Text
 
 revision = "2"
 down_revision = "1"
@@ -12,6 +12,7 @@ down_revision = "1"
 def upgrade() -> None:
     _sheets()
     _seasons_and_cups()
+    _members_and_news()
 
 
 def _create(table: str, kinds: dict[str, Any]) -> None:
@@ -32,3 +33,15 @@ def _seasons_and_cups() -> None:
     op.add_column("head", Column("seasons", Text, nullable=False, server_default="[]"))
     _create("hidden", {"player*": Integer, "time": Double})
     _create("cups", {"entry*": Integer, "name": Text, "body": Text})
+
+
+def _members_and_news() -> None:
+    op.add_column("tokens", Column("player", Integer))
+    op.add_column("tokens", Column("invitation", Text))
+    life = {"created": Double, "expires": Double, "uses": Integer, "revoked": Boolean}
+    _create("invitations", {"digest*": Text, "name": Text, "role": Text, "player?": Integer, **life})
+    game = {"id*": Text, "player": Integer, "time?": Double, "body": Text}
+    _create("reports", {**game, "due": Double, "disputed": Boolean})
+    address = {"name*": Text, "url": Text, "format": Text, "key": Text, "results": Boolean, "created": Double}
+    progress = {"sent": Integer, "digest_due?": Double, "tries": Integer, "next_try": Double, "fault": Text}
+    _create("webhooks", address | progress)

@@ -1,0 +1,1 @@
+"""Webhooks: where a message may go, how it is worded, and its delivery."""
