@@ -19,7 +19,7 @@ class SteppedKickOff:
         self._cursor = Cursor(self.replay)
         c, g, s, *_ = self._cursor.views
         for player in range(len(game.names)):
-            rules.kernel.enter(c, g, s, 0, player, None)
+            rules.whole_kernel().enter(c, g, s, 0, player, None)
         self.rows, self.pool = self._cursor.rows, self._cursor.pool  # After idle time and any new season.
 
     def pairwise(self) -> Floats:

@@ -25,6 +25,7 @@ from elokit.systems.kernel import (
     Flat,
     Kernel,
     State,
+    has_left,
     jitable,
     time_of,
 )
@@ -47,6 +48,7 @@ class ReplayOutput(NamedTuple):
     pools: Array  # By game: the pool's row, likewise.
     entered_rows: Array  # By seat: the row at kick-off, after idle time and any new season.
     entered_pools: Array  # By game: the pool's row, likewise.
+    moves: Array  # By seat: decay and the visible rank, as house rules write them.
 
 
 @functools.cache
@@ -142,7 +144,7 @@ def sample_draw(g: Flat, s: State, side: int, expected: float) -> None:
 
 @jitable
 def tally(g: Flat, s: State, game: int, base: int) -> None:
-    """What every system keeps. In a room, a win is first place alone and a draw is a share of it."""
+    """What every system keeps. In a room, a win is first place alone and a draw a share of it. A leaver loses."""
     start, stop = g.side_start[game], g.side_start[game + 1]
     leaders = 0
     for side in range(start, stop):
@@ -162,4 +164,4 @@ def tally(g: Flat, s: State, game: int, base: int) -> None:
                 s.players[player, PEAK] = rating if (rating > peak) | math.isnan(peak) else peak
                 s.players[player, EARLIER_RATING] = earlier if last >= midnight else before
                 s.players[player, LAST_PLAYED] = last if math.isnan(time) | (last > time) else time
-                s.players[player, result] += 1
+                s.players[player, LOSSES if has_left(g, seat) else result] += 1

@@ -23,7 +23,7 @@ class SteppedKickOffs:
         for game in range(len(games)):
             seats = self._seated(game)
             for player in games.player[seats].tolist():
-                rules.kernel.enter(c, g, s, game, player, None)
+                rules.whole_kernel().enter(c, g, s, game, player, None)
             self.rows[seats], self.pools[game] = cursor.rows[games.player[seats]], cursor.pool
             self.expected[game] = self._expect(game)
 

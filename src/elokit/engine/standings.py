@@ -25,7 +25,7 @@ class Rating:
     """One player's row of the standings.
 
     Attributes:
-        rank: 1 for the best, shared by equal ratings. None for someone inactive or unrated.
+        rank: 1 for the best, shared by equal ratings. None for someone inactive, unrated or in placement.
         rating: NaN for a player whom the rules leave unrated.
         games: The rated games played, of which `wins`, `draws` and `losses` are the record.
         peak: The highest rating held. None under a fit, which has no past.
@@ -62,7 +62,7 @@ def rating_from(row: Mapping[str, Any]) -> Rating:
 
 def standings(rules: RatingRules, state: PoolState, now: float) -> Columns:
     """Best first, with equal ratings sharing a rank. Players outside the ranking come last, with none."""
-    key = np.round(np.nan_to_num(rules.ranked_by(state.rows), nan=-math.inf), 9)  # Noise breaks no tie.
+    key = np.round(np.nan_to_num(rules.ranked_at(rules.as_at(state.rows, now), now), nan=-math.inf), 9)  # Noise breaks no tie.
     unranked = rules.unranked(state.rows, now)
     by_name = np.argsort(np.array([name.casefold() for name in state.names], object), kind="stable")
     order = by_name[np.lexsort((-key[by_name], unranked[by_name]))]
@@ -77,16 +77,20 @@ def standings(rules: RatingRules, state: PoolState, now: float) -> Columns:
 
 def row_columns(rules: RatingRules, rows: Floats, now: float) -> Columns:
     """The standings' columns that come from players' rows alone."""
+    change, played_to = rows[:, RATING] - rows[:, EARLIER_RATING], rows[:, RATING]
+    rows = rules.as_at(rows, now)
     columns: Columns = {"rating": known_values(rows[:, RATING])}
     if rules.tiers:
-        columns["tier"] = tiers(rules, rules.ranked_by(rows))
+        columns["tier"] = tiers(rules, np.where(rules.in_placement(rows), math.nan, rules.ranked_at(rows, now)))
+    if "decay" in rules.moves():
+        columns["decay"] = known_values(rows[:, RATING] - played_to)
     columns |= {name: known_values(values) for name, values in rules.measures(rows, now).items()}
     columns |= {name: rows[:, column].astype(np.int64).tolist() for name, column in _COUNTS.items()}
     times, time_codes = np.unique(rows[:, LAST_PLAYED], return_inverse=True)
     days = [day_of(time) for time in times.tolist()]
     return columns | {
         "peak": known_values(rows[:, PEAK]),
-        "change": known_values(rows[:, RATING] - rows[:, EARLIER_RATING]),
+        "change": known_values(change),
         "last_played": [days[code] for code in time_codes.tolist()],
         "status": _statuses(rules, rows, now),
     }
@@ -95,7 +99,8 @@ def row_columns(rules: RatingRules, rows: Floats, now: float) -> Columns:
 def _statuses(rules: RatingRules, rows: Floats, now: float) -> list[str]:
     marks = {
         "unrated": np.isnan(rows[:, RATING]),
-        "provisional": rules.provisional(rows, now) & ~np.isnan(rows[:, RATING]),
+        "placement": rules.in_placement(rows),
+        "provisional": rules.provisional(rows, now) & ~np.isnan(rows[:, RATING]) & ~rules.in_placement(rows),
         "inactive": rules.inactive(rows, now),
         **rules.remarks(rows, now),
     }

@@ -18,9 +18,23 @@ PHRASES = {
     "rounding": "Rounding {exact:+.2f} to a whole number",
     "floor": "No rating falls below {floor:g}",
     "own_floor": "This player's floor is {floor:g}",
+    "played": "Played {share:.0%} of the game, and moves accordingly",
+    "left": "Quit, and so is rated as if they had played the whole game and come last",
+    "left_unharmed": "Quit, and shares the side's result",
+    "leaver_penalty": "The penalty for quitting",
+    "spared": "A team mate quit, so the game costs nothing",
+    "fixed": "A bot, fixed at {rating:g}",
+    "decay": "Idle for {idle:.0f} days: each day after the first {days:g} costs {rate:g}",
+    "visible_moved": "The visible rank went from {was:.0f} to {shown:.0f}",
+    "visible": "The visible rank holds at {shown:.0f}; {hidden} is {rating:.0f}",
+    "placement": "Placement game {game_count:.0f} of {of}: a rank comes with the last of them",
 }
 _RESULTS = {1.0: "Beat", 0.5: "Drew with", 0.0: "Lost to"}
 _ADJUSTMENTS_THAT_HOLD = {
+    "fixed": "a bot's rating is fixed",
+    "left": "they quit, which counts as coming last",
+    "leaver_penalty": "they quit, and paid the penalty",
+    "spared": "a team mate quit",
     "floor": "the floor of {floor:g} held",
     "own_floor": "their floor of {floor:g} held",
     "protected": "a knock-out match cannot cost points",
@@ -127,6 +141,8 @@ def _further_causes(by_kind: Mapping[str, Term]) -> list[str]:
         causes.append(f"the margin made it count {by_kind['margin'].values['times']:.3g} times")
     if "reversion" in by_kind:
         causes.append(f"this includes the new season's pull towards {by_kind['reversion'].values['mean']:g}")
+    if "decay" in by_kind:
+        causes.append(f"this includes the decay of {by_kind['decay'].values['idle']:.0f} idle days")
     return causes
 
 

@@ -57,7 +57,8 @@ class Side:
     """Players who share a result. A lower `place` is better; without places, a higher `score` is.
 
     `shootout` marks the winner of a shoot-out. `listed` holds the players' ratings as the
-    event's own paperwork gave them, which chess federations rate from.
+    event's own paperwork gave them, which chess federations rate from. `played` holds each
+    player's share of the game, from 0 (absent) to 1, and `left` is true for each who quit.
     """
 
     players: tuple[str, ...]
@@ -66,6 +67,8 @@ class Side:
     home: bool
     shootout: bool
     listed: tuple[float | None, ...]
+    played: tuple[float, ...]
+    left: tuple[bool, ...]
 
     def __init__(
         self,
@@ -76,6 +79,8 @@ class Side:
         home: bool = False,
         shootout: bool = False,
         listed: Sequence[float | None] = (),
+        played: Sequence[float] = (),
+        left: Sequence[bool] = (),
     ) -> None:
         names = team_names(players)
         if isinstance(players, str) and "+" in players and all(parts := [tidy(part) for part in players.split("+")]):
@@ -94,7 +99,34 @@ class Side:
             home=bool(home),
             shootout=bool(shootout),
             listed=ratings if any(rating is not None for rating in ratings) else (),
+            played=_shares(played, names),
+            left=_leavers(left, names),
         )
+
+
+def _one_each(values: Any, names: Sequence[str], what: str) -> list[Any]:
+    is_list = isinstance(values, Iterable) and not isinstance(values, str | Mapping)
+    if not is_list or len(values := list(values)) not in (0, len(names)):
+        raise DataError(f"{what} is {values!r:.60} for the side of {names[0]!r}. Give a list, with one for each player.")
+    return list(values)
+
+
+def _shares(played: Sequence[float], names: Sequence[str]) -> tuple[float, ...]:
+    """Empty if all played the whole game."""
+    shares = []
+    for name, share in zip(names, _one_each(played, names, "played"), strict=False):
+        shares.append(usable_number(share, f"the share that {name!r} played"))
+        if not 0 <= shares[-1] <= 1:
+            raise DataError(f"the share that {name!r} played is {share:g}. Give a part of the game, from 0 to 1.")
+    return tuple(shares) if any(share != 1 for share in shares) else ()
+
+
+def _leavers(left: Sequence[bool], names: Sequence[str]) -> tuple[bool, ...]:
+    """Empty if nobody quit."""
+    marks = _one_each(left, names, "left")
+    if any(mark not in (True, False) for mark in marks):
+        raise DataError(f"left is {marks!r:.60} for the side of {names[0]!r}. Give true or false for each player.")
+    return tuple(map(bool, marks)) if any(marks) else ()
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,8 @@ from elokit.model.times import from_seconds, to_seconds
 
 # The optional columns at each level, and what stands in for a missing value.
 _GAME_COLUMNS = {"time": np.nan, "timed": False, "forfeit": False, "count": 1.0, "line": np.int32(0)}
-_SIDE_COLUMNS = {"score": np.nan, "home": False, "shootout": False}
-_SEAT_COLUMNS = {"listed": np.nan}
+SIDE_COLUMNS = {"score": np.nan, "home": False, "shootout": False}
+SEAT_COLUMNS = {"listed": np.nan, "played": 1.0, "left": False}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -44,6 +44,8 @@ class Games:
     home: Flags | None = None  # By side.
     shootout: Flags | None = None  # By side.
     listed: Floats | None = None  # By seat.
+    played: Floats | None = None  # By seat: the share of the game.
+    left: Flags | None = None  # By seat: whether the player quit.
     time: Floats | None = None
     timed: Flags | None = None  # Where a file gave a midnight in `time` as an instant, not as a bare day.
     forfeit: Flags | None = None
@@ -88,6 +90,8 @@ class Games:
             home=self.home is not None and bool(self.home[side]),
             shootout=self.shootout is not None and bool(self.shootout[side]),
             listed=[_known(self.listed, seat) for seat in self.seats(side)],
+            played=() if self.played is None else self.played[self.seats(side)].tolist(),
+            left=() if self.left is None else self.left[self.seats(side)].tolist(),
         )
 
     def sides(self, game: int) -> range:
@@ -146,7 +150,7 @@ class Games:
         seat_start, seats = spans(self.seat_start, sides)
         columns = {
             name: getattr(self, name)[rows]
-            for names, rows in ((_GAME_COLUMNS, index), (_SIDE_COLUMNS, sides), (_SEAT_COLUMNS, seats))
+            for names, rows in ((_GAME_COLUMNS, index), (SIDE_COLUMNS, sides), (SEAT_COLUMNS, seats))
             for name in names
             if getattr(self, name) is not None
         }
@@ -198,6 +202,7 @@ class Games:
         every_label = [{name: getattr(game, name) for name in LABELS} | dict(game.details) for game in games]
         used = {name: None for labels in every_label for name, value in labels.items() if value}
         listed = [rating for side in sides for rating in side.listed or [None] * len(side.players)]
+        played = [share for side in sides for share in side.played or [1.0] * len(side.players)]
         return cls(
             names=names,
             naming=naming,
@@ -209,6 +214,8 @@ class Games:
             home=_flags([side.home for side in sides]),
             shootout=_flags([side.shootout for side in sides]),
             listed=_numbers(listed),
+            played=_numbers(played) if any(side.played for side in sides) else None,
+            left=_flags([mark for side in sides for mark in side.left or [False] * len(side.players)]),
             time=_numbers([to_seconds(game.date) for game in games]),
             forfeit=_flags([game.forfeit for game in games]),
             count=_numbers([game.count for game in games]) if any(g.count != 1 for g in games) else None,
@@ -226,8 +233,8 @@ class Games:
         columns: dict[str, Any] = {}
         for blanks, sizes in (
             (_GAME_COLUMNS, [len(part) for part in parts]),
-            (_SIDE_COLUMNS, [len(part.place) for part in parts]),
-            (_SEAT_COLUMNS, [len(part.player) for part in parts]),
+            (SIDE_COLUMNS, [len(part.place) for part in parts]),
+            (SEAT_COLUMNS, [len(part.player) for part in parts]),
         ):
             for name, blank in blanks.items():
                 pieces = [getattr(part, name) for part in parts]

@@ -57,6 +57,8 @@ class Flat(NamedTuple):
     shootout: Array
     listed: Array
     time: Array
+    played: Array
+    left: Array
     facts: Array  # [game, column]: whatever the rules worked out from the labels.
 
 
@@ -66,6 +68,7 @@ class State(NamedTuple):
     work: Array  # Scratch: a row for each player, or for each seat of a period, whichever is more.
     before: Array  # Ratings at the start of this period, by seat counted from the period's first.
     counted: Array  # Indexed likewise. A step clears it where a game is not rated for that player.
+    house: Any = None  # The constants of any house rules.
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,7 @@ class Kernel:
     step: Callable[..., None]
     work_columns: int = 1
     microseconds: float | None = None  # Interpreted time for one seat. None is never compiled.
+    inner: Kernel | None = None  # The kernel that this one wraps.
 
 
 def jitable(function: Function) -> Function:
@@ -127,6 +131,11 @@ def at_home(g: Flat, side: int) -> float:
 @jitable
 def won_shootout(g: Flat, side: int) -> bool:
     return len(g.shootout) > 0 and bool(g.shootout[side])
+
+
+@jitable
+def has_left(g: Flat, seat: int) -> bool:
+    return len(g.left) > 0 and bool(g.left[seat])
 
 
 @jitable

@@ -16,6 +16,7 @@ from elokit.model.arrays import Floats
 from elokit.model.start import MuSigmaStart, Start
 from elokit.systems.gaussian import below
 from elokit.systems.kernel import DEVIATION, RATING, Flat, State, at_home, jitable, outcome, team_mean, team_size
+from elokit.systems.leaving import share_of
 from elokit.systems.settings import setting
 from elokit.systems.terms import Terms
 from elokit.systems.uncertain import PHRASES as COMMON_PHRASES
@@ -30,12 +31,14 @@ SIDE, MEAN, VARIANCE, TAKEN, OWN_WORK = range(5)  # Scratch, a row for each side
 
 @jitable
 def totals(c: Any, g: Flat, s: State, side: int, drift: float) -> tuple[float, float]:
-    """A side's strength and the variance of it, with `drift` added for each member."""
+    """A side's strength and the variance of it, with `drift` added for each. Members count by their shares."""
     mean, variance = c.home * at_home(g, side), 0.0
     for seat in range(g.seat_start[side], g.seat_start[side + 1]):
-        deviation = s.players[g.player[seat], DEVIATION]
-        mean += s.players[g.player[seat], RATING] - c.zero
-        variance += deviation * deviation + drift
+        player = g.player[seat]
+        deviation = s.players[player, DEVIATION]
+        share = share_of(g, seat) if len(g.played) else 1.0
+        mean += share * (s.players[player, RATING] - c.zero)
+        variance += share * share * (deviation * deviation + share * drift)
     return mean, variance
 
 
@@ -68,9 +71,10 @@ def settle(c: Any, g: Flat, s: State, side: int, pull: float, shrink: float, lea
     for seat in range(g.seat_start[side], g.seat_start[side + 1]):
         player = g.player[seat]
         was = s.players[player, DEVIATION]
-        variance = was * was + c.drift
-        s.players[player, RATING] += variance * pull
-        s.players[player, DEVIATION] = math.sqrt(variance * max(1.0 - variance * shrink, least))
+        share = share_of(g, seat) if len(g.played) else 1.0
+        variance = was * was + share * c.drift
+        s.players[player, RATING] += share * variance * pull
+        s.players[player, DEVIATION] = math.sqrt(variance * max(1.0 - share * share * variance * shrink, least))
         if terms is not None:
             terms.add(player, "deviation", was=was, now=s.players[player, DEVIATION])
 
@@ -83,12 +87,15 @@ def record(
     own, (_, total) = team_mean(g, s, side, RATING), totals(c, g, s, side, c.drift)
     for seat in range(g.seat_start[side], g.seat_start[side + 1]):
         player = g.player[seat]
-        variance = s.players[player, DEVIATION] ** 2 + c.drift
+        share = share_of(g, seat)
+        variance = share * (s.players[player, DEVIATION] ** 2 + share * c.drift)
         for other, expected, pull in meetings:
             values = {"own": own, "rating": team_mean(g, s, other, RATING), "score": outcome(g, side, other)}
             terms.add(player, "opponent", variance * pull, side=other, expected=expected, **values)
+        if share != 1.0:
+            terms.add(player, "played", share=share)
         if team_size(g, side) > 1 and total:
-            terms.add(player, "team", size=team_size(g, side), share=variance / total)
+            terms.add(player, "team", size=team_size(g, side), share=share * variance / total)
         if any(team_size(g, other) != team_size(g, side) for other, _, _ in meetings):
             terms.add(player, "uneven")
         for host in sides if c.home else ():
@@ -118,8 +125,11 @@ class TeamRules(UncertainRules):
 
     def newcomer(self) -> Floats:
         row = super().newcomer()
-        row[DEVIATION] = self.points_per_mu * self.sigma
+        row[DEVIATION] = self.first_deviation()
         return row
+
+    def first_deviation(self) -> float:
+        return self.points_per_mu * self.sigma
 
     def own_start(self, start: Start) -> Start:
         if not isinstance(start, MuSigmaStart):

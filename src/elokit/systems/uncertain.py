@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from elokit.model.errors import warn
 from elokit.model.games import Games
-from elokit.systems.base import SteppingRules
+from elokit.systems.house import HouseRules
 from elokit.systems.settings import setting
 
 PHRASES = {
@@ -17,7 +17,7 @@ PHRASES = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class UncertainRules(SteppingRules):
+class UncertainRules(HouseRules):
     start_columns: ClassVar[tuple[str, ...]] = ("rating", "games", "peak", "deviation")
 
     home: float = setting(0.0, "Points added to the home side, in the expectation only.", search=(-100, 300))

@@ -69,7 +69,7 @@ def _checksum(path: Path, content: bytes) -> bytes:
 
 def sources_digest(kernel: Kernel) -> bytes:
     """Of all the code that the kernel's loop is compiled from, and of the constants that it imports."""
-    functions = (kernel.enter, kernel.expect, kernel.step)
+    functions = [each for part in (kernel, kernel.inner) if part for each in (part.enter, part.expect, part.step)]
     digest = hashlib.sha256(repr([(each.__module__, each.__qualname__) for each in functions]).encode())
     for name in sorted(_modules_behind({loop.__name__, shapes.__name__, *(each.__module__ for each in functions)})):
         module = sys.modules[name]

@@ -29,6 +29,7 @@ from elokit.systems.base import RatingRules
 
 ID_PATTERN = r"[A-Za-z0-9_:-][A-Za-z0-9._:-]{0,199}"  # A leading dot would not survive in a URL.
 is_id = re.compile(ID_PATTERN).fullmatch
+_SHARES = {"played": 1.0, "left": False}  # Lists beside a side's players, each stored only if it says something.
 
 
 class Stored(NamedTuple):
@@ -106,6 +107,12 @@ def documents(games: Games, players: Sequence[Any]) -> list[dict[str, Any]]:
         for side, first, end in zip(sides, seat_start, seat_start[1:], strict=False):
             if any(rating is not None for rating in listed[first:end]):
                 side["listed"] = listed[first:end]
+    for name, blank in _SHARES.items():
+        if getattr(games, name) is not None:
+            column = getattr(games, name).tolist()
+            for side, first, end in zip(sides, seat_start, seat_start[1:], strict=False):
+                if any(value != blank for value in column[first:end]):
+                    side[name] = column[first:end]
     side_start = games.side_start.tolist()
     found: list[dict[str, Any]] = [{"sides": sides[a:b]} for a, b in pairwise(side_start)]
     counts = None if games.count is None else np.where(games.count == 1, math.nan, games.count)
@@ -161,6 +168,8 @@ def decoded(tx: Transaction, rows: Sequence[Stored | GameRow]) -> Games:
         home=_column(sides, "home", False),
         shootout=_column(sides, "shootout", False),
         listed=listed,
+        played=_seat_column(sides, "played"),
+        left=_seat_column(sides, "left"),
         time=np.array([row.time for row in rows], float) if any(row.time is not None for row in rows) else None,
         forfeit=_column(games, "forfeit", False),
         count=_column(games, "count", 1.0),
@@ -181,6 +190,13 @@ def _column(rows: list[dict[str, Any]], name: str, blank: float) -> Any:
     if not any(name in row for row in rows):
         return None
     return np.array([row.get(name, blank) for row in rows], type(blank))
+
+
+def _seat_column(sides: list[dict[str, Any]], name: str) -> Any:
+    if not any(name in side for side in sides):
+        return None
+    blank = _SHARES[name]
+    return np.array([each for side in sides for each in side.get(name) or [blank] * len(side["players"])], type(blank))
 
 
 def live_rows(tx: Transaction) -> Sequence[Stored]:

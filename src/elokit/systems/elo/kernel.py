@@ -24,16 +24,17 @@ from elokit.systems.kernel import (
     outcome,
     round_half_away,
     score_of,
-    team_mean,
     team_size,
     won_shootout,
 )
+from elokit.systems.leaving import after_leaving, has_leaver, playing_mean, share_of
 from elokit.systems.terms import Terms
 
 FIELDS = ("k", "floor", "season", "performance", "visible")
-OWN_K, OWN_FLOOR, SEASON, PERFORMANCE, VISIBLE = range(OWN, OWN + len(FIELDS))
+OWN_K, OWN_FLOOR, SEASON, PERFORMANCE = range(OWN, OWN + 4)  # The house rules look after the visible rank.
 GAME_K, GAME_PROTECTED, GAME_SEASON = range(3)  # Columns of the facts.
-STRENGTH, SURPRISE, WEIGHTED, FIELD = range(4)  # Columns of the scratch rows, one row a side.
+# Columns of the scratch rows, one row a side. DEFEAT is the surprise of losing to everyone, which a leaver takes.
+STRENGTH, SURPRISE, WEIGHTED, FIELD, DEFEAT = range(5)
 MARGINS = ("none", "football", "nfl", "nba")
 NO_MARGIN, FOOTBALL, NFL, NBA = range(4)
 K_REASONS = ("k_own", "k_match", "k_games", "k_rating", "k_standard")
@@ -60,9 +61,9 @@ class Constants(NamedTuple):
     floor: float
     earned_floor: float
     performance_games: int
-    visible: bool
-    visible_margin: float
-    tiers: Array  # Where each tier above the lowest begins, falling.
+    leaver_loses: bool
+    leaver_penalty: float
+    spare_team_mates: bool
 
 
 @jitable
@@ -84,7 +85,7 @@ def enter(c: Constants, g: Flat, s: State, game: int, player: int, terms: Terms 
 
 @jitable
 def strength(c: Constants, g: Flat, s: State, side: int) -> float:
-    return team_mean(g, s, side, RATING) + c.home * at_home(g, side)
+    return playing_mean(g, s, side, RATING) + c.home * at_home(g, side)
 
 
 @jitable
@@ -173,6 +174,8 @@ def step(c: Constants, g: Flat, s: State, game: int, end: int, terms: Terms | No
     for i in range(sides):
         s.work[i, STRENGTH] = strength(c, g, s, first + i)
         s.work[i, SURPRISE] = s.work[i, WEIGHTED] = s.work[i, FIELD] = 0.0
+        if len(g.left):
+            s.work[i, DEFEAT] = 0.0
     for i in range(sides - 1):
         for j in range(i + 1, sides):
             lead = s.work[i, STRENGTH] - s.work[j, STRENGTH]
@@ -181,11 +184,9 @@ def step(c: Constants, g: Flat, s: State, game: int, end: int, terms: Terms | No
             compare(c, g, s, game, i, j, expected, multiplier, terms)
             compare(c, g, s, game, j, i, 1.0 - expected, multiplier, terms)
     for i in range(sides):
-        won = c.visible and won_outright(g, game, first + i)
+        is_deserted = has_leaver(g, first + i)
         for seat in range(g.seat_start[first + i], g.seat_start[first + i + 1]):
-            move(c, g, s, game, i, g.player[seat], terms)
-            if c.visible:
-                follow(c, s, g.player[seat], won, terms)
+            move(c, g, s, game, i, seat, is_deserted, terms)
 
 
 @jitable
@@ -206,6 +207,8 @@ def compare(
     score = result(c, g, side, other)
     surprise = score - expected if opponents == 1 else (score - expected) / opponents
     s.work[i, WEIGHTED] += surprise * multiplier
+    if len(g.left):
+        s.work[i, DEFEAT] -= expected / opponents
     if c.performance_games:
         faced = s.work[j, STRENGTH] - c.home * at_home(g, side)
         s.work[i, FIELD] += (faced + c.scale * (2 * outcome(g, side, other) - 1)) / opponents
@@ -215,8 +218,9 @@ def compare(
 
 
 @jitable
-def move(c: Constants, g: Flat, s: State, game: int, i: int, player: int, terms: Terms | None) -> None:
+def move(c: Constants, g: Flat, s: State, game: int, i: int, seat: int, is_deserted: bool, terms: Terms | None) -> None:
     """Give one player the change that their side earned, then each adjustment in turn."""
+    player = g.player[seat]
     rating, games = s.players[player, RATING], s.players[player, GAMES]
     on_performance = is_on_performance(c, s, player)
     if on_performance:
@@ -229,6 +233,14 @@ def move(c: Constants, g: Flat, s: State, game: int, i: int, player: int, terms:
         change = k * s.work[i, WEIGHTED]
         if terms is not None:
             _record_k(c, g, s, game, i, player, k, terms)
+    if share_of(g, seat) != 1.0:
+        if terms is not None:
+            terms.add(player, "played", change * share_of(g, seat) - change, share=share_of(g, seat))
+        change *= share_of(g, seat)
+    if is_deserted:
+        change = after_leaving(c, g, seat, change, k_factor(c, g, s, game, player) * s.work[i, DEFEAT], terms)
+    if on_performance and (is_deserted or share_of(g, seat) != 1.0):  # Or the next game would undo those two.
+        s.players[player, PERFORMANCE] = (rating + change) * (games + 1)
     if change < 0.0 and fact(g, game, GAME_PROTECTED) == 1.0:
         if terms is not None:
             terms.add(player, "protected", -change)
@@ -250,27 +262,6 @@ def move(c: Constants, g: Flat, s: State, game: int, i: int, player: int, terms:
         s.players[player, PEAK] = after  # An early guess is no peak, and earns no floor.
 
 
-@jitable
-def won_outright(g: Flat, game: int, side: int) -> bool:
-    for other in range(g.side_start[game], g.side_start[game + 1]):
-        if other != side and g.place[other] <= g.place[side]:
-            return False
-    return True
-
-
-@jitable
-def follow(c: Constants, s: State, player: int, won: bool, terms: Terms | None) -> None:
-    """The visible number trails the rating, but holds on a win, and at the foot of its tier."""
-    was, rating = s.players[player, VISIBLE], s.players[player, RATING]
-    shown = max(was, rating) if won else rating
-    for tier in range(len(c.tiers)):
-        if was >= c.tiers[tier] and rating > c.tiers[tier] - c.visible_margin:
-            shown = max(shown, c.tiers[tier])
-    s.players[player, VISIBLE] = shown
-    if terms is not None and shown != rating:
-        terms.add(player, "visible", shown=shown, rating=rating)
-
-
 def _record_opponent(
     c: Constants,
     g: Flat,
@@ -283,7 +274,7 @@ def _record_opponent(
     surprise: float,
     terms: Terms,
 ) -> None:
-    own, rating = team_mean(g, s, side, RATING), team_mean(g, s, other, RATING)
+    own, rating = playing_mean(g, s, side, RATING), playing_mean(g, s, other, RATING)
     level = g.place[side] == g.place[other] and score != 0.5
     gap = abs(strength(c, g, s, side) - strength(c, g, s, other))
     for seat in range(g.seat_start[side], g.seat_start[side + 1]):
@@ -320,4 +311,4 @@ def _record_k(c: Constants, g: Flat, s: State, game: int, i: int, player: int, k
             terms.add(player, "margin", extra, margin=abs(g.score[sides[0]] - g.score[sides[1]]), times=times)
 
 
-KERNEL = Kernel(enter, expect, step, work_columns=4, microseconds=15.0)
+KERNEL = Kernel(enter, expect, step, work_columns=5, microseconds=15.0)

@@ -18,7 +18,6 @@ PHRASES = {
     "protected": "This knock-out match cannot cost points",
     "performance": "Performance over {games:.0f} of the first {until} games: "
     "opponents' mean + {scale:g} × (wins − losses) / games",
-    "visible": "The visible rank holds at {shown:.0f}; the hidden rating is {rating:.0f}",
 }
 
 MARGIN_SENTENCES = {

@@ -27,10 +27,10 @@ from elokit.systems.kernel import (
     logistic,
     outcome,
     score_of,
-    team_mean,
     team_size,
     time_of,
 )
+from elokit.systems.leaving import after_leaving, has_leaver, playing_mean, share_of, total_share
 from elokit.systems.terms import Terms
 
 FIELDS = ("season", "placed")  # Placed is 1 once a player has a rating, given or earned.
@@ -39,7 +39,8 @@ POOL_FIELDS = ("games", "home_shift", "home_information", "away_wins", "margins"
 POOL_GAMES, HOME_SHIFT, HOME_INFORMATION, AWAY_WINS, MARGINS, MARGIN_SQUARE, ERROR_SQUARE = range(
     POOL_OWN, POOL_OWN + len(POOL_FIELDS)
 )
-STRENGTH, VARIANCE, PULL, INFORMATION = range(4)  # Columns of the scratch rows, one row a side.
+# Columns of the scratch rows, one row a side. DEFEAT is the pull of losing to everyone, which a leaver takes.
+STRENGTH, VARIANCE, PULL, INFORMATION, DEFEAT = range(5)
 
 YEAR = 365 * DAY
 FIRST_MARGINS = 5  # Until it has seen this many, a pool cannot tell a rout from a close game.
@@ -63,6 +64,9 @@ class Constants(NamedTuple):
     home_rate: float
     margin_power: float  # NaN ignores scores.
     margin_scale: float  # NaN learns it.
+    leaver_loses: bool
+    leaver_penalty: float
+    spare_team_mates: bool
 
 
 @jitable
@@ -99,16 +103,17 @@ def home_advantage(c: Constants, s: State) -> float:
 
 @jitable
 def strength(c: Constants, g: Flat, s: State, side: int) -> float:
-    return team_mean(g, s, side, RATING) + home_advantage(c, s) * at_home(g, side)
+    return playing_mean(g, s, side, RATING) + home_advantage(c, s) * at_home(g, side)
 
 
 @jitable
 def side_variance(g: Flat, s: State, side: int) -> float:
-    """That of the mean of its members' ratings."""
+    """That of the mean of its members' ratings, each counted by their share of the game."""
     total = 0.0
     for seat in range(g.seat_start[side], g.seat_start[side + 1]):
-        total += s.players[g.player[seat], DEVIATION] * s.players[g.player[seat], DEVIATION]
-    size = float(team_size(g, side))
+        deviation = s.players[g.player[seat], DEVIATION] * share_of(g, seat)
+        total += deviation * deviation
+    size = total_share(g, side) if len(g.played) else float(team_size(g, side))
     return total / (size * size)
 
 
@@ -161,7 +166,7 @@ def step(c: Constants, g: Flat, s: State, game: int, end: int, terms: Terms | No
     for i in range(sides):
         s.work[i, STRENGTH] = strength(c, g, s, first + i)
         s.work[i, VARIANCE] = side_variance(g, s, first + i)
-        s.work[i, PULL] = s.work[i, INFORMATION] = 0.0
+        s.work[i, PULL] = s.work[i, INFORMATION] = s.work[i, DEFEAT] = 0.0
         precision += side_precision(c, s, i)
     worth = margin_worth(c, s)
     limit = _OUTLIER * typical_margin(s) if math.isnan(c.margin_scale) else math.nan
@@ -178,16 +183,40 @@ def step(c: Constants, g: Flat, s: State, game: int, end: int, terms: Terms | No
     if len(g.home):
         learn_home(c, g, s, first, sides)
     for i in range(sides):
-        size = float(team_size(g, first + i))
-        for seat in range(g.seat_start[first + i], g.seat_start[first + i + 1]):
-            player = g.player[seat]
-            was = s.players[player, DEVIATION]
-            gain = was * was / size
-            s.players[player, RATING] += gain * s.work[i, PULL]
-            s.players[player, DEVIATION] = was * math.sqrt(max(1.0 - gain / size * s.work[i, INFORMATION], 0.0))
-            if terms is not None:
-                terms.add(player, "deviation", before=was, after=s.players[player, DEVIATION])
+        settle(c, g, s, first + i, i, terms)
     s.pool[POOL_GAMES] += 1.0
+
+
+@jitable
+def presence(g: Flat, side: int) -> tuple[float, float]:
+    """The sum of a side's shares, and the largest. Where nobody played the whole game, it counts for that much."""
+    if not len(g.played):
+        return float(team_size(g, side)), 1.0
+    longest = 0.0
+    for seat in range(g.seat_start[side], g.seat_start[side + 1]):
+        longest = max(longest, share_of(g, seat))
+    return total_share(g, side), longest
+
+
+@jitable
+def settle(c: Constants, g: Flat, s: State, side: int, i: int, terms: Terms | None) -> None:
+    """Move each member of the game's side i by their part in its mean."""
+    total, longest = presence(g, side)
+    is_deserted = has_leaver(g, side)
+    for seat in range(g.seat_start[side], g.seat_start[side + 1]):
+        player, size = g.player[seat], total / share_of(g, seat)
+        was = s.players[player, DEVIATION]
+        gain = was * was / size * longest
+        change, whole_gain = gain * s.work[i, PULL], was * was / team_size(g, side)
+        if terms is not None and (gain != whole_gain or share_of(g, seat) != 1.0):
+            kind = "played" if share_of(g, seat) != 1.0 else "carried"
+            terms.add(player, kind, change - whole_gain * s.work[i, PULL], share=share_of(g, seat))
+        if is_deserted:
+            change = after_leaving(c, g, seat, change, whole_gain * s.work[i, DEFEAT], terms)
+        s.players[player, RATING] += change
+        s.players[player, DEVIATION] = was * math.sqrt(max(1.0 - gain / size * s.work[i, INFORMATION], 0.0))
+        if terms is not None:
+            terms.add(player, "deviation", before=was, after=s.players[player, DEVIATION])
 
 
 @jitable
@@ -226,6 +255,10 @@ def compare(
     s.work[j, PULL] -= pull
     s.work[i, INFORMATION] += information
     s.work[j, INFORMATION] += information
+    if len(g.left):
+        steepness = slope(c, variance)
+        s.work[i, DEFEAT] -= share * steepness * logistic(lead * steepness)
+        s.work[j, DEFEAT] -= share * steepness * logistic(-lead * steepness)
     if terms is not None:
         expected = logistic(lead * slope(c, variance))
         _record_opponent(g, s, side, other, expected, pull, lead, margin * worth, terms)
@@ -269,8 +302,8 @@ def _record_opponent(
 ) -> None:
     facts = {
         "side": other,
-        "own": team_mean(g, s, side, RATING),
-        "rating": team_mean(g, s, other, RATING),
+        "own": playing_mean(g, s, side, RATING),
+        "rating": playing_mean(g, s, other, RATING),
         "expected": expected,
         "score": outcome(g, side, other),
     }
@@ -291,9 +324,9 @@ def _record_setting(c: Constants, g: Flat, s: State, game: int, terms: Terms) ->
             for host in hosts:
                 terms.add(g.player[seat], "home", side=host, bonus=home_advantage(c, s))
             if team_size(g, side) > 1:
-                terms.add(g.player[seat], "team", mean=team_mean(g, s, side, RATING))
+                terms.add(g.player[seat], "team", mean=playing_mean(g, s, side, RATING))
             if is_early:
                 terms.add(g.player[seat], "early")
 
 
-KERNEL = Kernel(enter, expect, step, work_columns=4, microseconds=14.0)
+KERNEL = Kernel(enter, expect, step, work_columns=5, microseconds=14.0)

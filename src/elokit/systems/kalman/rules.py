@@ -10,10 +10,12 @@ import numpy as np
 
 from elokit.model.arrays import Floats
 from elokit.model.games import Games
+from elokit.model.remedies import rule_setting
 from elokit.model.start import Start
-from elokit.systems.base import SteppingRules, label_keys
+from elokit.systems.base import label_keys
 from elokit.systems.kalman.kernel import FIELDS, KERNEL, PLACED, POOL_FIELDS, SEASON, YEAR, Constants
 from elokit.systems.kernel import DEVIATION, LAST_PLAYED
+from elokit.systems.leaving import LeavingRules
 from elokit.systems.settings import setting
 from elokit.systems.terms import Term
 
@@ -24,12 +26,13 @@ _PHRASES = {
     "newcomer": "A newcomer to this pool starts at {rating:.0f}",
     "home": "{side} at home: {bonus:+.0f} points, in the expectation only",
     "team": "The team plays at its members' mean rating, {mean:.0f}",
+    "carried": "Team mates missed part of the game, so more of the result is this player's",
     "early": "Only the result counts: the pool has seen too few scores to judge a margin",
 }
 
 
 @dataclass(frozen=True, kw_only=True)
-class Kalman(SteppingRules):
+class Kalman(LeavingRules):
     system = "kalman"
     kernel = KERNEL
     fields = FIELDS
@@ -83,10 +86,20 @@ class Kalman(SteppingRules):
             home_rate=self.home_rate,
             margin_power=math.nan if self.margin_power is None else self.margin_power,
             margin_scale=math.nan if self.margin_scale is None else self.margin_scale,
+            **self.leaving_constants(),
         )
 
     def facts(self, games: Games) -> Floats | None:
         return label_keys(games, "season")[:, None] if "season" in games.labels else None
+
+    def learned_by_pool(self, *, scores: bool, home: bool) -> str | None:
+        if scores and self.margin_power is not None and self.margin_scale is None:
+            return f"what a margin is worth. Give {rule_setting(margin_scale=2)}, with the luck in one of your games"
+        if home and (self.home_deviation or self.home_rate):
+            return f"the home advantage. Give {rule_setting(home=60, home_deviation=0, home_rate=0)}, with yours"
+        if self.newcomer_gap:
+            return f"when to open the newcomer's gap. Give {rule_setting(newcomer_gap=0)}"
+        return None
 
     def newcomer(self) -> Floats:
         row = super().newcomer()
