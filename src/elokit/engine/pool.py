@@ -66,7 +66,7 @@ class Pool:
     @cached_property
     def games(self) -> Games:
         """All the games in rating order. Their names take in every player of the pool."""
-        games = self.rules.arranged(self.entered)
+        games = self.rules.arranged(self.rules.seated(self.entered))
         if not self.opening.names and not self.opening.starts:
             return games
         spellings = [*games.names, *self.opening.names]
@@ -159,12 +159,14 @@ class Pool:
         names = self.games.names
         left = starts_left + [start for start in self.opening.starts if self.key(start.player) not in self.codes]
         has_rating = rows[:, GAMES] > 0
-        if has_rating.all():
+        bots = [self.codes[key] for key in map(self.key, self.rules.bot_names()) if key in self.codes]
+        if has_rating.all() and not bots:
             return PoolState(names, rows, pool, left, self.entered.naming)
         has_rating[self.rated.player] = True  # Whoever is left out sat only in games that count for nobody.
         waiting = {id(start) for start in left}
         known = [*self.opening.names, *(s.player for s in self.opening.starts if id(s) not in waiting)]
         has_rating[self._codes_of(known)] = True
+        has_rating[bots] = False
         rated_names = list(compress(names, has_rating.tolist()))
         return PoolState(rated_names, rows[has_rating], pool, left, self.entered.naming)
 

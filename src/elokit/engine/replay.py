@@ -19,12 +19,13 @@ from elokit.model.season import Season
 from elokit.model.start import Start
 from elokit.model.times import to_seconds
 from elokit.systems.base import SteppingRules
+from elokit.systems.house_kernel import MOVES
 from elokit.systems.kernel import DRAWS, LOSSES, RATING, WINS, Flat, State
 from elokit.systems.terms import Terms
 
 _COMPILED_PERIODS_BETWEEN_REPORTS = 1_000_000
 _SEATS_FOR_OWN_LOOP = 400_000
-_FLAT_TYPES = (np.int32, np.int32, np.int32, np.int16, float, bool, bool, float, float)
+_FLAT_TYPES = (np.int32, np.int32, np.int32, np.int16, float, bool, bool, float, float, float, bool)
 
 
 class ScheduledStart(NamedTuple):
@@ -138,7 +139,8 @@ class Replay:
             (np.empty((seats * by_seat, self.rows.shape[1])), np.empty((len(self.games) * by_game, len(self.pool))))
             for by_seat, by_game in ((rows, rows), (entered_rows, entered_rows or entered_pools))
         )
-        return ReplayOutput(before, expected, after, deviation, pair_start, by_pair, *found, *entered)
+        moves = np.zeros((seats if history and self.rules.moves() else 0, len(MOVES)))
+        return ReplayOutput(before, expected, after, deviation, pair_start, by_pair, *found, *entered, moves)
 
     new_trail = new_output  # The name that chess/event.py uses.
 
@@ -161,8 +163,10 @@ class Cursor:
         seats = replay.most_seats
         work = np.zeros((max(seats, len(self.rows)), replay.rules.kernel.work_columns))
         self.before = np.zeros(seats)
-        state = State(self.rows, self.pool, work, self.before, np.ones(seats, bool))
-        self._arrays = (replay.constants, replay.flat, state, replay.bounds, output or replay.new_output())
+        output = output or replay.new_output()
+        house = replay.rules.house(replay.games, output.moves)
+        state = State(self.rows, self.pool, work, self.before, np.ones(seats, bool), house)
+        self._arrays = (replay.constants, replay.flat, state, replay.bounds, output)
 
     @cached_property
     def views(self) -> tuple[Any, ...]:
@@ -185,7 +189,7 @@ class Cursor:
 
     def advance(self, end: int, *, compiled: bool | None = None, terms: Terms | None = None) -> None:
         """Rate the periods before `end`."""
-        kernel = self.replay.rules.kernel
+        kernel = self.replay.rules.whole_kernel()
         compiled = terms is None and self._will_compile(end, compiled)
         loop = compiled_loop(kernel) if compiled else loop_for(kernel)
         c, g, s, bounds, output = self._for_compiled() if compiled else self.views
@@ -200,7 +204,7 @@ class Cursor:
                 progress.report("Rating", stop, end)
 
     def _will_compile(self, end: int, wanted: bool | None) -> bool:
-        replay, kernel = self.replay, self.replay.rules.kernel
+        replay, kernel = self.replay, self.replay.rules.whole_kernel()
         if kernel.microseconds is None or end <= self.position:
             return False
         seats = len(replay.games.player) * (end - self.position) // replay.period_count

@@ -6,9 +6,9 @@ import math
 import zlib
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -16,7 +16,8 @@ from elokit.model.arrays import Flags, Floats, Ints, Labels, owners
 from elokit.model.errors import DataError, UsageError, counted, listing, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
-from elokit.model.remedies import option
+from elokit.model.remedies import option, rule_setting
+from elokit.model.seating import absent, deserted, without_seats
 from elokit.model.start import MuSigmaStart, RankStart, Start
 from elokit.model.times import DAY
 from elokit.systems.compaction import Keeps, compacted
@@ -72,6 +73,7 @@ class RatingRules(Rules):
     phrases: ClassVar[Mapping[str, str]] = {}  # A format string for each kind of term.
     duels_only: ClassVar[bool] = False
     has_draws: ClassVar[bool] = True  # If not, the rules are for duels, and refuse a level one.
+    takes_shares: ClassVar[bool] = False  # Whether it rates partial play and leavers.
     uses_entrants: ClassVar[bool] = False  # Whether ratings printed in the results file are its own.
     decimals: ClassVar[int] = 0  # How ratings are shown to people.
     truncated: ClassVar[bool] = False  # Whether they are cut down to that, and not rounded.
@@ -84,12 +86,34 @@ class RatingRules(Rules):
         above=0,
     )
     unrated: tuple[str, ...] = setting((), "A game with one of these players, such as a bot, counts for nobody.")
+    ignored: tuple[str, ...] = setting((), "These players, such as bots, are left out, and the others are still rated.")
+    placement_games: int = setting(0, "A player has no rank or tier until so many games are played.", at_least=0)
+    rank_by: Literal["rating", "lower"] = setting(
+        "rating", "Ranks and tiers go by the rating, or by the lower end of its interval, which newcomers must earn."
+    )
     tiers: Mapping[str, float] = setting(
         {}, "Named bands, each with the rating at which it begins. The lowest also takes all below it."
     )
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.rank_by == "lower" and self.changes_by_game and "deviation" not in self.start_columns:
+            raise RulesError(f"rank_by is 'lower', but {self.system} keeps no deviation. Use placement_games instead.")
+
     def field_names(self) -> tuple[str, ...]:
         return COMMON_FIELDS + self.fields
+
+    def live_fields(self) -> tuple[str, ...]:
+        """As `field_names`, with a blank for any that these settings do not keep up to date."""
+        return self.field_names()
+
+    def adopted(self, rows: Floats, fields: Sequence[str]) -> Floats:
+        """Rows that were kept under other settings, with those `fields`. Any that they lack is a newcomer's."""
+        adopted = np.tile(self.newcomer(), (len(rows), 1))
+        for column, name in enumerate(self.field_names()):
+            if name in fields:
+                adopted[:, column] = rows[:, fields.index(name)]
+        return adopted
 
     def pool_field_names(self) -> tuple[str, ...]:
         return COMMON_POOL_FIELDS + self.pool_fields
@@ -142,8 +166,9 @@ class RatingRules(Rules):
 
         These may be any few games, such as one that a league is about to record.
         """
+        self._check_seats(games)
         if self.duels_only:
-            self.refuse_crowds(games)
+            self.refuse_crowds(self.seated(games))
         if not self.has_draws:
             self._refuse_draws(games)
         for fact in self.numeric_facts():
@@ -156,6 +181,21 @@ class RatingRules(Rules):
                     f"after another. Use {option(rules='bradley-terry')}.",
                 )
             )
+
+    def _check_seats(self, games: Games) -> None:
+        if not self.takes_shares and has_shares(games):
+            warn(
+                f"{self.name or self.system} ignores played and left: whoever played at all is rated for the whole "
+                "game. To use them, choose elo, kalman or online."
+            )
+        if (bots := _seats_of(games, self.unrated)) is not None:
+            has_bot = np.bincount(owners(games.first_seats), bots, len(games)) > 0
+            if (cancelled := has_bot & ~deserted(games, bots)).any():
+                names = [games.names[code] for code in np.unique(games.player[bots]).tolist()]
+                warn(
+                    f"{listing(names)} cancelled {counted(int(cancelled.sum()), 'game')} in which people also played "
+                    f"each other. To rate the people, give {rule_setting(unrated='none', ignored=','.join(names))}."
+                )
 
     def check_history(self, games: Games) -> None:
         """Refuse what only all the games together can show, such as that an anchor never played."""
@@ -188,13 +228,35 @@ class RatingRules(Rules):
 
     def unrated_games(self, games: Games) -> Flags | None:
         """Which games count for nobody; None if all count."""
-        bots = {games.naming.key(name) for name in self.unrated}
-        codes = [code for code, key in enumerate(games.player_keys) if key in bots] if bots else []
-        if not codes:
+        bots, out = _seats_of(games, self.unrated), self.left_out(games)
+        if bots is None and out is None:
             return games.forfeit
         unrated = np.zeros(len(games), bool) if games.forfeit is None else games.forfeit.copy()
-        unrated[owners(games.first_seats)[np.isin(games.player, codes)]] = True
-        return unrated
+        if bots is not None:
+            unrated[owners(games.first_seats)[bots if out is None else bots & ~out]] = True
+        return unrated if out is None else unrated | deserted(games, out)
+
+    def left_out(self, games: Games) -> Flags | None:
+        """By seat: the absent and the ignored. None if there are neither."""
+        away, bots = absent(games), _seats_of(games, self.ignored)
+        return bots if away is None else away if bots is None else away | bots
+
+    def seated(self, games: Games) -> Games:
+        """The games as these rules rate them: without those who are left out."""
+        out = self.left_out(games)
+        games = games if out is None else without_seats(games, out)
+        if self.takes_shares or (games.played is None and games.left is None):
+            return games
+        away = absent(games)  # In a deserted game, which has to stay so.
+        return replace(games, played=np.where(away, 0.0, 1.0) if away is not None and away.any() else None, left=None)
+
+    def bot_names(self) -> tuple[str, ...]:
+        """Those who take part, and never have a rating of their own."""
+        return self.ignored
+
+    def bots_in(self, games: Games) -> dict[int, float]:
+        """The fixed rating of each bot that has one, by code."""
+        return {}
 
     def numeric_facts(self) -> Sequence[NumericFact]:
         """The numbers that each game must bring. They are checked with the games, and survive compaction."""
@@ -247,8 +309,41 @@ class RatingRules(Rules):
     def deviations(self, rows: Floats, now: float) -> Floats:
         return rows[:, DEVIATION]
 
+    def as_at(self, rows: Floats, now: float) -> Floats:
+        """The rows with any decay up to `now`."""
+        return rows
+
+    def moves(self) -> tuple[str, ...]:
+        """Which of `house_kernel.MOVES` a history has, as further columns."""
+        return ()
+
+    def caution(self) -> float:
+        """How many deviations below the rating a player is ranked."""
+        return Z_95 if self.rank_by == "lower" else 0.0
+
+    def estimates(self, rows: Floats, now: float = math.nan) -> Floats:
+        """The rating or `lower`, as `rank_by` says."""
+        if self.rank_by == "rating":
+            return rows[:, RATING]
+        if self.changes_by_game:
+            return rows[:, RATING] - Z_95 * self.deviations(rows, now)
+        return self.measures(rows, now).get("lower", rows[:, RATING])  # A bootstrap's is no multiple of the deviation.
+
     def ranked_by(self, rows: Floats) -> Floats:
-        return rows[:, RATING]
+        """What ranks each player, as their last game left it. Idle time can only lower it."""
+        return self.estimates(rows)
+
+    def ranked_at(self, rows: Floats, now: float) -> Floats:
+        """What ranks each player at `now`, given rows that `as_at` has brought up to then."""
+        return self.estimates(rows, now) if self.caution() else self.ranked_by(rows)
+
+    def rank_ages(self) -> bool:
+        """Whether a player can slip down the ranking while nobody plays."""
+        return bool(self.caution()) or "decay" in self.moves()
+
+    def in_placement(self, rows: Floats) -> Flags:
+        marked: Flags = (rows[:, GAMES] < self.placement_games) & (rows[:, ESTABLISHED] == 0)
+        return marked
 
     def provisional(self, rows: Floats, now: float) -> Flags:
         marked: Flags = (rows[:, GAMES] < self.provisional_games) & (rows[:, ESTABLISHED] == 0)
@@ -259,7 +354,7 @@ class RatingRules(Rules):
         return np.floor(now / DAY) - np.floor(rows[:, LAST_PLAYED] / DAY) >= days  # type: ignore[no-any-return]
 
     def unranked(self, rows: Floats, now: float) -> Flags:
-        return self.inactive(rows, now) | np.isnan(rows[:, RATING])
+        return self.inactive(rows, now) | np.isnan(rows[:, RATING]) | self.in_placement(rows)
 
     def remarks(self, rows: Floats, now: float) -> dict[str, Flags]:
         """Further words for the status column, each with the players whom it marks."""
@@ -287,6 +382,12 @@ class RatingRules(Rules):
             )
         if self.unrated:
             words.append(f"A game with {' or '.join(self.unrated)} in it counts for nobody.")
+        if self.ignored:
+            words.append(f"Games are rated as if {' and '.join(self.ignored)} had not been there.")
+        if self.placement_games:
+            words.append(f"A player gets a rank after {counted(self.placement_games, 'placement game')}.")
+        if self.caution():
+            words.append("Players are ranked cautiously, by the rating less about two deviations.")
         if self.tiers:
             (lowest, _), *rest = sorted(self.tiers.items(), key=lambda tier: tier[1])
             words.append(f"The tiers are {', '.join([lowest, *(f'{name} from {at:g}' for name, at in rest)])}.")
@@ -305,6 +406,18 @@ class SteppingRules(RatingRules):
     def constants(self, games: Games) -> Any:
         """The kernel's `c`. To compile, it is a module-level NamedTuple of numbers and float arrays."""
         raise NotImplementedError
+
+    def whole_kernel(self) -> Kernel:
+        """The kernel, with any house rules around it."""
+        return self.kernel
+
+    def house(self, games: Games, moves: Floats) -> Any:
+        """The constants of any house rules, which write into `moves`."""
+        return None
+
+    def learned_by_pool(self, *, scores: bool, home: bool) -> str | None:
+        """What these rules learn from a whole pool's games of this kind, and how to fix it instead."""
+        return None
 
     def uses_margin(self) -> bool:
         """Whether stakes should be worked out from a score of 1-0, and not from a bare win."""
@@ -350,6 +463,19 @@ class FittingRules(RatingRules):
     def compacted(self, games: Games) -> Games:
         labels = (*self.keeps.labels, *(fact.label for fact in self.numeric_facts()))
         return compacted(games, Keeps(self.keeps.columns, labels))
+
+
+def has_shares(games: Games) -> bool:
+    """Whether anybody played only part of a game, or quit."""
+    is_partial = games.played is not None and bool((games.played % 1).any())
+    return is_partial or (games.left is not None and bool(games.left.any()))
+
+
+def _seats_of(games: Games, names: Sequence[str]) -> Flags | None:
+    """By seat, whether it is one of these players'. None if none is."""
+    keys = {games.naming.key(name) for name in names}
+    codes = [code for code, key in enumerate(games.player_keys) if key in keys] if keys else []
+    return np.isin(games.player, codes) if codes else None
 
 
 def label_keys(games: Games, label: str) -> Floats:

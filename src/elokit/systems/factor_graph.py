@@ -16,7 +16,8 @@ import numpy as np
 from elokit.model.arrays import owners
 from elokit.model.errors import DataError
 from elokit.model.games import Games
-from elokit.model.remedies import rule_setting
+from elokit.model.remedies import option, rule_setting
+from elokit.systems.base import has_shares
 from elokit.systems.gaussian import after_draw, after_win
 from elokit.systems.kernel import Flat, Kernel, State, jitable, nothing_on_entry, team_size
 from elokit.systems.settings import setting
@@ -189,6 +190,11 @@ class FactorGraph(TeamRules):
         return Constants(**self.shared_constants(), margin=margin)
 
     def check(self, games: Games) -> None:
+        if has_shares(games):
+            raise DataError(
+                "factor-graph has no partial play or leavers (see its legal position in the manual). "
+                f"Leave out played and left, or give {option(rules='online')}."
+            )
         super().check(games)
         if self.draw_probability == 0 and len(games):
             game = owners(games.side_start)

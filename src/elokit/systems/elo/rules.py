@@ -16,7 +16,7 @@ from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.remedies import option
 from elokit.model.start import Start
-from elokit.systems.base import SteppingRules, label_keys
+from elokit.systems.base import label_keys
 from elokit.systems.elo.kernel import (
     FIELDS,
     KERNEL,
@@ -25,11 +25,11 @@ from elokit.systems.elo.kernel import (
     OWN_K,
     PERFORMANCE,
     SEASON,
-    VISIBLE,
     Constants,
 )
 from elokit.systems.elo.words import MARGIN_SENTENCES, PHRASES
 from elokit.systems.kernel import ESTABLISHED, GAMES, RATING
+from elokit.systems.leaving import LeavingRules
 from elokit.systems.settings import Settings, setting
 
 _K_TABLES = ("matches", "k_under_games", "k_from_rating")
@@ -44,7 +44,7 @@ class Matches(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Elo(SteppingRules):
+class Elo(LeavingRules):
     system = "elo"
     kernel = KERNEL
     fields = FIELDS
@@ -83,13 +83,6 @@ class Elo(SteppingRules):
         "Keep an overall rating and one for each surface (or pool), and give the surface this weight in predictions.",
         at_least=0,
         at_most=1,
-    )
-    visible: bool = setting(False, "Rank by a forgiving visible number that never falls on an outright win.")
-    visible_margin: float = setting(
-        25.0,
-        "The visible number leaves a tier once the rating is this far below it.",
-        at_least=0,
-        needs="visible",
     )
     k_under_games: Mapping[int, float] = setting(
         {}, "K while fewer than so many games are played, such as {10 = 48}.", at_least=0
@@ -134,9 +127,7 @@ class Elo(SteppingRules):
             floor=-math.inf if self.floor is None else self.floor,
             earned_floor=math.inf if self.earned_floor is None else self.earned_floor,
             performance_games=self.performance_games,
-            visible=self.visible,
-            visible_margin=self.visible_margin,
-            tiers=np.array(sorted(self.tiers.values())[:0:-1], float),
+            **self.leaving_constants(),
         )
 
     def facts(self, games: Games) -> Floats | None:
@@ -155,14 +146,14 @@ class Elo(SteppingRules):
 
     def newcomer(self) -> Floats:
         row = super().newcomer()
-        row[[OWN_K, OWN_FLOOR, SEASON, VISIBLE]] = math.nan, -math.inf, math.nan, self.start
+        row[[OWN_K, OWN_FLOOR, SEASON]] = math.nan, -math.inf, math.nan
         return row
 
     def seed(self, row: Floats, start: Start) -> None:
         super().seed(row, start)
         row[PERFORMANCE] = row[RATING] * row[GAMES]
         if start.rating is not None:
-            row[[SEASON, VISIBLE]] = math.nan, start.rating  # It stands in place of the next reversion.
+            row[SEASON] = math.nan  # It stands in place of the next reversion.
 
     def carry_over(self, rows: Floats, carry: float) -> None:
         super().carry_over(rows, carry)
@@ -200,12 +191,6 @@ class Elo(SteppingRules):
 
     def pool_share(self) -> float | None:
         return self.pool_weight
-
-    def measures(self, rows: Floats, now: float) -> dict[str, Floats]:
-        return {"visible": rows[:, VISIBLE]} if self.visible else {}
-
-    def ranked_by(self, rows: Floats) -> Floats:
-        return rows[:, VISIBLE if self.visible else RATING]
 
     def provisional(self, rows: Floats, now: float) -> Flags:
         on_performance = (rows[:, GAMES] < self.performance_games) & (rows[:, ESTABLISHED] == 0)
@@ -245,11 +230,6 @@ class Elo(SteppingRules):
             (
                 self.pool_weight is not None,
                 f"Each surface has its own rating too, which makes up {self.pool_weight or 0:.0%} of a prediction.",
-            ),
-            (
-                self.visible,
-                "The number shown follows a hidden rating, but never falls on an outright win, and leaves a tier "
-                f"only when the rating is {self.visible_margin:g} points below it.",
             ),
         ]
         return [sentence for applies, sentence in sentences if applies] + super().in_words()
