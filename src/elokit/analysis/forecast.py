@@ -18,6 +18,7 @@ from elokit.engine.pool import Pool
 from elokit.engine.prediction import blended
 from elokit.engine.replay import Replay
 from elokit.model.arrays import Floats, Ints, owners, spans
+from elokit.model.seating import sides_present
 from elokit.systems.base import FittingRules, RatingRules, SteppingRules
 from elokit.systems.kernel import DEVIATION, RATING, SAMPLED_CLOSENESS, SAMPLED_DRAWS
 from elokit.systems.outcomes import even_draw_rate, with_draws
@@ -83,12 +84,18 @@ class Forecaster:
         is_whole = np.array_equal(positions, np.arange(len(window.games)))
         is_new = positions >= 0  # Saved state brings along the games of its open period.
 
+        out = pool.rules.left_out(window.games)
+
         def place(values: Floats, column: Floats, starts: Ints) -> None:
-            if is_whole:
+            if is_whole and out is None:
                 column[:] = values
-            else:
-                own = pool.rated.first_seats if column is into.seats else Window(pool.rated, 0).pair_start
-                column[spans(starts, positions[is_new])[1]] = values[is_new[owners(own)]]
+                return
+            own = pool.rated.first_seats if column is into.seats else Window(pool.rated, 0).pair_start
+            at = spans(starts, positions[is_new])[1]
+            if out is not None:  # Whoever is left out gets no forecast.
+                sides = sides_present(window.games, out)
+                at = at[(~out if column is into.seats else sides[window.pair_sides].all(axis=0))[at]]
+            column[at] = values[is_new[owners(own)]]
 
         place(found.expected, into.expected, window.pair_start)
         if into.chances.size:

@@ -19,7 +19,7 @@ from elokit.model.errors import UnknownError, did_you_mean, listing
 from elokit.model.games import Games
 from elokit.model.table import Columns
 from elokit.model.times import day_of
-from elokit.systems.kernel import RATING
+from elokit.systems.kernel import ESTABLISHED, GAMES, RATING
 from elokit.systems.terms import Term, Terms
 
 
@@ -118,6 +118,8 @@ def _of_next_period(cursor: Cursor, only: int | None = None, at: int | None = No
         game = last_game[player] if at is None else at
         name, own, after = games.names[player], terms.by_player[player], float(cursor.rows[player, RATING])
         change = after - before[player]
+        if 0 < (count := cursor.rows[player, GAMES]) <= rules.placement_games and not cursor.rows[player, ESTABLISHED]:
+            terms.add(player, "placement", game_count=count, of=rules.placement_games)
         explanation = Explanation(
             player=name,
             game=games.id_of(game),
@@ -161,6 +163,8 @@ def _of_unrated(pool: Pool, player: int, game: int) -> Explanation:
     names, bots = [games.names[games.player[seat]] for seat in seats], set(map(pool.key, pool.rules.unrated))
     seated = [name for name in names if pool.key(name) in bots]
     reason = f"a game with {listing(seated)} in it counts for nobody" if seated else "it was not played"
+    if not seated and (games.forfeit is None or not games.forfeit[game]):
+        reason = "only one side is left without the absent and the ignored"
     reason = pool.rules.why_unrated(games, game) or reason
     return Explanation(
         player=games.names[player],
@@ -178,7 +182,7 @@ def _find(games: Games, player: int, wanted: str | int | None) -> int:
     own = np.searchsorted(games.first_seats, np.flatnonzero(games.player == player), "right") - 1
     name = games.names[player]
     if not len(own):
-        raise UnknownError(f"{name} has a starting rating but none of these games, so there is no change to explain.")
+        raise UnknownError(f"{name} played none of these games, so there is no change to explain.")
     if wanted is None:
         played = own if games.forfeit is None or games.forfeit[own].all() else own[~games.forfeit[own]]
         return int(played[-1])

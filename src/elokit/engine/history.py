@@ -16,6 +16,7 @@ from elokit.model.games import Games
 from elokit.model.table import as_rows
 from elokit.model.times import DAY, day_of
 from elokit.systems.base import Z_95
+from elokit.systems.house_kernel import MOVES
 from elokit.systems.kernel import RATING
 
 if TYPE_CHECKING:
@@ -29,6 +30,9 @@ class SeatValues(NamedTuple):
     expected: Floats
     after: Floats
     deviation: Floats
+    decay: Floats  # What idle time took just before the game. This and the next two are kept only by house rules.
+    visible_before: Floats
+    visible: Floats
 
     @classmethod
     def unknown(cls, games: Games) -> SeatValues:
@@ -37,7 +41,8 @@ class SeatValues(NamedTuple):
 
 def seat_values(pool: Pool) -> SeatValues:
     """For each seat of `pool.games`."""
-    values = SeatValues(**pool.rated_seat_values())
+    unknown = np.broadcast_to(math.nan, len(pool.rated.player))
+    values = SeatValues(**dict.fromkeys(MOVES, unknown) | pool.rated_seat_values())
     return values if pool.unrated is None else _with_unrated(pool, values, ~pool.unrated)
 
 
@@ -68,8 +73,9 @@ def seat_columns(games: Games, values: SeatValues) -> dict[str, Any]:
         "player": games.player,
         "place": games.place[side],
         "score": np.full(len(side), math.nan) if games.score is None else games.score[side],
-        **values._asdict(),
+        **{name: column for name, column in values._asdict().items() if name not in MOVES},
         "change": values.after - values.before,
+        **{name: getattr(values, name) for name in MOVES if not np.isnan(getattr(values, name)).all()},
     }
 
 
@@ -93,6 +99,7 @@ def history(pool: Pool) -> pl.DataFrame:
     games, values = pool.games, seat_values(pool)
     columns = seat_columns(games, values)
     deviation, change = columns.pop("deviation"), columns.pop("change")
+    moves = {name: columns.pop(name) for name in MOVES if name in columns}
     if not np.isnan(deviation).all():
         columns |= {"deviation": deviation, **_interval(pool, values)}
     ids = pl.Series(games.numbers())
@@ -104,7 +111,7 @@ def history(pool: Pool) -> pl.DataFrame:
         "date": pl.Series(days, nan_to_null=True).cast(pl.Int32).cast(pl.Date),
         "player": pl.Series(list(games.names), dtype=pl.String),
     }
-    columns |= {name: meant.gather(columns[name]) for name, meant in meanings.items()} | {"change": change}
+    columns |= {name: meant.gather(columns[name]) for name, meant in meanings.items()} | {"change": change} | moves
     table = pl.DataFrame(columns, nan_to_null=True)
     shown = games.numbers() > 0 if games.forfeit is None else (games.numbers() > 0) & ~games.forfeit
     shown = shown & is_in_span(pool, games.numbers()) if pool.span else shown

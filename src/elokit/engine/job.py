@@ -127,7 +127,7 @@ class Job:
         for key, (name, part) in self._every_pool(games).items():
             own = self.rules_of(name)
             if key in saved:
-                opening, part = saved[key].state, _resumed(saved[key], part)
+                opening, part = self._adopted(name, saved[key].state), _resumed(saved[key], part)
             else:
                 waiting = _starts_in(key, self.earlier.starts if self.earlier else ())
                 opening = PoolState.empty(own, waiting, games.naming)
@@ -136,6 +136,14 @@ class Job:
             pools[name] = Pool(own, part, replace(opening, starts=starts), name, now, seasons=self._begun(name, now))
         pools = dict(sorted(pools.items()))
         return pools if self.season is None else self._in_season(pools, self.season)
+
+    def _adopted(self, pool: str, state: PoolState) -> PoolState:
+        """Saved state in today's columns, since settings such as `visible` add their own."""
+        assert self.earlier
+        fields = self.earlier.rules.live_fields()
+        if fields == self.rules_of(pool).live_fields():
+            return state
+        return replace(state, rows=self.rules_of(pool).adopted(state.rows, fields))
 
     def _begun(self, pool: str, now: float) -> list[Season]:
         own = seasons_in(pool, self.seasons)

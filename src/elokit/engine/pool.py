@@ -20,7 +20,8 @@ from elokit.model.season import Season, Span, first_games
 from elokit.model.start import Start
 from elokit.model.times import to_seconds
 from elokit.systems.base import FittingRules, RatingRules, SteppingRules
-from elokit.systems.kernel import DRAWS, EARLIER_RATING, GAMES, LAST_PLAYED, LOSSES, PEAK, WINS
+from elokit.systems.house_kernel import MOVES
+from elokit.systems.kernel import DRAWS, EARLIER_RATING, GAMES, LAST_PLAYED, LOSSES, PEAK, RATING, WINS
 from elokit.systems.terms import Term
 
 
@@ -115,6 +116,8 @@ class Pool:
     def _opening_rows(self) -> Floats:
         rows = np.tile(self.rules.newcomer(), (len(self.games.names), 1))
         rows[self._codes_of(self.opening.names)] = self.opening.rows
+        for code, rating in self.rules.bots_in(self.games).items():
+            rows[code, RATING] = rating
         return rows
 
     @property
@@ -145,7 +148,8 @@ class Pool:
             expected = fit.expected(self.rated, self.final_rows, self.state.pool)
             return {"before": rating, "expected": expected, "after": rating, "deviation": deviation}
         output = self.replay.output(history=True)
-        return {name: getattr(output, name) for name in ("before", "expected", "after", "deviation")}
+        values = {name: getattr(output, name) for name in ("before", "expected", "after", "deviation")}
+        return values | {name: output.moves[:, MOVES.index(name)] for name in self.rules.moves()}
 
     def account(self, player: int) -> list[Term]:
         """Why a fit puts the player where it does. Empty where each game has its own explanation."""

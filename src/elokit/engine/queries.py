@@ -129,7 +129,9 @@ def forecast(
     rules = holder.rules_of(pool)
     roster = pool if share is None else OVERALL
     teams = teams_in(sides, lambda names: holder.spellings(roster, names))
-    shown = holder.spellings(roster, [name for team in teams for name in team], strict=not newcomers)
+    bots = set(holder.naming.keys(rules.bot_names()))
+    people = [name for team in teams for name in team if holder.naming.key(name) not in bots]
+    shown = holder.spellings(roster, people, strict=not newcomers)
     teams = [tuple(shown.get(name, name) for name in team) for team in teams]
     rules.refuse_unknown_details(details or {})
     facts = {"pool": pool, "exact_names": holder.naming.exact, "details": details or {}, **labels}

@@ -62,7 +62,8 @@ def rating_from(row: Mapping[str, Any]) -> Rating:
 
 def standings(rules: RatingRules, state: PoolState, now: float) -> Columns:
     """Best first, with equal ratings sharing a rank. Players outside the ranking come last, with none."""
-    key = np.round(np.nan_to_num(rules.ranked_at(rules.as_at(state.rows, now), now), nan=-math.inf), 9)  # Noise breaks no tie.
+    merits = rules.ranked_at(rules.as_at(state.rows, now), now)
+    key = np.round(np.nan_to_num(merits, nan=-math.inf), 9)  # Noise breaks no tie.
     unranked = rules.unranked(state.rows, now)
     by_name = np.argsort(np.array([name.casefold() for name in state.names], object), kind="stable")
     order = by_name[np.lexsort((-key[by_name], unranked[by_name]))]

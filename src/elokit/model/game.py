@@ -107,7 +107,7 @@ class Side:
 def _one_each(values: Any, names: Sequence[str], what: str) -> list[Any]:
     is_list = isinstance(values, Iterable) and not isinstance(values, str | Mapping)
     if not is_list or len(values := list(values)) not in (0, len(names)):
-        raise DataError(f"{what} is {values!r:.60} for the side of {names[0]!r}. Give a list, with one for each player.")
+        raise DataError(f"{what} is {values!r:.60} for the side of {names[0]!r}. Give a list: one for each player.")
     return list(values)
 
 

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from elokit.model.arrays import Flags, Floats, Ints, Labels, owners
-from elokit.model.errors import DataError, UsageError, counted, listing, warn
+from elokit.model.errors import DataError, RulesError, UsageError, counted, listing, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.remedies import option, rule_setting

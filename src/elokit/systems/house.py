@@ -71,6 +71,13 @@ class HouseRules(SteppingRules):
         if self.decay_rate and start.rating is not None and start.date is not None:
             row[self._field("seen")] = to_seconds(start.date) // DAY
 
+    def carry_over(self, rows: Floats, carry: float) -> None:
+        """The visible rank keeps the same share of its distance from the estimate as the rating does from the start."""
+        was = self.estimates(rows).copy()
+        super().carry_over(rows, carry)
+        if self.visible:
+            rows[:, self._field("visible")] += self.estimates(rows) - was + (carry - 1) * (self.ranked_by(rows) - was)
+
     def adopted(self, rows: Floats, fields: Sequence[str]) -> Floats:
         adopted = super().adopted(rows, fields)
         if self.visible and "visible" not in fields:

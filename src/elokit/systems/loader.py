@@ -42,7 +42,7 @@ SYSTEMS = {
     "scorecard": "elokit.systems.boards.scorecard:Scorecard",
 }
 _KNOWN_ELSEWHERE_AS = {
-    "trueskill": "The algorithm published under that name is 'factor-graph'; for teams we recommend 'weng-lin'.",
+    "trueskill": "The algorithm published under that name is 'factor-graph'; for teams we recommend 'online'.",
     "openskill": "That algorithm is 'weng-lin' here.",
 }
 _PRESETS = Path(__file__).with_name("presets")

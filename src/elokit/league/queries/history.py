@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress, groupby
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -88,16 +88,18 @@ def _results_of(tx: Transaction, rows: Sequence[Any], pool: str | None) -> list[
 
 def _seat_values(tx: Transaction, played: Games, found: Sequence[Any]) -> SeatValues:
     """`found` has each game's row of `results`, if it has one. Pools' rows differ in width, as their rules do."""
-    seat_rows, columns = [result and result.seat_rows for result in found], [BEFORE, EXPECTED, AFTER, DEVIATION]
-    parts = [
-        derived.seats_in(tx.rules_of(pool), (result.seat_rows for result in run))[:, columns]
-        for pool, run in groupby(compress(found, seat_rows), lambda result: result.pool)
-    ]
-    seats = np.concatenate([np.empty((0, len(columns))), *parts])
-    if not all(seat_rows):
-        stored, seats = seats, np.full((len(played.player), len(SeatValues._fields)), math.nan)
-        seats[np.array([bool(each) for each in seat_rows])[owners(played.first_seats)]] = stored
-    return SeatValues(*seats.T)
+    values, game = SeatValues.unknown(played), owners(played.first_seats)
+    pools = [result.pool if result and result.seat_rows else None for result in found]
+    for pool in set(pools) - {None}:
+        rules, is_own = tx.rules_of(pool or ""), np.array([each == pool for each in pools])
+        seats = derived.seats_in(rules, (result.seat_rows for result in compress(found, is_own)))
+        out = rules.left_out(played)
+        kept = is_own[game] if out is None else is_own[game] & ~out
+        columns = {"before": BEFORE, "expected": EXPECTED, "after": AFTER, "deviation": DEVIATION}
+        columns |= {name: at for at, name in enumerate(rules.moves(), -len(rules.moves()))}
+        for name, column in columns.items():
+            getattr(values, name)[kept] = seats[:, column]
+    return values
 
 
 def _pool_key(tx: Transaction, pool: str) -> str:

@@ -33,8 +33,10 @@ def period_shares(tx: Transaction, played: Games, rated: Sequence[Any]) -> Perio
         sizes = [len(row.seat_rows) // seats[0].nbytes for row in whole]
         found = PeriodShares.of(seats[:, derived.PLAYER].astype(int), np.repeat([row.period for row in whole], sizes))
         first = dict(zip((row.game for row in whole), offsets(sizes).tolist(), strict=False))
+        out = tx.rules_of(pool).left_out(played)
         for game, row in own.items():
-            start, end = played.first_seats[game : game + 2].tolist()
+            kept = np.arange(*played.first_seats[game : game + 2])
+            kept = kept if out is None else kept[~out[kept]]
             for column, values in zip(shares, found, strict=True):
-                column[start:end] = values[first[row.game] : first[row.game] + end - start]
+                column[kept] = values[first[row.game] : first[row.game] + len(kept)]
     return shares

@@ -18,6 +18,7 @@ from elokit.league.store import codec, derived, people, seasons
 from elokit.league.store.schema import games, players, ratings, results
 from elokit.league.store.statements import Prepared
 from elokit.league.store.transaction import Transaction
+from elokit.model.arrays import Floats
 from elokit.model.game import Team
 from elokit.model.games import Games
 from elokit.model.names import fold
@@ -33,10 +34,8 @@ _BEST = Prepared(
     .order_by(ratings.c.merit.desc())
     .limit(sa.bindparam("most"))
 )
-_own = sa.select(ratings.c.merit).where(_in_pool, ratings.c.player == sa.bindparam("who")).correlate(None)
-_BETTER = Prepared(
-    sa.select(ratings.c.state).where(_in_pool, seasons.IS_SHOWN, ratings.c.merit > _own.scalar_subquery())
-)
+_than = sa.bindparam("than", type_=sa.Double)
+_BETTER = Prepared(sa.select(ratings.c.state).where(_in_pool, seasons.IS_SHOWN, ratings.c.merit > _than))
 _LAST_RATED = Prepared(
     sa.select(*(games.c[name] for name in codec.Stored._fields))
     .join_from(results, games, games.c.number == results.c.game)
@@ -44,6 +43,10 @@ _LAST_RATED = Prepared(
     .order_by(results.c.at.desc(), results.c.game.desc())
     .limit(sa.bindparam("most"))
 )
+
+
+def _merits_now(rules: RatingRules, rows: Floats, now: float) -> Floats:
+    return np.round(np.nan_to_num(rules.ranked_at(rules.as_at(rows, now), now), nan=1e300), 9)
 
 
 class StoredPools:
@@ -76,7 +79,10 @@ class StoredPools:
                 last_merit = rows[-1].merit
                 rows = [(name, merit, state) for name, merit, state in rows if merit > last_merit]
             table = derived.unpacked([state for _, _, state in rows], len(rules.field_names()))
-            if is_everyone or len(rows) - int(rules.unranked(table, self.now).sum()) >= count:
+            is_settled = ~rules.unranked(table, self.now)
+            if not is_everyone and rules.rank_ages():  # A stored merit is the most that idle time can have left.
+                is_settled &= _merits_now(rules, table, self.now) > last_merit
+            if is_everyone or is_settled.sum() >= count:
                 return standings(rules, PoolState([name for name, _, _ in rows], table, rules.new_pool()), self.now)
             most *= 4
 
@@ -103,10 +109,11 @@ class StoredPools:
             return retired_row(rules, name, derived.unpacked([state], 1).ravel(), self.now)
         if rules.needs_whole_pool or self._last_game_of_a_season(pool):
             return next(row for row in as_rows(self.leaders(pool, self.size(pool))) if row["player"] == name)
-        better = [other for (other,) in self.tx.rows(_BETTER, key=fold(pool), who=id)]
+        own = float(_merits_now(rules, derived.unpacked([state], len(rules.field_names())), self.now)[0])
+        better = [other for (other,) in self.tx.rows(_BETTER, key=fold(pool), than=own)]
         table = derived.unpacked([state, *better], len(rules.field_names()))
         unranked = rules.unranked(table, self.now)
-        rank = None if unranked[0] else int(np.sum(~unranked))
+        rank = None if unranked[0] else 1 + int(np.sum(~unranked & (_merits_now(rules, table, self.now) > own)))
         return {"rank": rank, "player": name} | as_rows(row_columns(rules, table[:1], self.now))[0]
 
     def playing_pool(self, sides: Sequence[Team] = ()) -> str | None:

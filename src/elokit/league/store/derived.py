@@ -22,9 +22,11 @@ from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.start import Start
 from elokit.systems.base import RatingRules
+from elokit.systems.house_kernel import MOVES
 from elokit.systems.kernel import RATING
 
-# A stored seat. DEBUT marks a player who came to it with no rating; their row, as the period found it, follows.
+# A stored seat. DEBUT marks a player who came to it with no rating; their row, as the period found it, follows,
+# and then whatever `rules.moves` names.
 PLAYER, DEBUT, BEFORE, EXPECTED, AFTER, DEVIATION, ROW = range(7)
 _FLOAT = np.dtype("<f8")
 _NO_MERIT = -1e300
@@ -72,7 +74,7 @@ def unpacked(blobs: Iterable[bytes], width: int) -> Floats:
 
 
 def seats_in(rules: RatingRules, blobs: Iterable[bytes]) -> Floats:
-    return unpacked(blobs, ROW + len(rules.field_names()))
+    return unpacked(blobs, ROW + len(rules.field_names()) + len(rules.moves()))
 
 
 def pools_of(tx: Transaction, games: Games, starts: Sequence[Start] = ()) -> dict[str, Pool]:
@@ -100,7 +102,7 @@ def rows_before(rules: RatingRules, blobs: Iterable[bytes]) -> tuple[dict[int, b
     """Each player's row as the first of these seats of theirs found it, and who had no rating until then."""
     seats = seats_in(rules, blobs)
     first = seats[np.unique(seats[:, PLAYER], return_index=True)[1]]
-    rows = {int(seat[PLAYER]): packed(seat[ROW:]) for seat in first}
+    rows = {int(seat[PLAYER]): packed(seat[ROW : ROW + len(rules.field_names())]) for seat in first}
     return rows, {int(player) for player in first[first[:, DEBUT] == 1, PLAYER]}
 
 
@@ -137,8 +139,9 @@ def _packed_by_game(tx: Transaction, pool: Pool, output: Any) -> Iterator[tuple[
     codes, first_seats = np.unique(games.player, return_index=True)
     debut[first_seats] = [games.names[code] not in had_rating for code in codes.tolist()]
     values = (ids[games.player], debut, output.before, output.expected, output.after, output.deviation, output.rows)
-    seats, pool_rows = packed(np.column_stack(values)), packed(output.pools)
-    seat_size, pool_size = (_FLOAT.itemsize * width for width in (ROW + output.rows.shape[1], len(pool.replay.pool)))
+    table = np.column_stack([*values, *(output.moves[:, MOVES.index(name)] for name in pool.rules.moves())])
+    seats, pool_rows = packed(table), packed(output.pools)
+    seat_size, pool_size = (_FLOAT.itemsize * width for width in (table.shape[1], len(pool.replay.pool)))
     for game, (first, end) in enumerate(pairwise((games.first_seats.astype(np.int64) * seat_size).tolist())):
         yield pool_rows[game * pool_size : (game + 1) * pool_size], seats[first:end]
 

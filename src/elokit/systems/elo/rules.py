@@ -157,7 +157,6 @@ class Elo(LeavingRules):
 
     def carry_over(self, rows: Floats, carry: float) -> None:
         super().carry_over(rows, carry)
-        rows[:, VISIBLE] += (carry - 1) * (rows[:, VISIBLE] - self.start)
         rows[:, PERFORMANCE] += (carry - 1) * (rows[:, PERFORMANCE] - self.start * rows[:, GAMES])
 
     def warn_of_idle_settings(self, games: Games) -> None:
