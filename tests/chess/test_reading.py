@@ -284,7 +284,6 @@ def test_a_trf_keeps_its_byes_under_a_filter_and_beside_other_files(tmp_path):
 
 def test_a_crosstable_kept_as_a_table_has_its_rounds_colours_and_byes():
     text = "Rk,Name,1.Rd,2.Rd,Pts|1,A,2b1,3w0,1|2,B,1w0,4w+,1|3,C,-½,1b1,1.5|4,D,-1,2b-,1"
-    text += "|5,E,6w1,7b1,2|6,F,5b0,8w1,1|7,G,8w1,5w0,1|8,H,7b0,6b0,0"
     rows = report(written("t.csv", text))
     assert [float(rows[name]["points"]) for name in "ABCD"] == [1, 1, 1.5, 1]
     assert not any("colours" in line for line in elokit.chess_trf("t.csv", "t.trf"))

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, islice
+from typing import NamedTuple
 
 from elokit.chess import titles
 from elokit.chess.event import Entry, Event, Meeting
@@ -21,6 +22,14 @@ from elokit.systems.fide.rules import as_fide
 EXEMPTIONS = ("national", "national-team", "zonal", "big-swiss")
 _FOR_THE_HOSTS = ("national", "national-team")
 _MINUTES = 120  # 1.1: for each player's first 60 moves.
+
+
+class _Attempt(NamedTuple):
+    """A choice of games, and how it fares against one title's requirements."""
+
+    candidate: Candidate
+    games: list[Opponent]
+    requirements: list[Requirement]
 
 
 @dataclass(frozen=True)
@@ -53,7 +62,7 @@ class Checker:
 
     def made(self, entry: Entry) -> dict[str, bool | None]:
         """The titles still open to the player whose requirements they do not fail."""
-        verdicts = {title: all_met(self._best(entry, title)[2]) for title in _open_titles(entry)}
+        verdicts = {title: all_met(self._best(entry, title).requirements) for title in _open_titles(entry)}
         return {title: verdict for title, verdict in verdicts.items() if verdict is not False}
 
     def norm(
@@ -65,16 +74,13 @@ class Checker:
         against: Sequence[float] = (),
         earlier_games: int = 0,
     ) -> Norm:
+        """The full account for one title. The options are those of `elokit.chess_norm`."""
         if self.obstacle:
             raise UsageError(self.obstacle)
         if not isinstance(earlier_games, int) or earlier_games < 0:
             raise UsageError(f"the earlier games are {earlier_games!r}. Give a whole number, 0 or more.")
         made = self.made(entry)
-        title = title.upper() if title else next(iter(made or _open_titles(entry)[::-1]), "GM")
-        if title not in TITLES:
-            raise UsageError(f"there is no {title!r} norm. Choose GM, IM, WGM or WIM; the other titles go by rating.")
-        if title.startswith("W") and entry.row.sex == "m":
-            raise UsageError(f"{title} is a women's title, and the file has {entry.row.name!r} as a man.")
+        title = _title_to_check(entry, title, made)
         candidate, games, requirements = self._best(entry, title)
         met, every_game = all_met(requirements), self._games(entry)
         credited = 0 if met is False else candidate.credited_games(games)
@@ -101,7 +107,7 @@ class Checker:
             card=card_of(self.event, entry, candidate, games),
         )
 
-    def _best(self, entry: Entry, title: str) -> tuple[Candidate, list[Opponent], list[Requirement]]:
+    def _best(self, entry: Entry, title: str) -> _Attempt:
         """The longest choice of games that passes, or else all the games."""
         games, rounds = self._games(entry), self.event.rounds
         has_bye = len(games) == 8 and self._has_bye(entry, max(rounds, self.event.planned_rounds or 0))
@@ -122,7 +128,7 @@ class Checker:
         if self._is_too_fast(entry):
             minutes = int(max(meeting.minutes or 0 for meeting in entry.played))
             requirements.append(Requirement("minutes", minutes, f"at least {_MINUTES}", False, "1.1"))
-        return candidate, games, requirements
+        return _Attempt(candidate, games, requirements)
 
     def _games(self, entry: Entry) -> list[Opponent]:
         """1.4.2: in a round robin, unrated players who scored nothing against rated ones do not count."""
@@ -196,6 +202,16 @@ class Checker:
             ),
         ]
         return [note for applies, note in notes if applies]
+
+
+def _title_to_check(entry: Entry, asked: str | None, made: Iterable[str]) -> str:
+    """Unless one is asked for, the highest that is made, or else the lowest that is still open to the player."""
+    title = asked.upper() if asked else [*made, *reversed(_open_titles(entry)), "GM"][0]
+    if title not in TITLES:
+        raise UsageError(f"there is no {title!r} norm. Choose GM, IM, WGM or WIM; the other titles go by rating.")
+    if title.startswith("W") and entry.row.sex == "m":
+        raise UsageError(f"{title} is a women's title, and the file has {entry.row.name!r} as a man.")
+    return title
 
 
 def _opponent(meeting: Meeting) -> Opponent:

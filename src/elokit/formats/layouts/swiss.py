@@ -53,7 +53,7 @@ def claim(sheet: Sheet) -> bool:
     table = sheet.table
     if len(table) > _MOST_PLAYERS or sheet.given.keys() & {"a", "b", "score", "place", "winner", "result"}:
         return False
-    rounds = [column for column in sheet.free() if _is_round(table.header[column]) and not sheet.is_numeric(column)]
+    rounds = [column for column in sheet.free() if _is_round(table.header[column]) and _holds_games(sheet, column)]
     if not rounds or sheet.find("player") is None:
         return False
     sheet.roles["result"] = rounds
@@ -71,6 +71,11 @@ def _grid(sheet: Sheet) -> Grid:
     numberings = [{place(table.cell(c, row)) or 0.0: row for row in range(len(table))} for c in columns]
     numberings.append({row + 1: row for row in range(len(table))})
     return max((Grid(entries, rows) for rows in numberings), key=Grid.answered)
+
+
+def _holds_games(sheet: Sheet, column: int) -> bool:
+    """A round in which many players have a bye, written 0 or -1, is mostly numbers too."""
+    return not sheet.is_numeric(column) or any(_entries(sheet, [column], *style) for style in _STYLES)
 
 
 def _is_round(title: str) -> bool:
