@@ -120,3 +120,7 @@ def test_other_habits(text, games):
 )
 def test_without_evidence_nobody_is_rated(header, form):
     assert "--column" in refusal(filled(header, form))
+
+
+def test_a_faulty_first_row_is_not_lost_as_a_header():
+    assert "line 1: 'ca. 1'" in refusal("2026-02-01,Ann,Bob,ca. 1\n" + filled("", "{day},{a},{b},{one}"))

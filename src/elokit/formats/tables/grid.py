@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from elokit.formats.cells.kinds import DATE, EMPTY, WORD, kind_of, kind_of_column
+from elokit.formats.cells.kinds import DATE, EMPTY, NUMBER, WORD, kind_of, kind_of_column
 from elokit.formats.tables.table import SAMPLE_ROWS, Column, TextTable, quoted
 from elokit.formats.vocabulary import is_word
 from elokit.model import limits
@@ -68,26 +68,32 @@ def header_index(rows: Sequence[Row], request: Request) -> int:
 
 
 def _is_a_result(cells: Sequence[str], below: Sequence[Sequence[str]], request: Request) -> bool:
-    """Whether each cell is of a kind with those under it, and one is a figure or a name that comes again."""
+    """Whether each cell is of a kind with those under it, and one is a figure or a name that comes again.
+
+    One odd cell is allowed beside two dates or such names: taken for a header, a faulty first row would be lost.
+    """
     cells = [cell.strip() for cell in cells[:200]]
     words = [cell for cell in cells if kind_of(cell) == WORD]
     if len(words) == len(list(filter(None, cells))) and request.known_in(words) > 1:
         return False
     columns = [[row[at].strip() for row in below if at < len(row)] for at in range(len(cells))]
-    likenesses = 0
+    likenesses = oddities = recurring = 0
     for cell, column in zip(cells, columns, strict=True):
         kind, expected = kind_of(cell), kind_of_column(column)
         if EMPTY in (kind, expected):
-            if not cell and expected == WORD and all(column):
-                return False
+            oddities += not cell and expected == WORD and all(column)
         elif (kind == WORD) != (expected == WORD) or (DATE in (kind, expected) and kind != expected):
-            if kind not in map(kind_of, column):
+            oddities += kind not in map(kind_of, column)
+            if request.knows(cell) and len(cell) > 1:
                 return False
         elif kind != WORD or any(cell in other and not set(column).isdisjoint(other) for other in columns):
             likenesses += 1
+            recurring += kind != NUMBER
         elif request.knows(cell) and len(cell) > 1 and not is_word("draw", cell):
             return False
-    return likenesses > 0 and " 1 2 3 " not in " ".join([*cells, ""])
+    return (likenesses > 0 if not oddities else oddities == 1 and recurring > 1) and " 1 2 3 " not in " ".join(
+        [*cells, ""]
+    )
 
 
 def table_of(name: str, rows: Iterable[Row], request: Request, separator: str = "") -> TextTable:
