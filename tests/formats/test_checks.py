@@ -12,6 +12,7 @@ import elokit
 from elokit.model.errors import DataError
 from elokit.model.reading import ReadingError
 from tests.formats.reading import brief, file, games_in, refusal, worded
+from tests.formats.test_containers import workbook
 from tests.support import run
 
 FAULTS = Path(__file__).parent / "faults"
@@ -185,3 +186,21 @@ def test_several_columns_name_a_game():
     assert (
         brief(elokit.read(file(text.replace("|", "\n")), column={"game": "y,n"})) == "B 4 > A 3; A 5 > B 1; B 9 > A 0"
     )
+
+
+def test_a_reading_is_offered_for_several_files_only_if_it_suits_them_all():
+    def offered(*texts):
+        with pytest.raises(ReadingError) as stop:
+            elokit.read([file(text) for text in texts])
+        return [candidate.options for candidate in stop.value.candidates]
+
+    strange = "nyertes,vesztes\nAnn,Bob\nBob,Cy"
+    assert offered(strange, strange) == [{"column": {"winner": "nyertes", "loser": "vesztes"}}]
+    assert offered(strange, "winner,loser\nAnn,Bob") == []
+
+
+def test_sheets_of_one_kind_are_offered_together():
+    rows = [["winner", "loser"], ["Ann", "Bob"]]
+    with pytest.raises(ReadingError) as stop:
+        games_in(workbook(Jan=rows, Feb=rows))
+    assert [(one.options, one.games) for one in stop.value.candidates] == [({"sheet": ["Jan", "Feb"]}, 2)]

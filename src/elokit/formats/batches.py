@@ -13,6 +13,7 @@ import numpy as np
 from elokit.formats import chess
 from elokit.formats.aliases import read_aliases
 from elokit.formats.games_in_table import by_plan, planned
+from elokit.formats.layouts.sheet import give
 from elokit.formats.sources import read_games
 from elokit.formats.tables.files import File, is_file, opened
 from elokit.formats.tables.grid import HEADER_WITHIN
@@ -45,6 +46,7 @@ def batches(source: Any, options: ReadOptions = DEFAULTS, *, batch_bytes: int = 
 
     Every batch is read with the file's first rows in front of it. These settle the plan, so each batch gets the same
     one; and they must give the same games each time, which shows that dates, numbers and teams were read alike.
+    Games told twice, or out of round order, are seen only where they fall in one batch.
     """
     if not is_file(source) or not isinstance(options.sheet, str | None):
         yield read_games(source, options)
@@ -99,8 +101,9 @@ def _in_batches(file: File, options: ReadOptions, aliases: Mapping[str, str], si
             (game.date, game.sides)
             for game in map(games.__getitem__, np.flatnonzero(games.line <= last_shared)[::7].tolist())
         ]
-        if first_games not in (None, again):
-            message = "the rows from here on change how the first rows read, so the file cannot be read in batches."
+        spans_rows = any(give(game="none") in note or give(stage="none") in note for note in games.notes)
+        if first_games not in (None, again) or spans_rows:
+            message = "the rows from here on bear on how others read, so the file cannot be read in batches."
             raise UnsettledError(Problem(message, file.name, last_shared + skipped + 1))
         _add_notes(notes, games, file.name, last_shared if skipped else 0)
         games = _without_first_rows(games, last_shared) if skipped else games

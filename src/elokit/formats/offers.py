@@ -16,6 +16,7 @@ from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.tables.files import File
 from elokit.formats.tables.table import TextTable
 from elokit.model.errors import DataError, ElokitError, ElokitWarning, listing
+from elokit.model.games import Games
 from elokit.model.reading import Candidate, ReadingError, ReadOptions, RowsError
 from elokit.model.remedies import reworded
 
@@ -37,6 +38,21 @@ def with_offers(error: DataError, source: Any, options: ReadOptions, aliases: Ma
     if table := next(iter(trials.tables.values()), None):
         columns = [table.head(column)[:_ROWS_SHOWN] for column in range(len(table.header))]
         stop.header, stop.rows = tuple(table.header), tuple(zip(*columns, strict=True))
+    return stop
+
+
+def of_several(errors: list[DataError], sources: int) -> DataError:
+    """One error for a job. It keeps the readings that work on every file that stopped, and cannot upset the others."""
+    stops = [error for error in errors if isinstance(error, ReadingError)]
+    stop = ReadingError(*(problem for error in errors for problem in error.problems))
+    if len(stops) == len(errors):
+        vars(stop).update(vars(stops[0]), problems=stop.problems)
+        stop.candidates = tuple(
+            replace(one, description=f"{one.description} (in {stop.file})")
+            for one in stops[0].candidates
+            if all(one.options in [other.options for other in error.candidates] for error in stops)
+            and (len(errors) == sources or not one.options.keys() & {"column", "sheet", "lower_wins"})
+        )
     return stop
 
 
@@ -89,6 +105,9 @@ class _Trials:
 
     def _read(self, more: Options) -> Understanding:
         options = self.options.updated(more)
+        if not isinstance(options.sheet, str | None):
+            parts = [self._read(more | {"sheet": sheet}) for sheet in options.sheet]
+            return replace(parts[0], games=Games.joined([part.games for part in parts]))
         table = self._table(options)
         return by_plan(table, plan_for(table, options, self.aliases) if len(table) else None, options, self.aliases)
 

@@ -57,8 +57,12 @@ def read_sources(source: Source | File, options: ReadOptions = DEFAULTS) -> tupl
             readings += [_read(part, narrowed, aliases) for part, narrowed in each_sheet(item, options)]
         except DataError as error:
             errors.append(error)
+    if errors and len(items) > 1:
+        from elokit.formats.offers import of_several
+
+        raise of_several(errors, len(items))
     if errors:
-        raise errors[0] if len(errors) == 1 else DataError(*(problem for error in errors for problem in error.problems))
+        raise errors[0]
     games = _joined([reading.games for reading in readings])
     games = replace(games, notes=list(map(str, games.notes)))
     if not len(games):

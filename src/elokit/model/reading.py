@@ -112,6 +112,8 @@ class ReadingError(DataError):
         for number, candidate in enumerate(self.candidates):
             yield f"{'Or this, which reads' if number else 'This has been tried, and reads'} {candidate}."
             yield f"    {wording(candidate.options)}"
+        if self.rows and not self.candidates:
+            yield "No options that elokit tried made the whole file read."
         if self.can_skip_rows and not any("skip_bad" in candidate.options for candidate in self.candidates):
             yield f"To go on without such rows, give {option(skip_bad=True)}."
 

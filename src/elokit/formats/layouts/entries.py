@@ -365,6 +365,10 @@ def _in_blocks(sheet: Sheet, first: Ints, players: Labels) -> Ints:
     returns = players.codes == players.codes[first]
     if _repeats(first, players) >= 2 * np.count_nonzero(returns & (first != np.arange(len(first)))):  # Not alone.
         starts["the return of the first name"] = returns
+    if (column := sheet.column("score")) is not None:  # The same scores again are a game pasted twice.
+        pasted = len(first) - len(np.unique(first_of(first, players.codes, table.texts(column).codes)))
+        if 2 * pasted > _repeats(first, players):
+            starts.pop("the return of the first name", None)
     for what, opens in starts.items():
         blocks = first_of(first, np.cumsum(opens))
         if opens[1:].any() and not _repeats(blocks, players) and 1 not in np.bincount(blocks):
