@@ -37,4 +37,4 @@ def test_a_new_action_is_logged_verified_exported_restored_and_erased(tmp_path, 
         assert copy.log(limit=1).select("action", "detail").row(0) == ("cheer", "Ann: times=3")
         assert copy.verify() == ["the cheers are off."]
         copy.erase("ANN")
-    assert (applied, erased) == ([3, 3], [{"ann"}])
+    assert (applied, erased) == ([3, 3, 3], [{"ann"}])  # Written, restored, and applied afresh by verify.

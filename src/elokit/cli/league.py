@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from elokit.cli import league_cups, league_games, league_people, parsing
+from elokit.cli import league_cups, league_games, league_imports, league_people, parsing
 from elokit.cli.console import say
 from elokit.cli.groups import with_groups
 from elokit.cli.league_options import Address, Preview, opened, show_moves, user
@@ -179,7 +179,7 @@ def board(
 
 _COMMANDS: dict[str, dict[str, Any]] = {
     "The league": {"init": init, "rules": change_rules, "configure": configure, "token": token},
-    "Games": league_games.COMMANDS,
+    "Games": league_imports.COMMANDS | league_games.COMMANDS,
     "Seasons and cups": league_cups.COMMANDS,
     "Players": league_people.COMMANDS,
     "Boards": {"board": board, **league_people.BOARD_COMMANDS},

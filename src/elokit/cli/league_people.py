@@ -62,8 +62,8 @@ def merge(
 def erase(address: Address, player: Player) -> None:
     """Remove a person's names for good. Their games stay, under a number."""
     with opened(address) as league:
-        league.erase(player, by=user())
-    say("The name is gone from the league. Earlier backups and exports still hold it.")
+        notes = league.erase(player, by=user()).notes
+    say(" ".join(["The player no longer has a name.", *notes, "Earlier backups and exports still hold it."]))
 
 
 def hide(address: Address, player: Player, undo: Undo = False) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
 
 import sqlalchemy as sa
@@ -10,8 +11,9 @@ from elokit.league.handle import Handle, reading
 from elokit.league.store.schema import games
 from elokit.league.store.transaction import Transaction
 from elokit.model.errors import counted
+from elokit.model.games import Games
 from elokit.model.times import When, day_of
-from elokit.model.zones import local_day, typed_in
+from elokit.model.zones import day_in, local_day, typed_in
 
 _LONG_BEFORE = timedelta(days=300)  # So that last year's number, typed in January, is caught.
 _FIRST_LIKELY_DAY = date(1800, 1, 1)
@@ -37,6 +39,14 @@ def doubt_of_day(tx: Transaction, day: date, now: datetime | None = None) -> str
     if ahead > slack:
         return f"{day} is {_span(ahead)} in the future."
     return f"{day} is in the year {day.year}." if day < _FIRST_LIKELY_DAY else None
+
+
+def unlikely_rows(tx: Transaction, played: Games, rows: Sequence[int]) -> list[str]:
+    """A note on the earliest and on the latest of these games, if its date is unlikely."""
+    dated = [] if played.time is None else [row for row in rows if played.time[row] == played.time[row]]
+    ends = dict.fromkeys([min(dated, key=played.time_of), max(dated, key=played.time_of)] if dated else ())
+    doubts = {row: doubt_of_day(tx, day) for row in ends if (day := day_in(played.time_of(row), tx.zone))}
+    return [str(played.problem(row, f"{why} Is that date right?")) for row, why in doubts.items() if why]
 
 
 def _span(length: timedelta) -> str:

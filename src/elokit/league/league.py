@@ -3,6 +3,7 @@
 from elokit.league.methods.boards import BoardMethods
 from elokit.league.methods.cups import CupMethods
 from elokit.league.methods.games import GameMethods
+from elokit.league.methods.imports import ImportMethods
 from elokit.league.methods.members import MemberMethods
 from elokit.league.methods.players import PlayerMethods
 from elokit.league.methods.seasons import SeasonMethods
@@ -14,6 +15,7 @@ from elokit.league.queries.view import LeagueView
 class League(
     LeagueView,
     GameMethods,
+    ImportMethods,
     PlayerMethods,
     MemberMethods,
     SettingMethods,

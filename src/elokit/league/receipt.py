@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from elokit.league.store.derived import Move
 
@@ -31,6 +31,16 @@ SEAT_COLUMNS = {
 _MOVE_COLUMNS = {"pool": str, "player": str, "before": float, "after": float, "change": float}
 
 
+class Edit(NamedTuple):
+    """A row of `Receipt.edits`."""
+
+    edit: str
+    id: str
+    line: int | None
+    was: str
+    now: str
+
+
 @dataclass(frozen=True)
 class Receipt:
     """What a write to a league did, or in a preview would do.
@@ -46,6 +56,8 @@ class Receipt:
     notes: tuple[str, ...] = ()
     _moves: Sequence[Move] = field(default=(), repr=False)
     _seats: Rows = field(default_factory=list, repr=False)
+    _edits: Sequence[Edit] = field(default=(), repr=False)
+    _removes_many: bool = field(default=False, repr=False)
 
     @property
     def id(self) -> str | None:
@@ -61,6 +73,25 @@ class Receipt:
     def moved(self) -> pl.DataFrame:
         """Everyone whose current rating changed, the most first: `pool`, `player`, `before`, `after`, `change`."""
         return frame(moved_rows(self), _MOVE_COLUMNS)
+
+    @property
+    def edits(self) -> pl.DataFrame:
+        """What a sync or an undo did to each game: `edit`, `id`, the sheet's `line`, and `was` and `now` in words.
+
+        `edit` is add, change, move or remove. A conflict awaits a choice, and what is withheld was not done.
+        """
+        columns = {"edit": str, "id": str, "line": int, "was": str, "now": str}
+        return frame([edit._asdict() for edit in self._edits], columns)
+
+
+def edits_in(receipt: Receipt) -> dict[str, list[Edit]]:
+    """By kind, with every kind present."""
+    kinds = ("conflict", "add", "change", "move", "remove", "withheld")
+    return {kind: [edit for edit in receipt._edits if edit.edit == kind] for kind in kinds}
+
+
+def removes_many(receipt: Receipt) -> bool:
+    return receipt._removes_many
 
 
 def changes_rows(receipt: Receipt) -> Rows:

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
 from elokit.model.errors import UsageError, did_you_mean
-from elokit.model.times import When, parse_when
+from elokit.model.times import DAY, When, day_of, from_seconds, parse_when
 
 
 def zone_name(text: str) -> str:
@@ -34,6 +34,12 @@ def local(when: date | datetime, zone: tzinfo) -> date | datetime:
     if not isinstance(when, datetime):
         return when
     return when.astimezone(zone) if when.tzinfo else when.replace(tzinfo=zone)
+
+
+def day_in(seconds: float, zone: tzinfo) -> date | None:
+    """The day of a stored time, in which a midnight in UTC stands for a bare day."""
+    moment = None if zone is UTC or not seconds % DAY else from_seconds(seconds)
+    return day_of(seconds) if moment is None else local_day(moment, zone)
 
 
 def typed_in(when: When, zone: tzinfo) -> date | datetime:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from elokit.model.atomic import replacing
+from elokit.model.atomic import draft_in, replacing
 from elokit.model.errors import DataError, UsageError, listing
 
 MANIFEST = ".elokit-site"  # The files that we wrote, one to a line.
@@ -31,7 +31,7 @@ def publishing(folder: str | os.PathLike[str]) -> Iterator[Draft]:
     """A draft whose files take the place of the last site's, once the block has succeeded."""
     target, name = Path(folder).resolve(), os.fspath(folder)
     nearest = next(path for path in (target, *target.parents) if os.path.lexists(path))
-    draft = Draft(nearest / f".elokit-draft-{os.urandom(6).hex()}")
+    draft = Draft(draft_in(nearest))
     try:
         earlier = _earlier_files(target, name)
         draft.root.mkdir()

@@ -14,6 +14,12 @@ FIELD_LABELS = {
     "column": "Columns",
     "lower_wins": "A lower score wins",
     "skip_bad": "Skip bad rows",
+    "dnf": "Did not finish",
+    "encoding": "Encoding",
+    "where": "Only rows where",
+    "no_header": "There is no header row",
+    "source_name": "A new version of",
+    "only_add": "Only add new rows",
     "append": "All are new games",
 }
 DATE_ORDERS = {"": "Work it out", "dmy": "Day first", "mdy": "Month first"}

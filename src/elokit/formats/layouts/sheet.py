@@ -17,7 +17,7 @@ from elokit.formats.cells.dates import dates, moment, time_of_day, timed_midnigh
 from elokit.formats.cells.numbers import is_blank, number, numbers, spread
 from elokit.formats.cells.words import flag, flags, folded, names, remarks_of
 from elokit.formats.tables.table import TextTable, quoted
-from elokit.formats.vocabulary import address_of, find_columns, header_key, is_word, results_vocabulary
+from elokit.formats.vocabulary import address_of, find_columns, header_key, is_word, results_vocabulary, tokens
 from elokit.model.arrays import Flags, Floats, Ints, Labels
 from elokit.model.errors import UsageError
 from elokit.model.names import name_fault
@@ -270,7 +270,7 @@ class Facts:
         }
 
     def _ids(self, rows: Ints | slice, games: int) -> Labels | None:
-        """Only if each game has its own, and they say more than 1, 2, 3."""
+        """Only if each game has its own, and they say more than 1, 2, 3 or are headed as ids."""
         table = self.sheet.table
         if (column := self.sheet.column("game")) is None or len(self.sheet.roles["game"]) > 1:
             return None
@@ -278,10 +278,11 @@ class Facts:
             if not (others := self.sheet.candidates("game")):
                 return None
             column = others[0]
+        is_headed_id = "id" in tokens(table.header[column])
         if (whole := table.integers(column)) is not None:
             whole = whole[rows]
             is_rising = (whole[1:] > whole[:-1]).all()
-            if not games or (is_rising and whole[0] == 1 and whole[-1] == games):
+            if not games or (is_rising and whole[0] == 1 and whole[-1] == games and not is_headed_id):
                 return None
             is_unique = is_rising or len(np.unique(whole)) == games
             return Labels(np.arange(games, dtype=np.int32), _Spelt(whole)) if is_unique else None
@@ -291,7 +292,7 @@ class Facts:
         if (
             len(set(ids)) < games
             or any(map(name_fault, ids))
-            or all(text == str(n) for n, text in enumerate(ids, start=1))
+            or (not is_headed_id and all(text == str(n) for n, text in enumerate(ids, start=1)))
         ):
             return None
         return Labels(np.arange(games, dtype=np.int32), ids)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import groupby, islice
 from operator import itemgetter
@@ -69,14 +69,9 @@ def restore(tx: Transaction, path: str | os.PathLike[str]) -> Receipt:
         raise ConflictError(f"{name} is a whole league, and this one is not empty. Import it into a new league.")
     try:
         _check_whole(Path(path))
-        for table in (schema.log, *(table for action in ACTIONS.values() for table in action.tables)):
-            tx.run(table.delete())
-        tx.head.entries, was_private, tx.head.settings = 0, tx.settings["private"], "{}"
-        tx.head.pool_rules, tx.head.seasons = "{}", "[]"
+        was_private = tx.settings["private"]
         with Path(path).open("rb") as file:
-            for kind, run in groupby(map(json.loads, file), lambda document: next(iter(document))):
-                while some := list(islice(run, _ROWS_AT_ONCE)):
-                    _restore_some(tx, kind, some)
+            _replace_log(tx, map(json.loads, file))
         if was_private:
             settings.configure(tx, {"private": True})
         moved = rewind.rebuild(tx)
@@ -84,6 +79,20 @@ def restore(tx: Transaction, path: str | os.PathLike[str]) -> Receipt:
         raise DataError(f"{name}: cannot use this export: {error}") from error
     ids = tx.run(sa.select(schema.games.c.id).where(~schema.games.c.void).order_by(schema.games.c.number))
     return Receipt(tuple(ids.scalars()), tx.head.games, _moves=moved)
+
+
+def copy_log(tx: Transaction, empty: Transaction) -> None:
+    _replace_log(empty, _documents(tx))
+
+
+def _replace_log(tx: Transaction, documents: Iterable[dict[str, Any]]) -> None:
+    for table in (schema.log, *(table for action in ACTIONS.values() for table in action.tables)):
+        tx.run(table.delete())
+    tx.head.entries, tx.head.checksum, tx.head.settings = 0, 0, "{}"
+    tx.head.pool_rules, tx.head.seasons = "{}", "[]"
+    for kind, run in groupby(documents, lambda document: next(iter(document))):
+        while some := list(islice(run, _ROWS_AT_ONCE)):
+            _restore_some(tx, kind, some)
 
 
 def _check_whole(path: Path) -> None:
@@ -118,8 +127,6 @@ def backup(tx: Transaction, path: str | os.PathLike[str]) -> None:
                 for rows in tx.run(sa.select(table)).partitions(_ROWS_AT_ONCE):
                     insert(connection, table, rows, replace=table is schema.head)
         if Path(f"{draft}-wal").exists():  # Closing could not fold it in, so the file alone is not the league.
-            for ending in ("wal", "shm"):
-                Path(f"{draft}-{ending}").unlink(missing_ok=True)
             raise OSError("the disk is full")
 
 

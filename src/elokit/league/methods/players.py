@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from elokit.league.errors import ConflictError
 from elokit.league.handle import Handle, writing
 from elokit.league.log import erasure
 from elokit.league.receipt import Receipt
@@ -45,9 +46,16 @@ class PlayerMethods(Handle):
     def erase(self, player: str, *, by: str = "") -> Receipt:
         """Remove all of a player's names for good. Their games stay, under a number.
 
-        Returns a receipt: ratings move only if they rested on the name or on a title.
+        Returns a receipt: ratings move only if they rested on the name or on a title. Its `notes` say where
+        the name may remain. If a reader keeps it in a SQLite file, that is an error.
         """
         with writing(self, by) as tx:
-            moved = erasure.erase(tx, player)
-        self._database.scrub()
-        return Receipt(_moves=moved)
+            anonymous, moved, notes = erasure.erase(tx, player)
+        if not self._database.is_sqlite:
+            notes.append("PostgreSQL keeps the old rows on disk until VACUUM FULL, and in its own log and backups.")
+        elif not self._database.scrub():
+            raise ConflictError(
+                f"the league no longer shows the name, but it is still in the file {self._database.name}, which "
+                f"another program is reading. Close that program, and then erase {anonymous!r}."
+            )
+        return Receipt(notes=tuple(notes), _moves=moved)

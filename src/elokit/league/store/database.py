@@ -7,44 +7,42 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import DBAPIError
 
 from elokit.league.errors import StorageError
 from elokit.league.store import schema
+from elokit.league.store.address import place_of
 from elokit.league.store.statements import driver_of
-from elokit.model.errors import DataError, UsageError, require
+from elokit.model.errors import DataError
 
 Answer = TypeVar("Answer")
 _WAIT_SECONDS = 120  # For another writer, who may be replaying the whole league.
+_SCRUB_WAIT_SECONDS = 2  # For readers. Writers wait meanwhile.
 _MIGRATION_LOCK = 0x656C6F6B
 _CONNECTIONS = 8
 
 
 class Database:
     def __init__(self, address: str | os.PathLike[str], *, create: bool) -> None:
-        url = _url(address)
-        self.is_sqlite = url.get_backend_name() == "sqlite"
-        self.path = Path(url.database or "") if self.is_sqlite else None
-        self.name = str(self.path or url.set(drivername="postgresql", query={}).render_as_string())  # No password.
+        place = place_of(address)
+        self.path, self.name, self.is_sqlite = place.path, place.name, place.path is not None
         if self.path and not create and not self.path.is_file():
             raise self._missing()
         self._writer = threading.Lock()  # Threads queue here, which is fairer than polling the database's lock.
         # Transactions are begun by hand, since neither driver would begin the kind that we need.
         self._engine = sa.create_engine(
-            url,
+            place.url,
             isolation_level="AUTOCOMMIT",
             pool_size=_CONNECTIONS,
             max_overflow=_CONNECTIONS,
             pool_timeout=_WAIT_SECONDS,
             pool_use_lifo=True,
-            connect_args={"timeout": _WAIT_SECONDS} if self.is_sqlite else {"client_encoding": "utf8"},
+            connect_args={"timeout": _WAIT_SECONDS} if self.is_sqlite else place.arguments,
         )
-        if self.is_sqlite:
-            sa.event.listen(self._engine, "connect", _make_durable)
+        sa.event.listen(self._engine, "connect", _make_durable if self.is_sqlite else _suit_a_pooler, insert=True)
         try:
             self._migrate(create)
         except BaseException:
@@ -87,12 +85,15 @@ class Database:
             connection.invalidate()
             return statement()
 
-    def scrub(self) -> None:
-        """Leave no deleted text in a SQLite file or its write-ahead log."""
-        if self.is_sqlite:
-            with self._writer, self._connection() as connection:
-                connection.exec_driver_sql("VACUUM")
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    def scrub(self) -> bool:
+        """Leave no deleted text in a SQLite file or its write-ahead log. False if a reader still needs some."""
+        with self._writer, self._connection() as connection:
+            connection.exec_driver_sql("VACUUM")
+            connection.exec_driver_sql(f"PRAGMA busy_timeout = {_SCRUB_WAIT_SECONDS * 1000}")
+            try:
+                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()  # 1 is "busy".
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {_WAIT_SECONDS * 1000}")
 
     @property
     def _driver_error(self) -> type[Exception]:
@@ -156,20 +157,18 @@ class Database:
 _alembic = threading.Lock()  # It keeps its context in a global.
 
 
-def _url(address: str | os.PathLike[str]) -> sa.URL:
-    text = os.fspath(address)
-    try:
-        url = sa.make_url(text) if "://" in text else sa.URL.create("sqlite", database=text)
-    except (ArgumentError, ValueError):
-        url = sa.URL.create("unknown")
-    if url.get_backend_name() in ("postgres", "postgresql"):
-        require("psycopg", extra="postgres", purpose="A league in PostgreSQL")
-        return url.set(drivername="postgresql+psycopg")
-    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
-        raise UsageError("a league is a file, such as club.db, or a URL, such as postgresql://user@host/database.")
-    return url
-
-
 def _make_durable(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA synchronous = FULL")  # An acknowledged game survives a power cut.
+    connection.execute("PRAGMA fullfsync = ON")  # On macOS, a plain fsync stops at the drive's cache.
     connection.execute("PRAGMA journal_size_limit = 16777216")
+
+
+def _suit_a_pooler(connection: Any, _: object) -> None:
+    """A pooler such as PgBouncer makes up a process id, and may hand each transaction to another server process.
+
+    That process would not have the statements that psycopg prepared in the last.
+    """
+    (process,) = connection.execute("SELECT pg_backend_pid()", prepare=False).fetchone()
+    if process != connection.info.backend_pid:
+        connection.prepare_threshold = None
+    connection.rollback()

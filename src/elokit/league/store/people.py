@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from elokit.league.errors import ConflictError
+from elokit.league.store import checksum
 from elokit.league.store.schema import log, players
 from elokit.league.store.statements import SEVERAL, Prepared
 from elokit.league.store.transaction import Transaction
@@ -82,8 +83,11 @@ def is_anothers(tx: Transaction, name: str, player: int) -> bool:
 def rename(tx: Transaction, player: int, name: str) -> None:
     if is_anothers(tx, name, player):
         raise ConflictError(f"{name!r} is already a player. If they are one person, merge them.")
+    touched = sa.select(players.c.id, players.c.name).where(players.c.same_as == player)
+    before = checksum.of_rows("players", tx.rows(touched))
     tx.run(players.update().where(players.c.folded == tx.naming.key(name)).values(name=None, folded=None))
     tx.run(players.update().where(players.c.id == player).values(name=name, folded=tx.naming.key(name)))
+    tx.add_to_checksum(checksum.of_rows("players", tx.rows(touched)) - before)
     forget_names(tx)
 
 

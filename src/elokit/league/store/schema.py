@@ -39,6 +39,7 @@ head = Table(  # One row. A writer locks it first.
     _needed("pool_label", Text),
     _needed("pool_rules", Text),  # These two are here because every write needs them.
     _needed("seasons", Text),
+    Column("checksum", Integer, nullable=False, server_default="0"),
 )
 log = Table(
     "log",
@@ -137,14 +138,6 @@ activities = Table(
     _needed("fingerprint", Text),
     _needed("struck", Boolean),
     Index("activities_by_id", "id", unique=True),
-)
-sheets = Table(  # The sheets that the league is kept equal to.
-    "sheets",
-    metadata,
-    _key("key", Text),
-    _needed("name", Text),
-    _needed("entry", Integer),
-    _needed("body", Text),
 )
 reports = Table(  # Members' results that do not count yet.
     "reports",

@@ -14,7 +14,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from elokit.engine.job import rating_rules
-from elokit.league.store import schema
+from elokit.league.store import checksum, schema
 from elokit.league.store.statements import Prepared, insert
 from elokit.model.names import FOLDED, Naming, fold
 from elokit.model.version import __version__
@@ -46,6 +46,7 @@ class Head:
     pool_label: str
     pool_rules: str
     seasons: str
+    checksum: int
 
 
 class Transaction:
@@ -120,6 +121,10 @@ class Transaction:
     def insert(self, table: sa.Table, rows: Sequence[Sequence[Any]], *, replace: bool = False) -> None:
         if rows:
             insert(self.connection, table, rows, replace=replace)
+            self.add_to_checksum(checksum.of_rows(table.name, rows))
+
+    def add_to_checksum(self, amount: int) -> None:
+        self.head.checksum = (self.head.checksum + amount) % checksum.MODULUS
 
     def save(self) -> None:
         if (row := tuple(vars(self.head).values())) != self._as_found:

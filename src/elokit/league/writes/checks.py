@@ -1,86 +1,75 @@
-"""What an import cannot be sure of. It warns, since a row that was edited looks just like a new game."""
+"""What a plain import cannot be sure of. It warns, since a row that was edited looks just like a new game."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
 
-from elokit.league.store.codec import GameRow
+from elokit.league.writes.arrival import Arrival
 from elokit.model.errors import counted, listing, warn
-from elokit.model.games import Games
 from elokit.model.remedies import option
 
 _GAMES_COMPARED = 8  # Of one player at one time, so that a busy day costs no more than a quiet one.
 
 
-@dataclass(frozen=True)
 class Comparison:
-    """A file's games beside the league's."""
+    """A file's rows beside the league's games. `matches` has each row's game, and `own` those that the file brought."""
 
-    stored: Sequence[GameRow]  # The league's rows, in order of entry.
-    held: Games  # The same, decoded.
-    games: Games
-    times: Sequence[float | None]
-    matches: Sequence[str]  # For each of `games`, the id of the league's game that it is, or nothing.
+    def __init__(self, arrival: Arrival, matches: Sequence[str], own: Collection[str]) -> None:
+        self.arrival, self.matches, self.own = arrival, matches, own
+        self.rows, self.games, stored = arrival.cast.rows, arrival.held.current, arrival.held.rows
+        self.fresh, self.matched = [row for row, id in enumerate(matches) if not id], set(matches) - {""}
+        self.lacking = [id for id, row in stored.items() if id not in self.matched and not row.void]
 
     def warn(self) -> None:
-        fresh, matched = [game for game, id in enumerate(self.matches) if not id], set(self.matches) - {""}
-        lacking = [index for index, row in enumerate(self.stored) if row.id not in matched and not row.void]
-        self._warn_of_rematches(is_grown=bool(fresh) and not lacking)
-        new_times = {self.times[game] for game in fresh}
-        suspects = [index for index in lacking if self.stored[index].time in new_times]
-        if len(matched) * 2 < len(self.stored):  # This is not the league's own spreadsheet again.
-            suspects = self._similar_rooms(suspects, fresh)
+        self._warn_of_rematches()
+        new_times = {self.rows[row].time for row in self.fresh}
+        suspects = [id for id in self.lacking if self.games[id].time in new_times]
+        if len(self.matched) * 2 < len(self.games):  # This is not the league's own spreadsheet again.
+            suspects = self._similar_rooms(suspects)
+        redated = self._redated()
+        is_same_sheet = 2 * len(self.matched.intersection(self.own)) >= len(self.own)
+        named = {*suspects, *redated}
+        dropped = [id for id in self.lacking if is_same_sheet and id in self.own and id not in named]
         for found, likeness in (
             (suspects, "dated like its new rows"),
-            (self._redated(lacking, fresh), "with the id and players of a new row, but another date"),
+            (redated, "with the id and players of a new row, but another date"),
+            (dropped, "though it brought them"),
         ):
             if found:
                 warn(
-                    f"The league has {counted(len(found), 'game')} that the file lacks, {likeness}: "
-                    f"{listing(self.stored[index].id for index in found)}. "
-                    "If those rows were edited, the league now holds both versions: void the old."
+                    f"The league has {counted(len(found), 'game')} that the file lacks, {likeness}: {listing(found)}. "
+                    f"The first is {self.arrival.said(self.games[found[0]])}. A plain import only adds, so they still "
+                    f"count. To follow rows that were edited or deleted, give {option(sync=True)}."
                 )
 
-    def _warn_of_rematches(self, *, is_grown: bool) -> None:
+    def _warn_of_rematches(self) -> None:
         """Only the league's own list, in its order and with more rows, is surely not a file of new games."""
-        number_of = {row.id: row.number for row in self.stored}
         numbers = [
-            number_of[id]
-            for game, id in enumerate(self.matches)
-            if id and self.times[game] is None and id != self.games.label("id", game)
+            self.arrival.held.rows[id].number
+            for row, id in enumerate(self.matches)
+            if id and self.rows[row].time is None and id != self.arrival.labels[row]
         ]
-        if numbers and not (is_grown and numbers == sorted(numbers)):
+        if numbers and not (self.fresh and not self.lacking and numbers == sorted(numbers)):
             warn(
                 f"Left out {counted(len(numbers), 'game')} with no date or id, as the league has the same results. "
                 f"If they are new games, import them with {option(append=True)}."
             )
 
-    def _similar_rooms(self, suspects: list[int], fresh: list[int]) -> list[int]:
+    def _similar_rooms(self, suspects: list[str]) -> list[str]:
         """Those that share most of their players with a new game of their date. Two players often meet twice."""
-        rooms = {index: self._players(self.held, index) for index in suspects if self.stored[index].time is not None}
         seated = defaultdict(list)
-        for index, players in rooms.items():
-            for player in players:
-                seated[self.stored[index].time, player].append(index)
+        for id in (id for id in suspects if self.games[id].time is not None):
+            for player in self.games[id].players:
+                seated[self.games[id].time, player].append(id)
         found = set()
-        for game in fresh if rooms else ():
-            players, time = self._players(self.games, game), self.times[game]
-            shared = Counter(index for name in players for index in seated.get((time, name), [])[-_GAMES_COMPARED:])
-            for index, count in shared.items():
-                if 2 < max(len(players), len(rooms[index])) < 2 * count:
-                    found.add(index)
-        return sorted(found)
+        for row in (self.rows[row] for row in self.fresh if seated):
+            shared = Counter(id for each in row.players for id in seated.get((row.time, each), [])[-_GAMES_COMPARED:])
+            for id, count in shared.items():
+                if 2 < max(len(row.players), len(self.games[id].players)) < 2 * count:
+                    found.add(id)
+        return [id for id in suspects if id in found]
 
-    def _redated(self, lacking: list[int], fresh: list[int]) -> list[int]:
-        by_id = {self.stored[index].id: index for index in lacking}
-        pairs = ((by_id[id], game) for game in fresh if (id := self.games.label("id", game)) in by_id)
-        return sorted(
-            {index for index, game in pairs if self._players(self.held, index) == self._players(self.games, game)}
-        )
-
-    def _players(self, games: Games, game: int) -> set[str]:
-        """Their keys, by the league's naming."""
-        first, end = games.first_seats[game : game + 2]
-        return {self.held.naming.key(games.names[code]) for code in games.player[first:end].tolist()}
+    def _redated(self) -> list[str]:
+        new = {self.arrival.labels[row]: self.rows[row] for row in self.fresh}
+        return [id for id in self.lacking if id in new and new[id].players == self.games[id].players]

@@ -2,85 +2,74 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 from elokit.league.errors import ConflictError
 from elokit.league.receipt import Receipt
-from elokit.league.store import codec
+from elokit.league.sheets import memory
+from elokit.league.sheets.matching import Matching, same_game
+from elokit.league.sheets.memory import Row
 from elokit.league.store.transaction import Transaction
-from elokit.league.writes import results, rewind, starts
+from elokit.league.writes import rewind
+from elokit.league.writes.arrival import Arrival, Reading
 from elokit.league.writes.checks import Comparison
-from elokit.model.games import Games
-from elokit.model.start import Start
+from elokit.model.remedies import option
 
 
-def import_games(tx: Transaction, games: Games, own_starts: Sequence[Start], *, append: bool = False) -> Receipt:
+def import_games(tx: Transaction, reading: Reading, *, append: bool = False, preview: bool = False) -> Receipt:
     """Add the games that the league lacks. Each that it has, as first sent or as corrected, accounts for one row.
 
     With `append`, only its id can show that the league has a game.
     """
-    by_starts = rewind.after_starts(tx, starts.add(tx, games.entrants, entrants=True) + starts.add(tx, own_starts))
-    stored, prints = codec.every_row(tx), codec.fingerprints(games, tx.naming)
-    held, own_ids = codec.decoded(tx, stored), [games.label("id", game) for game in range(len(games))]
-    current = codec.fingerprints(held, tx.naming)
-    versions = {row.id: {row.fingerprint, now} for row, now in zip(stored, current, strict=True)}
-    ids = _matches_by_id(own_ids, prints, versions)
-    if not append:
-        _match_by_content(ids, prints, versions)
-    comparison = Comparison(stored, held, games, codec.times(games), ids)
-    _refuse_edited(comparison, own_ids)
-    if not append:
-        comparison.warn()
-    fresh = [game for game, id in enumerate(ids) if not id]
-    _keep_own_ids(ids, own_ids, set(versions))
-    if None in comparison.times:  # A file's undated rows keep their places while the rest are sorted round them.
-        is_fresh = set(fresh)
-        fresh = [game for game in (replace(games, number=None).in_order().numbers() - 1).tolist() if game in is_fresh]
-    if fresh:
-        tx.rules.warn_of_idle_settings(games)
-    new, moved = results.add(tx, games, fresh, ids, prints)
-    return Receipt(tuple(ids), len(new), tuple(games.notes), rewind.net([*by_starts, *moved]))
+    known = memory.sheets(tx)
+    sheet = memory.sheet_called(known, reading.name)
+    arrival = Arrival(tx, reading, sheet.names(), is_sync=False)
+    ids = _matches(arrival, reading.pool, append=append) if arrival.held.rows else [""] * len(arrival.games)
+    fresh = [row for row, id in enumerate(ids) if not id]
+    if arrival.held.rows:
+        _refuse_edited(arrival, ids, fresh)
+    if arrival.held.rows and not append:
+        own = sheet.rows(arrival.held) or memory.unnamed_rows(tx, arrival.held, arrival.cast.rows, set())
+        Comparison(arrival, ids, own.keys()).warn()
+    facts = {"sheet": sheet.name, "options": reading.options, "pool": reading.pool, "counts": {"added": len(fresh)}}
+    if revived := arrival.add(ids, fresh):
+        arrival.revision.correct(revived, [ids[row] for row in fresh])
+        facts["rows"] = {id: memory.row_document(Row(version, True, id)) for id, version in revived.items() if version}
+    arrival.revision.finish(facts)
+    edits = list(arrival.additions(ids, fresh)) if preview else []
+    moves = rewind.net(arrival.revision.moves)
+    return Receipt(tuple(ids), len(fresh), tuple(arrival.notes(fresh)), moves, _edits=edits)
 
 
-def _matches_by_id(own_ids: Sequence[str], prints: Sequence[str], versions: Mapping[str, set[str]]) -> list[str]:
-    """For each row, the id of the league's game that has both its id and its content, or nothing."""
-    ids, matched = [""] * len(prints), set()
-    for game, id in enumerate(own_ids):
-        if id not in matched and prints[game] in versions.get(id, ()):
-            ids[game] = id
-            matched.add(id)
-    return ids
+def _matches(arrival: Arrival, pool: str, *, append: bool) -> list[str]:
+    """For each row, the id of the league's game that it is, or nothing."""
+    held, fits = arrival.held, same_game(arrival.tx, pool)
+    matching = Matching(arrival.cast.rows, arrival.labels, range(len(arrival.games)))
+    versions = {id: held.versions(id) for id in held.rows if id not in held.withdrawn}
+    matching.by_label({id: (id, each) for id, each in versions.items()}, lambda a, b: a.day == b.day and fits(a, b))
+    if append:
+        return matching.ids
+    for is_amended in (False, True):  # An amended game has a second chance.
+        first = [(id, each[0]) for id, each in versions.items() if (len(each) > 1) == is_amended]
+        matching.by_content(first, lambda row, game: fits(row, game) and bool(row.day or row.play == game.play))
+    matching.by_content([(id, later) for id, each in versions.items() for later in each[1:]], fits)
+    undated = [(id, each[0]) for id, each in versions.items() if id not in matching.taken and each[0].day is None]
+    pairs = list(zip(matching.left(), undated, strict=False))
+    if 2 < len(pairs) == len(undated) and all(fits(matching.rows[row], game) for row, (_, game) in pairs):
+        for row, (id, _) in pairs:  # The same list, with a column of dates or of scores.
+            matching.join(row, id)
+    return matching.ids
 
 
-def _match_by_content(ids: list[str], prints: Sequence[str], versions: Mapping[str, set[str]]) -> None:
-    """Give each row that has no match the earliest spare game that says the same."""
-    by_print, matched = defaultdict(list), set(ids)
-    for id in reversed(list(versions)):
-        for version in versions[id]:
-            by_print[version].append(id)
-    for game, fingerprint in enumerate(prints):
-        candidates = by_print.get(fingerprint)
-        while candidates and not ids[game]:
-            if (id := candidates.pop()) not in matched:
-                ids[game] = id
-                matched.add(id)
-
-
-def _refuse_edited(comparison: Comparison, own_ids: Sequence[str]) -> None:
+def _refuse_edited(arrival: Arrival, ids: Sequence[str], fresh: Sequence[int]) -> None:
     """A new row with the id and date of a game that the file otherwise lacks is that game, edited."""
-    matched = set(comparison.matches)
-    lacking = {(row.id, row.time) for row in comparison.stored if row.id not in matched}
-    rows = enumerate(zip(own_ids, comparison.times, strict=True))
-    if edited := [game for game, row in rows if row in lacking and not comparison.matches[game]]:
-        advice = "differs from the league's game of that id and date. Amend it there to agree, or give it another id."
-        raise ConflictError(*(comparison.games.problem(game, f"{own_ids[game]!r} {advice}") for game in edited))
+    held, lacking = arrival.held, arrival.held.rows.keys() - arrival.held.withdrawn - set(ids)
+    is_counting = arrival.labels[-1] == str(len(ids))  # Every file may have its own 1, 2, 3.
 
+    def is_edited(row: int) -> bool:
+        new, old = arrival.cast.rows[row], held.current[arrival.labels[row]]
+        return new.time == old.time and (not is_counting or (new.players == old.players and new.time is not None))
 
-def _keep_own_ids(ids: list[str], own_ids: Sequence[str], taken: set[str]) -> None:
-    """A new row keeps the file's id for it, if that is usable and free."""
-    for game, id in enumerate(own_ids):
-        if not ids[game] and id not in taken and codec.is_id(id):
-            ids[game] = id
-            taken.add(id)
+    if edited := [row for row in fresh if arrival.labels[row] in lacking and is_edited(row)]:
+        advice = f"differs from the league's game of that id and date. Give {option(sync=True)}, or another id."
+        raise ConflictError(*(arrival.games.problem(row, f"{arrival.labels[row]!r} {advice}") for row in edited))

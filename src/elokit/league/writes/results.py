@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -22,7 +22,7 @@ from elokit.league.store.transaction import Transaction, as_json
 from elokit.league.writes import ledger, places, rewind
 from elokit.league.writes.ledger import Action, Entry, Numbered
 from elokit.model.arrays import Labels
-from elokit.model.errors import DataError, listing
+from elokit.model.errors import DataError
 from elokit.model.game import Game, check_detail_names
 from elokit.model.games import Games
 from elokit.model.names import tidy
@@ -60,23 +60,23 @@ def add(
     if len(games) > 1:
         games = games.take(np.array(fresh)).compacted()
     games = in_default_pool(tx, games)
-    _check(tx, games)
+    check(tx, games)
     numbers = range(tx.head.last_game + 1, tx.head.last_game + 1 + len(fresh))
     wanted = {game: f"game-{number}" for game, number in zip(fresh, numbers, strict=True) if not ids[game]}
     codec.fill_ids(ids, wanted, lambda some: codec.rows_by_id(tx, some))
     times = codec.times(games)
     last = next((row.at for row in (tx.rows(_LAST_PLACE) if None in times else ())), _BEFORE_ALL_DATES)
     entries, new = [], []
-    for game, number, time, document in zip(fresh, numbers, times, _documents(tx, games), strict=True):
+    for game, number, time, document in zip(fresh, numbers, times, enrolled_documents(tx, games), strict=True):
         at = last if time is None else time  # An undated game follows every game that is already there.
         last = max(last, at)
         body = {"number": number, "at": at, "time": time, "game": document, "fingerprint": prints[game]}
         entries.append(Entry(GAME, ids[game], body=body))
         new.append(Stored(at, number, ids[game], time, as_json(document)))
-    return new, _write(tx, entries, [], sorted(new))
+    return new, write(tx, entries, [], sorted(new))
 
 
-def _check(tx: Transaction, games: Games) -> None:
+def check(tx: Transaction, games: Games) -> None:
     if games.latest >= _END_OF_CALENDAR:
         raise DataError("a game is dated at the very end of the calendar. Correct its date.")
     check_detail_names(games.labels)
@@ -86,14 +86,18 @@ def _check(tx: Transaction, games: Games) -> None:
 
 def in_default_pool(tx: Transaction, games: Games) -> Games:
     """Those that name no pool go in the league's current one."""
-    if not (default := tx.settings["pool"]):
+    return in_pool(games, tx.settings["pool"])
+
+
+def in_pool(games: Games, default: str) -> Games:
+    if not default:
         return games
     column = games.labels.get("pool") or Labels.repeated("", len(games))
     filled = Labels(column.codes, [name or default for name in column.values])
     return replace(games, labels={**games.labels, "pool": filled})
 
 
-def _documents(tx: Transaction, games: Games) -> list[dict[str, Any]]:
+def enrolled_documents(tx: Transaction, games: Games) -> list[dict[str, Any]]:
     """The games with players' ids."""
     ids = people.enrol(tx, games.names)
     found = codec.documents(games, ids)
@@ -115,11 +119,11 @@ def amend(tx: Transaction, id: str, game: Game) -> Receipt:
     places.check(game.sides, lower_wins=tx.lower_wins(game.pool or was.label("pool", 0)), was=old_sides)
     date, pool = game.date or from_seconds(was.time_of(0)), game.pool or was.label("pool", 0)
     games = Games.of([replace(game, id=id, date=date, pool=pool)], exact_names=tx.naming.exact)
-    _check(tx, games)
-    (document,), (time,) = _documents(tx, games), codec.times(games)
+    check(tx, games)
+    (document,), (time,) = enrolled_documents(tx, games), codec.times(games)
     new = Stored(row.at if time is None or time == row.time else time, row.number, id, time, as_json(document))
     entry = Entry(AMEND, id, body={"at": new.at, "time": time, "game": document})
-    moved = _write(tx, [entry], [row], [new]) if row.void or new != codec.as_stored(row) else []
+    moved = write(tx, [entry], [row], [new]) if row.void or new != codec.as_stored(row) else []
     return Receipt((id,), _moves=moved, _seats=seats_of(tx, [new]))
 
 
@@ -132,10 +136,10 @@ def refuse_emptying(was: Game, **given: str | None) -> None:
 
 def void(tx: Transaction, id: str) -> Receipt:
     row = codec.row_of(tx, id)
-    return Receipt((id,), _moves=[] if row.void else _write(tx, [Entry(VOID, id)], [row], []))
+    return Receipt((id,), _moves=[] if row.void else write(tx, [Entry(VOID, id)], [row], []))
 
 
-def _write(tx: Transaction, entries: list[Entry], old: list[GameRow], new: list[Stored]) -> list[derived.Move]:
+def write(tx: Transaction, entries: list[Entry], old: list[GameRow], new: list[Stored]) -> list[derived.Move]:
     """Log the entries, which put the games `new` in place of `old`, and bring the ratings up to date."""
     was_now = tx.now
     with keeping_draws(tx, [entry.subject or "" for entry in entries]):
@@ -195,20 +199,7 @@ def in_words(tx: Transaction, time: float | None, game: dict[str, Any]) -> str:
     return ", ".join(filter(None, [words + " ..." * (len(sides) > _SIDES_SHOWN), pairs]))
 
 
-def _verify(tx: Transaction) -> Iterator[str]:
-    log, logged = schema.log.c, {}
-    about_games = sa.select(log.action, log.subject, log.body).where(log.action.in_([each.name for each in ACTIONS]))
-    for action, id, text in tx.run(about_games.order_by(log.number)):
-        body = json.loads(text)
-        logged[id] = None if action == VOID.name else (body["at"], body["time"], as_json(body["game"]))
-    stored = {row.id: (row.at, row.time, row.body) for row in codec.live_rows(tx)}
-    if wrong := [id for id in logged | stored if logged.get(id) != stored.get(id)]:
-        yield f"these games are not as the log has them: {listing(wrong)}."
-    if len(stored) != tx.head.games:
-        yield f"the league should have {tx.head.games:,} games, and has {len(stored):,}."
-
-
-GAME = Action("game", _apply_games, _describe, _verify)
+GAME = Action("game", _apply_games, _describe)
 AMEND = Action("amend", _apply_corrections, _describe)
 VOID = Action("void", _apply_corrections, _describe_void)
 ACTIONS = (GAME, AMEND, VOID)

@@ -5,14 +5,16 @@ from typing import Any
 from alembic import op
 from sqlalchemy import Boolean, Column, Double, Integer, Text
 
+from elokit.league.store import checksum
+
 revision = "2"
 down_revision = "1"
 
 
 def upgrade() -> None:
-    _sheets()
     _seasons_and_cups()
     _members_and_news()
+    _checksum()
 
 
 def _create(table: str, kinds: dict[str, Any]) -> None:
@@ -24,8 +26,9 @@ def _create(table: str, kinds: dict[str, Any]) -> None:
     op.create_table(table, *columns)
 
 
-def _sheets() -> None:
-    _create("sheets", {"key*": Text, "name": Text, "entry": Integer, "body": Text})
+def _checksum() -> None:
+    op.add_column("head", Column("checksum", Integer, nullable=False, server_default="0"))
+    op.execute(f"UPDATE head SET checksum = {checksum.of_league(op.get_bind())}")
 
 
 def _seasons_and_cups() -> None:
