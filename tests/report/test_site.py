@@ -217,3 +217,9 @@ def test_a_long_chart_is_small_and_keeps_its_peak():
     assert len(chart.line) < 6000
     assert "543,0" in chart.line.split()
     assert [tick.text for tick in chart.across] == ["1900", "1920", "1940", "1960", "1980"]
+
+
+def test_a_league_table_with_an_undated_game_is_shown_for_all_time(tmp_path):
+    site([Game.win("Ann", "Bob", date="2026-03-02"), Game.win("Ann", "Cy")], tmp_path, "league-table")
+    assert_whole(tmp_path)
+    assert not (tmp_path / "week").exists()

@@ -3,6 +3,7 @@ import pytest
 import elokit
 from elokit import Game
 from elokit.api.site import site
+from elokit.report import section
 from tests.browser import DESKTOP, chromium, column, fits, visiting
 from tests.support import ROOT, run, shared
 
@@ -99,3 +100,35 @@ def test_all_of_international_football_has_no_page_over_a_megabyte(browser, tmp_
             games += page.locator(".games > li").count()
         assert games == ratings["Scotland"].games
         assert "Drew with England 0–0 30 Nov 1872" in " ".join(page.locator("summary").last.inner_text().split())
+
+
+def test_a_league_s_site_opens_on_its_season_with_its_title_and_boards(browser, tmp_path):
+    with elokit.League.open(tmp_path / "club.db") as league:
+        league.record(Game.win("Old", "Hand", date="2025-03-01", pool="2025"))
+        league.configure(title="Tuesday Club", pool="2026", timezone="Los Angeles")
+        league.record(Game.win("Ann", "Bob", date="2026-03-01T20:30-08:00"))
+        league.set_board("quiz", "points")
+        league.record_activity({"time": "2026-03-03", "player": "Cy", "item": "q", "points": 5})
+    assert run("site", tmp_path / "club.db", "-o", tmp_path / "site").code == 0
+    with visiting(browser, tmp_path.as_uri()) as page:
+        page.goto((tmp_path / "site" / "index.html").as_uri())
+        assert page.title() == "Standings · Tuesday Club"
+        assert column(page, ".name a") == ["Ann", "Bob", "Old", "Hand"]
+        page.get_by_role("link", name="Ann").click()
+        assert "1 Mar 2026" in page.locator("summary").inner_text()
+        for link in ("Quiz", "Week", "Cy", "Quiz", "Rules", "Standings"):
+            with page.expect_navigation():
+                page.get_by_role("link", name=link, exact=True).last.click()
+            assert fits(page)
+        assert page.url.endswith("/site/index.html")
+
+
+def test_find_reaches_the_names_on_other_pages(browser, tmp_path, monkeypatch):
+    monkeypatch.setattr(section, "ROWS_ON_A_PAGE", 10)
+    front = site([Game.win(f"Winner {number}", f"Loser {number}") for number in range(15)], tmp_path)
+    with visiting(browser, tmp_path.as_uri()) as page:
+        page.goto(front.as_uri())
+        page.get_by_placeholder("Find").fill("loser 14")
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+        assert column(page, ".name a") == ["Loser 14"]

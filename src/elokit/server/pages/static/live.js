@@ -16,14 +16,14 @@ for (const chips of document.querySelectorAll("[data-chips]")) {
       tick = Object.assign(document.createElement("input"), { type: "checkbox", name: boxes[0].name, value: name });
       const label = Object.assign(document.createElement("label"), { className: "found" });
       label.append(tick, Object.assign(document.createElement("bdi"), { textContent: name }));
-      boxes.at(-1).after(label);
+      chips.append(label);
     }
     return tick;
   };
   const narrow = (text) => {
     const matches = (name) => plain(name).includes(plain(text));
     for (const label of chips.querySelectorAll(".found:not(:has(:checked))")) label.remove();
-    if (text.trim()) known.filter(matches).slice(0, 12).reverse().forEach(tickFor);
+    if (text.trim()) known.filter(matches).slice(0, 12).forEach(tickFor);
     for (const tick of ticks()) tick.parentNode.hidden = !tick.checked && !matches(tick.value);
   };
 
