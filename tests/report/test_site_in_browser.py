@@ -107,7 +107,8 @@ def test_a_league_s_site_opens_on_its_season_with_its_title_and_boards(browser, 
         league.record(Game.win("Old", "Hand", date="2025-03-01", pool="2025"))
         league.configure(title="Tuesday Club", pool="2026", timezone="Los Angeles")
         league.record(Game.win("Ann", "Bob", date="2026-03-01T20:30-08:00"))
-        league.set_board("quiz", "points")
+        for name, rules in {"quiz": "points", "table": "league-table", "cases": "ward-scorecard"}.items():
+            league.set_board(name, rules)
         league.record_activity({"time": "2026-03-03", "player": "Cy", "item": "q", "points": 5})
     assert run("site", tmp_path / "club.db", "-o", tmp_path / "site").code == 0
     with visiting(browser, tmp_path.as_uri()) as page:
@@ -121,6 +122,8 @@ def test_a_league_s_site_opens_on_its_season_with_its_title_and_boards(browser, 
                 page.get_by_role("link", name=link, exact=True).last.click()
             assert fits(page)
         assert page.url.endswith("/site/index.html")
+        page.get_by_role("link", name="Table").click()
+        assert column(page, ".name a") == ["Ann", "Bob"]
 
 
 def test_find_reaches_the_names_on_other_pages(browser, tmp_path, monkeypatch):

@@ -113,7 +113,9 @@ def test_a_proxy_may_strip_the_sub_path_and_head_is_answered(league):
     assert client.post("/sign-in", data=data).headers["location"] == "/ladder/"
 
 
-@pytest.mark.parametrize("url", ["club.example", "https://club.example/a?b", "https://me@club.example", "https://a/../b"])
+@pytest.mark.parametrize(
+    "url", ["club.example", "https://club.example/a?b", "https://me@club.example", "https://a/../b"]
+)
 def test_a_public_url_must_be_a_site_s_address(url):
     with pytest.raises(UsageError, match="not a site's address"):
         create_app(None, public_url=url)

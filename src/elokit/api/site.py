@@ -18,7 +18,7 @@ from elokit.engine.queries import only_pool
 from elokit.engine.ratings import Ratings, rated_pools
 from elokit.forecasts.result import Forecast
 from elokit.formats.jobs import open_league_in
-from elokit.model.errors import UsageError
+from elokit.model.errors import DataError, UsageError, warn
 from elokit.model.options import ReadKeywords
 from elokit.model.times import When
 from elokit.model.zones import zone_of
@@ -100,10 +100,17 @@ def site_for_call(
 
 def _add_league_parts(draft: Draft, league: Any, title: str, as_of: When | None) -> LeagueParts:
     """Adds the league's boards, each in a folder of its own."""
-    summary, folders = league.summary(), {name: f"boards/{file_stem(name)}/" for name in league.boards()}
+    summary, boards = league.summary(), {}
+    for name, rules in league.boards().items():
+        is_by_pool = rules.counts_games and not rules.pool and summary.pool and len(summary.pools) > 1
+        try:
+            boards[name] = board(league, rules.changed({"pool": summary.pool}) if is_by_pool else name, as_of=as_of)
+        except DataError as error:
+            warn(f"The board {name!r} is left out: {error}")
+    folders = {name: f"boards/{file_stem(name)}/" for name in boards}
     menu = [(name[:1].upper() + name[1:], f"{folder}index.html") for name, folder in folders.items()]
     for name, folder in folders.items():
-        add_board_pages(draft, board(league, name, as_of=as_of), title, folder, [("Standings", "index.html"), *menu])
+        add_board_pages(draft, boards[name], title, folder, [("Standings", "index.html"), *menu])
     return LeagueParts(summary.pool, zone_of(summary.timezone), menu)
 
 

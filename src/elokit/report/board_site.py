@@ -100,6 +100,7 @@ def total_view(board: Board, row: Mapping[str, Any], lines: Columns) -> dict[str
         "lead": window_in_words(board),
         "marks": [mark for name in words for mark in (row.get(name) or "").split(", ") if mark],
         "facts": [fact for fact in facts if fact.value],
+        "glossary": glossary({name: [value] for name, value in row.items()}),
         "grid": _lines_grid(lines, key),
         "remark": f"{counted(left_out, 'line')} on this page did not count; the reason is given." if left_out else "",
     }

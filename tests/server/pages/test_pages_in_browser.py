@@ -189,7 +189,9 @@ def test_a_shoot_out_decides_a_draw_and_is_told(page, league):
     assert "Drew with Spain 1–1, lost the shoot-out" in seen(page, "/player?name=Italy")
 
 
-@pytest.mark.parametrize("address", ["/vote?side=Anne&side=Bob", "/match?player=Anne&player=Bob", "/stakes?side=Anne&side=Bob"])
+@pytest.mark.parametrize(
+    "address", ["/vote?side=Anne&side=Bob", "/match?player=Anne&player=Bob", "/stakes?side=Anne&side=Bob"]
+)
 def test_a_typo_is_pointed_out_and_mended_with_a_tap(page, address):
     assert "Anne is new to the league" in seen(page, address)
     follow(page, "link", "'Ann'")
@@ -385,7 +387,7 @@ def test_a_phone_shows_seconds_and_levels_and_words_are_explained(page, league):
     league.set_board("quiz", "points")
     league.set_board("work", elokit.rules("effort", actions={"fix": {"points": 5}}, levels={"Rookie": 0}))
     league.record_activity({"time": "2026-03-03", "player": "Ann", "item": "q", "correct": True, "seconds": 7})
-    league.record_activity({"time": "2026-03-03", "player": "Bob", "action": "fix"})
+    league.record_activity({"time": "2026-03-03", "player": "Bob", "action": "fix", "item": "t"})
     lines = seen(page, "/total?board=quiz&name=Ann")
     assert ("Seconds 7" in lines, "00:00" in lines) == (True, False)
     assert "Bob Level Rookie" in seen(page, "/board?name=work")
