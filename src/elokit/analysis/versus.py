@@ -149,7 +149,7 @@ def _by_overall_score(games: Games, met: _Meetings) -> Ints:
 
 def _tally(match: Ints, outcome: Ints, outcomes: int, weights: Floats | None) -> list[list[int]]:
     counts = np.bincount(match * outcomes + outcome, weights, (match.max() + 1) * outcomes)
-    return counts.reshape(-1, outcomes).astype(np.int64).tolist()  # type: ignore[no-any-return]
+    return counts.reshape(-1, outcomes).astype(np.int64).tolist()
 
 
 def _paired(games: Games, met: _Meetings, match: Ints) -> Ints:

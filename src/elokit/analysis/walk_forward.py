@@ -33,7 +33,7 @@ def walked_forward(pool: Pool, rules: FittingRules, first: int, *, deviations: b
     games, intervals = pool.rated, rules.settings().get("intervals")
     if intervals and (not deviations or intervals == "bootstrap"):  # A bootstrap would be a hundred fits for each.
         rules = rules.changed({"intervals": "sandwich" if deviations else "none"})
-    walk = Walk(*np.full((2, len(games)), math.nan), np.full((2 * len(games), 2), math.nan))
+    walk = Walk(*(np.full(shape, math.nan) for shape in (len(games), len(games), (2 * len(games), 2))))
     is_wanted = games.numbers() > first
     for begin, end in _stretches(len(games)):
         if not is_wanted[begin:end].any():

@@ -67,7 +67,7 @@ class Forecasting:
     def fixtures(self) -> Forecast:
         """A row for each fixture, in order of date."""
         schedule = self.of_season if self.round_robin or self.season is not None else self.to_come
-        games, notes, rows = schedule.fixtures, list(schedule.notes), {}
+        games, notes, rows = schedule.fixtures, list(schedule.notes), dict[int, Mapping[str, object]]()
         if not len(games):
             raise DataError(" ".join([self._nothing_to_come(), *notes]))
         for chosen, outlook in self.outlooks(games):

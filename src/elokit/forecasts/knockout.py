@@ -122,7 +122,7 @@ def _rounds_won(beats: Floats, is_taken: Floats) -> Floats:
         rivals = alive.reshape(runs, -1, half)[:, halves ^ 1]
         against = beats.reshape(runs, -1, half, len(halves), half)[:, halves, :, halves ^ 1]  # [half, run, i, j]
         through = np.einsum("hrij,rhj->rhi", against, rivals)
-        is_bye = ~is_taken.reshape(-1, half).any(axis=1)[halves ^ 1]
+        is_bye = is_taken.reshape(-1, half).sum(axis=1)[halves ^ 1] == 0
         alive = alive * np.where(is_bye[:, None], 1, through).reshape(runs, size)
         rounds.append(alive)
         half *= 2

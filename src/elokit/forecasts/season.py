@@ -92,7 +92,7 @@ class Season:
             points = self.now["points"]
             places = _place_counts(self._ranking({name: values[None] for name, values in self.now.items()}))
             return SeasonOdds(self.names, self.now, self.to_play, points, np.column_stack([points, points]), places)
-        counts, total, kept = np.zeros((size, size)), np.zeros(size), []
+        counts, total, kept = np.zeros((size, size)), np.zeros(size), list[Floats]()
         for batch in outlook.batches(runs):
             totals = self._totals(*outlook.played(batch, random), random)
             counts += _place_counts(self._ranking(totals))

@@ -44,7 +44,7 @@ def plot_forecast(result: Forecast, path: str | os.PathLike[str]) -> None:
         axes.set_title(f"Chance of {'each final place' if is_table else 'winning each round'}, %", loc="left")
         for row in np.flatnonzero(np.diff(table.get("group", [0]))):
             axes.axhline(row + 0.5, color="#333333", lw=1)
-        places = np.count_nonzero(~np.isnan(chances[0]))
+        places = int(np.count_nonzero(~np.isnan(chances[0])))
         for edge in {result.qualify, places - result.relegate} - {0, places}:
             axes.axvline(edge - 0.5, color="#d55e00", lw=1.2, ls="--")
 
