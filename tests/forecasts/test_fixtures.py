@@ -141,3 +141,8 @@ def test_each_forecast_has_a_chart_and_a_page(tmp_path):
         assert f'href="{page}.html"' in (tmp_path / "site" / "rules.html").read_text(encoding="utf-8")
     elokit.site(ratings, tmp_path / "site")
     assert {path.stem for path in (tmp_path / "site").glob("*.html")} == {"index", "rules", "fixtures", "season"}
+
+
+def test_an_undated_list_of_the_whole_season_is_doubted():
+    whole = [tuple(line.split(",")[1:3]) for line in UNPLAYED.splitlines()[1:]]
+    assert "counts again" in forecast(fixtures=whole).notes[0]

@@ -59,7 +59,10 @@ def test_pairs_can_enter():
     assert odds.row(0) == ("A+C", approx(0.640065))
 
 
-@pytest.mark.parametrize(("slots", "said"), [(["A", "a"], "twice"), (["A", "BYE"], "at least two"), (5, "cannot read")])
+@pytest.mark.parametrize(
+    ("slots", "said"),
+    [(["A", "a"], "twice"), (["A", "BYE"], "at least two"), (5, "cannot read"), (["1,A", "2,B"], "nobody")],
+)
 def test_refusals(slots, said):
     with pytest.raises(elokit.ElokitError, match=said):
         elokit.forecast(elokit.rate([], start=RATINGS), bracket=slots)

@@ -111,6 +111,9 @@ class Forecasting:
             since = schedules.in_season(Schedule(self._played, Games.of([])), None, self.from_).played
         decided = [] if since is None else bracket.decided(since)
         outlook = Outlook(rated, pool, bracket.ties(self.season or ""))
+        if since is None and len(outlook.known) and len(outlook.newcomers) == len(outlook.fixtures.names):
+            first = outlook.newcomers[0]
+            raise DataError(f"nobody in the bracket has played, {first!r:.60} for one. Give only a name on each line.")
         unasked = (_TIES_UNASKED_WITH_SCORES if outlook.has_own_model else _TIES_UNASKED) // len(bracket.slots) ** 2
         runs = self.runs or min(max(unasked, _FEWEST_UNASKED), RUNS) if outlook.has_doubt else 1
         _check_size(runs, len(outlook.fixtures))

@@ -62,6 +62,10 @@ def still_to_come(played: Games, fixtures: Games, *, is_separate: bool) -> Sched
     schedule = Schedule(played, fixtures).without(np.diff(fixtures.side_start) != 2, "with more than two sides")
     if not is_separate:
         schedule = schedule.without(_times(schedule.fixtures) < played.latest - _LONGEST_SEASON, "over a year overdue")
+    if is_separate and math.isnan(fixtures.latest) and 2 < len(played) <= len(fixtures):
+        listed = {_sides(fixtures, fixture) for fixture in range(len(fixtures))}
+        if all(_sides(played, game) in listed for game in range(len(played))):
+            schedule = schedule.noting("Every game played is in the list too, and counts again. Or take those out.")
     return schedule.without(_since_played(played, schedule.fixtures, is_separate), "played since")
 
 
