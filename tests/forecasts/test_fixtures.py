@@ -58,6 +58,7 @@ def test_every_preset_forecasts_as_it_predicts(rules):
         "Ayr,Deal\nNew,Bude\n",
         "2025-10-25,Ayr,Deal\n2025-10-26,New,Bude\n",
         "Hosting,Travelling\nAyr,Deal\nNew,Bude\n",
+        "stage,home,away\nSemi,Ayr,Deal\nSemi,New,Bude\nThird,,\nFinal,TBD,TBD\n",
         "Ayr v Deal\nNew v Bude\n",
         # The whole season's list, with a game that was put off for a day.
         "date,home,away\n2025-09-13,Bude,Deal\n2025-09-19,Crail,Ayr\n2025-10-25,Ayr,Deal\n2025-10-26,New,Bude\n",
@@ -146,3 +147,7 @@ def test_each_forecast_has_a_chart_and_a_page(tmp_path):
 def test_an_undated_list_of_the_whole_season_is_doubted():
     whole = [tuple(line.split(",")[1:3]) for line in UNPLAYED.splitlines()[1:]]
     assert "counts again" in forecast(fixtures=whole).notes[0]
+
+
+def test_a_list_may_repeat_a_fixture():
+    assert len(pairs(forecast(fixtures=io.StringIO("home,away\n" + "Ayr,Deal\n" * 7)))) == 7

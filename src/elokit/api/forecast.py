@@ -147,7 +147,16 @@ def forecasts_for_a_site(ratings: Ratings, reading: Mapping[str, Any], **asked: 
             found += [forecasting.table()] if forecasting.is_a_season() else []
     if bracket is not None:
         found.append(forecasting.bracket(read_bracket(bracket, _options(ratings, reading), ratings)))
+    elif cup := _knockout_under_way(ratings):
+        found.append(_of_cup(ratings, cup, None, {}))
     return found
+
+
+def _knockout_under_way(ratings: Ratings) -> str | None:
+    """The name of a league's latest one in this pool."""
+    rated = rated_pools(ratings)
+    own = [cup for cup in rated.job.cups if fold(cup.pool) == fold(rated.shown[0].name)]
+    return next((cup.name for cup in reversed(own) if cup.bracket and cup.fixtures), None)
 
 
 def forecasting_of(

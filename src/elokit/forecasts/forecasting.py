@@ -136,7 +136,7 @@ class Forecasting:
         """Whether the games look like a league's season, for all that nobody has said so."""
         schedule = self.of_season
         games = np.bincount(schedule.whole.player)
-        is_even = len(schedule.fixtures) and games.max() - games.min() <= 1 + games.max() // 10
+        is_even = len(schedule.fixtures) and games.max() - games.min() <= games.max() // 10
         return bool(is_even and len(games) <= _MOST_IN_A_SEASON_UNASKED and not schedules.spans_seasons(schedule))
 
     @cached_property
@@ -216,6 +216,8 @@ class Forecasting:
         return deducted
 
     def _nothing_to_come(self) -> str:
+        if self.listed is not None:
+            return "there are no fixtures in the list that are still to come. Each row needs two named sides."
         if self.round_robin:
             return "the round robin is complete, so there is nothing to forecast."
         return (

@@ -18,8 +18,8 @@ from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.reading import ReadingError, ReadOptions
 
-# Every row is read as a draw, whatever it says, and so gets the dates, names and checks of any game.
-_ALL_DRAWN = {"result": "=draw", "score_a": "none", "score_b": "none"}
+# Every row is read as unplayed, whatever it says, and so gets the dates, names and checks of any fixture.
+_UNPLAYED = {"result": "=not played", "score_a": "none", "score_b": "none"}
 _OF_RESULTS = ("score", "score_a", "score_b", "result", "winner", "loser", "place", "shootout", "forfeit", "count")
 
 
@@ -40,19 +40,19 @@ def read_fixtures(source: Any, options: ReadOptions, known: Iterable[str] = ()) 
     if is_file(source):
         with opened(next(supply), options.encoding) as file:
             if chess.detect(file.inner_name, file.head):
-                return _of_a_chess_file(next(supply), replace(plain, encoding=options.encoding, dates=options.dates))
+                return _perhaps_unplayed(next(supply), replace(plain, encoding=options.encoding, dates=options.dates))
     columns = {role: header for role, header in options.column.items() if role not in _OF_RESULTS}
-    own = replace(options, column=_ALL_DRAWN, sheet=None, lower_wins=False, dnf=None)
-    attempts = [replace(own, column=columns | _ALL_DRAWN), own, replace(own, where=(), no_header=False)]
+    own = replace(options, column=_UNPLAYED, sheet=None, lower_wins=False, dnf=None)
+    attempts = [replace(own, column=columns | _UNPLAYED), own, replace(own, where=(), no_header=False)]
     try:
         for attempt in attempts[:-1]:
             with suppress(UsageError):  # Such as a header that only the results have.
-                return read_games(next(supply), attempt)
-        return read_games(next(supply), attempts[-1])
+                return _perhaps_unplayed(next(supply), attempt)
+        return _perhaps_unplayed(next(supply), attempts[-1])
     except ReadingError:
         if (by_names := _by_names(next(supply), attempts[-1], known)) is None:
             raise
-    return read_games(next(supply), by_names)
+    return _perhaps_unplayed(next(supply), by_names)
 
 
 def _by_names(source: Any, options: ReadOptions, known: Iterable[str]) -> ReadOptions | None:
@@ -61,7 +61,7 @@ def _by_names(source: Any, options: ReadOptions, known: Iterable[str]) -> ReadOp
     if len(sides) != 2:
         return None
     no_header = is_file(source) and any(fold(table.cell(column, 0)) in keys for column in sides)
-    return replace(options, no_header=no_header, column={"a": str(sides[0] + 1), "b": str(sides[1] + 1), **_ALL_DRAWN})
+    return replace(options, no_header=no_header, column={"a": str(sides[0] + 1), "b": str(sides[1] + 1), **_UNPLAYED})
 
 
 def holds_only_fixtures(source: Any, options: ReadOptions, error: DataError) -> bool:
@@ -69,12 +69,13 @@ def holds_only_fixtures(source: Any, options: ReadOptions, error: DataError) -> 
     if isinstance(error, NoResultsError):
         return True
     try:
-        return not any(part.ignored for part in read_sources(source, replace(options, column=_ALL_DRAWN))[1])
+        drawn = replace(options, column=_UNPLAYED | {"result": "=draw"})
+        return not any(part.ignored for part in read_sources(source, drawn)[1])
     except ElokitError:
         return False
 
 
-def _of_a_chess_file(source: Any, options: ReadOptions) -> Games:
+def _perhaps_unplayed(source: Any, options: ReadOptions) -> Games:
     try:
         return read_games(source, options)
     except NoResultsError as error:
