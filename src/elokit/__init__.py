@@ -31,7 +31,9 @@ if TYPE_CHECKING:
     from elokit.chess.norm_result import Norm
     from elokit.chess.titles import Requirement
     from elokit.engine.explanation import Explanation, Line
+    from elokit.engine.rater import Rater
     from elokit.engine.ratings import Ratings
+    from elokit.engine.skill import Skill
     from elokit.engine.standings import Rating
     from elokit.forecasts.result import Forecast
     from elokit.league.league import League
@@ -58,6 +60,7 @@ __all__ = [
     "Line",
     "Norm",
     "Problem",
+    "Rater",
     "Rating",
     "Ratings",
     "Receipt",
@@ -65,6 +68,7 @@ __all__ = [
     "Rules",
     "RulesError",
     "Side",
+    "Skill",
     "Start",
     "Tuning",
     "UsageError",
@@ -118,7 +122,9 @@ _NAMES = {
     "chess.norm_result": "Norm",
     "chess.titles": "Requirement",
     "engine.explanation": "Explanation Line",
+    "engine.rater": "Rater",
     "engine.ratings": "Ratings",
+    "engine.skill": "Skill",
     "engine.standings": "Rating",
     "forecasts.result": "Forecast",
     "league.league": "League",

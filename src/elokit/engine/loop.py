@@ -25,7 +25,6 @@ from elokit.systems.kernel import (
     Flat,
     Kernel,
     State,
-    has_left,
     jitable,
     time_of,
 )
@@ -151,17 +150,18 @@ def tally(g: Flat, s: State, game: int, base: int) -> None:
         leaders += int(g.place[side] == 1)
     top_result = WINS if leaders == 1 else DRAWS
     time = time_of(g, game)
-    midnight = time if math.isnan(time) else math.floor(time / DAY) * DAY
+    rows, is_undated, has_leavers = s.players, math.isnan(time), len(g.left) > 0
+    midnight = time if is_undated else math.floor(time / DAY) * DAY
     for side in range(start, stop):
         result = LOSSES + (top_result - LOSSES) * int(g.place[side] == 1)  # No branch: results are a coin toss.
         for seat in range(g.seat_start[side], g.seat_start[side + 1]):
             if s.counted[seat - base]:
                 player = g.player[seat]
-                rating, peak = s.players[player, RATING], s.players[player, PEAK]
-                last, earlier = s.players[player, LAST_PLAYED], s.players[player, EARLIER_RATING]
+                rating, peak = rows[player, RATING], rows[player, PEAK]
+                last, earlier = rows[player, LAST_PLAYED], rows[player, EARLIER_RATING]
                 before = s.before[seat - base]
-                s.players[player, GAMES] += 1
-                s.players[player, PEAK] = rating if (rating > peak) | math.isnan(peak) else peak
-                s.players[player, EARLIER_RATING] = earlier if last >= midnight else before
-                s.players[player, LAST_PLAYED] = last if math.isnan(time) | (last > time) else time
-                s.players[player, LOSSES if has_left(g, seat) else result] += 1
+                rows[player, GAMES] += 1
+                rows[player, PEAK] = rating if (rating > peak) | (peak != peak) else peak
+                rows[player, EARLIER_RATING] = earlier if last >= midnight else before
+                rows[player, LAST_PLAYED] = last if is_undated | (last > time) else time
+                rows[player, LOSSES if has_leavers and g.left[seat] else result] += 1

@@ -171,7 +171,7 @@ class Cursor:
     @cached_property
     def views(self) -> tuple[Any, ...]:
         """(c, g, s, bounds, output) for interpreted kernels, sharing the arrays' memory."""
-        return tuple(map(_viewed, self._arrays))
+        return tuple(map(viewed, self._arrays))
 
     def _for_compiled(self) -> tuple[Any, ...]:
         """Large jobs repay a loop compiled for their own shape; the rest share one that takes any."""
@@ -241,9 +241,9 @@ class Cursor:
         return [entry.start for entry in self.replay.schedule[self.starts_applied :] if isinstance(entry.start, Start)]
 
 
-def _viewed(value: Any) -> Any:
+def viewed(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.data
     if isinstance(value, tuple) and hasattr(value, "_fields"):
-        return type(value)(*map(_viewed, value))
+        return type(value)(*map(viewed, value))
     return value

@@ -415,6 +415,10 @@ class SteppingRules(RatingRules):
         """The constants of any house rules, which write into `moves`."""
         return None
 
+    def is_tie_doubtful(self, sides: int) -> bool:
+        """Whether `check` may have something to say about a tie among so many sides."""
+        return False
+
     def learned_by_pool(self, *, scores: bool, home: bool) -> str | None:
         """What these rules learn from a whole pool's games of this kind, and how to fix it instead."""
         return None

@@ -189,6 +189,9 @@ class FactorGraph(TeamRules):
         margin = NormalDist().inv_cdf((self.draw_probability + 1) / 2) * self.beta * self.points_per_mu
         return Constants(**self.shared_constants(), margin=margin)
 
+    def is_tie_doubtful(self, sides: int) -> bool:
+        return self.draw_probability == 0
+
     def check(self, games: Games) -> None:
         if has_shares(games):
             raise DataError(

@@ -163,8 +163,12 @@ def follow(h: House, s: State, player: int, won: bool, terms: Terms | None) -> N
                 shown = max(shown, h.tiers[tier])
     s.players[player, h.visible_field] = shown
     if terms is not None:
-        if shown != was:
-            terms.add(player, "visible_moved", was=was, shown=shown)
-        if shown != target and not any(term.kind == "visible" for term in terms.by_player[player]):
-            hidden = "the cautious estimate" if h.caution else "the hidden rating"
-            terms.add(player, "visible", shown=shown, hidden=hidden, rating=target)
+        _record_visible(h, player, was, shown, target, terms)
+
+
+def _record_visible(h: House, player: int, was: float, shown: float, target: float, terms: Terms) -> None:
+    if shown != was:
+        terms.add(player, "visible_moved", was=was, shown=shown)
+    if shown != target and not any(term.kind == "visible" for term in terms.by_player[player]):
+        hidden = "the cautious estimate" if h.caution else "the hidden rating"
+        terms.add(player, "visible", shown=shown, hidden=hidden, rating=target)

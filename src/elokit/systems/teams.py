@@ -32,12 +32,13 @@ SIDE, MEAN, VARIANCE, TAKEN, OWN_WORK = range(5)  # Scratch, a row for each side
 @jitable
 def totals(c: Any, g: Flat, s: State, side: int, drift: float) -> tuple[float, float]:
     """A side's strength and the variance of it, with `drift` added for each. Members count by their shares."""
-    mean, variance = c.home * at_home(g, side), 0.0
+    mean, variance = c.home if len(g.home) and g.home[side] else 0.0, 0.0
+    rows, has_shares = s.players, len(g.played) > 0
     for seat in range(g.seat_start[side], g.seat_start[side + 1]):
         player = g.player[seat]
-        deviation = s.players[player, DEVIATION]
-        share = share_of(g, seat) if len(g.played) else 1.0
-        mean += share * (s.players[player, RATING] - c.zero)
+        deviation = rows[player, DEVIATION]
+        share = share_of(g, seat) if has_shares else 1.0
+        mean += share * (rows[player, RATING] - c.zero)
         variance += share * share * (deviation * deviation + share * drift)
     return mean, variance
 
@@ -68,13 +69,15 @@ def line_up(c: Any, g: Flat, s: State, game: int) -> int:
 @jitable
 def settle(c: Any, g: Flat, s: State, side: int, pull: float, shrink: float, least: float, terms: Terms | None) -> None:
     """Each member, of variance x, moves by x · pull and keeps the share 1 − x · shrink of it, or `least`."""
+    rows, has_shares = s.players, len(g.played) > 0
     for seat in range(g.seat_start[side], g.seat_start[side + 1]):
         player = g.player[seat]
-        was = s.players[player, DEVIATION]
-        share = share_of(g, seat) if len(g.played) else 1.0
+        was = rows[player, DEVIATION]
+        share = share_of(g, seat) if has_shares else 1.0
         variance = was * was + share * c.drift
-        s.players[player, RATING] += share * variance * pull
-        s.players[player, DEVIATION] = math.sqrt(variance * max(1.0 - share * share * variance * shrink, least))
+        kept = 1.0 - share * share * variance * shrink
+        rows[player, RATING] += share * variance * pull
+        rows[player, DEVIATION] = math.sqrt(variance * (kept if kept > least else least))
         if terms is not None:
             terms.add(player, "deviation", was=was, now=s.players[player, DEVIATION])
 

@@ -41,6 +41,9 @@ class WengLin(TeamRules, LeavingRules):
             **self.leaving_constants(),
         )
 
+    def is_tie_doubtful(self, sides: int) -> bool:
+        return sides > 2 and self.tied_places == "paper"
+
     def check(self, games: Games) -> None:
         super().check(games)
         if self.tied_places == "paper" and len(games.place) > 2 * len(games) and len(found := _inverted(games)):

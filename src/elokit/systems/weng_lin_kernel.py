@@ -69,18 +69,46 @@ def weigh(s: State, sides: int, per_point: float) -> None:
 
 @jitable
 def step(c: Constants, g: Flat, s: State, game: int, end: int, terms: Terms | None) -> None:
+    first = g.side_start[game]
+    if g.side_start[game + 1] - first == 2 and not (len(g.left) and (has_leaver(g, first) or has_leaver(g, first + 1))):
+        rate_two(c, g, s, game, terms)
+    else:
+        rate_room(c, g, s, game, terms)
+
+
+@jitable
+def rate_two(c: Constants, g: Flat, s: State, game: int, terms: Terms | None) -> None:
+    """Two sides make one stage, and need no scratch rows. Neither averaging nor calibration changes it."""
+    first = g.side_start[game]
+    swapped = int(g.place[first] > g.place[first + 1])
+    upper, lower = first + swapped, first + 1 - swapped
+    mean, variance = totals(c, g, s, upper, c.drift)
+    lower_mean, lower_variance = totals(c, g, s, lower, c.drift)
+    per_point = 1.0 / math.sqrt(2.0 * c.noise + variance + lower_variance)
+    expected = logistic((mean - lower_mean) * per_point)
+    pull = ((0.5 if g.place[upper] == g.place[lower] else 1.0) - expected) * per_point
+    shrink = per_point * per_point * per_point * expected * (1.0 - expected)
+    if terms is not None:
+        for side, other, own in ((upper, lower, pull), (lower, upper, -pull)):
+            record(c, g, s, game, side, [(other, expect(c, g, s, game, side, other), own)], terms)
+    settle(c, g, s, upper, pull, math.sqrt(variance) * shrink, c.kappa, terms)
+    settle(c, g, s, lower, -pull, math.sqrt(lower_variance) * shrink, c.kappa, terms)
+
+
+@jitable
+def rate_room(c: Constants, g: Flat, s: State, game: int, terms: Terms | None) -> None:
     sides = line_up(c, g, s, game)
     spread = sides * c.noise
     for slot in range(sides):
         spread += s.work[slot, VARIANCE]
-    if c.calibrated:  # The paper's c grows with the room, and the ratings with it. Ours stays that of two sides.
-        spread *= 2.0 / sides
-    per_point = 1.0 / math.sqrt(spread)  # The paper's 1 / c.
-    weigh(s, sides, per_point)
+    per_point = slope = 1.0 / math.sqrt(spread)  # The paper's 1 / c: both the size of a step and the curve's slope.
+    if c.calibrated:  # That curve flattens as a room grows, and the ratings spread to match. Ours stays a duel's.
+        slope *= math.sqrt(0.5 * sides)
+    weigh(s, sides, slope)
     if terms is not None:
         _record(c, g, s, game, sides, per_point, terms)
     if len(g.left):
-        before_leaving(c, g, s, game, sides, per_point)
+        before_leaving(c, g, s, game, sides, slope, per_point)
     # Over the stages so far, the sums of the chance that their winner comes from this slot down, and of its square.
     reach = reach_squared = credit = below = below_squared = 0.0
     tied_until = 0
@@ -100,7 +128,7 @@ def step(c: Constants, g: Flat, s: State, game: int, end: int, terms: Terms | No
             doubt += max(s.work[slot, PAID] - s.work[slot, PAID_SQUARED], 0.0)
             if slot + 1 == tied_until:
                 reach, reach_squared = reach + below, reach_squared + below_squared
-        shrink = math.sqrt(s.work[slot, VARIANCE]) * per_point * per_point * per_point * doubt
+        shrink = math.sqrt(s.work[slot, VARIANCE]) * slope * slope * per_point * doubt
         settle(c, g, s, int(s.work[slot, SIDE]), pull * per_point, shrink, c.kappa, terms)
     if len(g.left):
         judge_leavers(c, g, s, game, sides, terms)
@@ -135,7 +163,7 @@ def share_places(s: State, top: int, end: int) -> tuple[float, float]:
 
 
 @jitable
-def before_leaving(c: Constants, g: Flat, s: State, game: int, sides: int, per_point: float) -> None:
+def before_leaving(c: Constants, g: Flat, s: State, game: int, sides: int, slope: float, per_point: float) -> None:
     """For each side that somebody left, keep what its members came with, and work out the pull of last place."""
     base = g.seat_start[g.side_start[game]]
     for slot in range(sides):
@@ -150,7 +178,7 @@ def before_leaving(c: Constants, g: Flat, s: State, game: int, sides: int, per_p
             field, paid = 1.0, 0.0
             for other in range(sides - 1, -1, -1):
                 if other != slot:
-                    field += math.exp(min((s.work[other, MEAN] - mean) * per_point, 600.0))
+                    field += math.exp(min((s.work[other, MEAN] - mean) * slope, 600.0))
                     paid += 1.0 / field
             s.work[slot, DEFEAT] = -paid * per_point
 
