@@ -50,7 +50,8 @@ def rate(
         ratings.save(save)
     table, hidden = standings(rated_pools(ratings)).table, ["last_played"]
     if output.is_for_people and "visible" in table:
-        table["rating"] = table.pop("visible")
+        pairs = zip(table["rating"], table.pop("visible"), strict=True)
+        table["rating"] = [rating if visible is None else visible for rating, visible in pairs]  # Pools' rules differ.
         hidden += ["peak", "change"]
     if output.is_for_people and len(set(table.get("pool", ()))) > 1 and output.top is None and row_count(table) > 25:
         for pool in dict.fromkeys(table["pool"]):

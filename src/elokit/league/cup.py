@@ -95,7 +95,7 @@ class Cup:
 
         The state is "open", "played", "waiting" for an earlier game, or "bye".
         """
-        return frame(list(map(_row, self._meetings)), FIXTURE_COLUMNS)
+        return frame([_row(self, meeting) for meeting in self._meetings], FIXTURE_COLUMNS)
 
     def table(self) -> pl.DataFrame:
         """The entrants by points, as a league table counts the cup's games. Whoever has yet to play has no rank."""
@@ -128,6 +128,15 @@ def meetings_of(cup: Cup) -> Sequence[Meeting]:
     return cup._meetings
 
 
+def players_of(cup: Cup) -> list[str]:
+    return [name for entrant in cup.entrants for name in entrant]
+
+
+def still_playing(cup: Cup) -> set[str]:
+    """Those who have a game that is open."""
+    return {name for each in cup._meetings if each.state == OPEN for side in each.sides for name in side or ()}
+
+
 def games_of(cup: Cup) -> Games:
     return Games.of([meeting.game for meeting in cup._meetings if meeting.game], exact_names=cup._exact_names)
 
@@ -138,7 +147,7 @@ def fixture_of(cup: Cup, meeting: Meeting) -> Fixture:
     return Fixture(Game(sides, id=meeting.id, pool=cup.pool, exact_names=cup._exact_names))
 
 
-def _row(meeting: Meeting) -> dict[str, Any]:
+def _row(cup: Cup, meeting: Meeting) -> dict[str, Any]:
     side, *others = map(entrant_name, meeting.sides)
     scores = [meeting.score_of(entrant) for entrant in meeting.sides]
     return {
@@ -148,6 +157,6 @@ def _row(meeting: Meeting) -> dict[str, Any]:
         "side": side,
         "opponent": ", ".join(filter(None, others)) or None,
         "state": meeting.state,
-        "winner": entrant_name(meeting.winner),
+        "winner": entrant_name(meeting.winner) if meeting.game or cup.format == KNOCKOUT else None,
         "score": None if None in scores else "-".join(f"{score:g}" for score in scores),
     }

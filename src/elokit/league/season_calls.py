@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import json
+import math
 from itertools import pairwise
 from typing import NamedTuple
+
+import sqlalchemy as sa
 
 from elokit.league.cup import ROUND, Cup
 from elokit.league.errors import ConflictError
@@ -13,11 +16,15 @@ from elokit.league.queries.cups import cup_from, stored_cups
 from elokit.league.queries.seasons import SeasonTable, season_tables
 from elokit.league.queries.view import job_in
 from elokit.league.receipt import Receipt
-from elokit.league.store import codec, seasons
+from elokit.league.store import seasons
+from elokit.league.store.schema import games
 from elokit.league.writes.seasons import pool_called, set_season
 from elokit.model.names import fold
 from elokit.model.season import Season, seasons_in
-from elokit.model.times import When, day_of
+from elokit.model.times import When, from_seconds
+from elokit.model.zones import local_day
+
+_FIRST_TIME = sa.select(sa.func.min(games.c.time)).where(~games.c.void)
 
 
 class Calendar(NamedTuple):
@@ -58,9 +65,9 @@ def end_season(
         own = seasons_in(pool_called(tx, pool), seasons.stored_seasons(tx))
         if fold(name) in (fold(ending), *(fold(each.name) for each in own)) and name:
             raise ConflictError(f"there is already a season called {name}. Give the new one another name.")
-        first = next((row.time for row in codec.live_rows(tx) if row.time is not None), None) if ending else None
+        first = from_seconds(tx.run(_FIRST_TIME).scalar() or math.nan) if ending else None
         if first is not None and not own:
-            set_season(tx, ending, day_of(first), None, pool)
+            set_season(tx, ending, local_day(first, tx.zone), None, pool)
         receipt = Receipt(_moves=set_season(tx, name, date, carry, pool))
         found = list(season_tables(job_in(tx), pool or None))
     return receipt, [

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from elokit.engine.job import Job
+from elokit.engine.pool import Pool
 from elokit.engine.seasons import in_season, table_of
 from elokit.model.names import fold
 from elokit.model.season import seasons_in, spans_of
@@ -28,6 +29,7 @@ class SeasonTable(NamedTuple):
     facts: dict[str, Any]  # A row of `COLUMNS`.
     table: Columns
     champions: list[str]  # Several, if they share first place; none until it has ended.
+    pool: Pool  # As it stood at the season's end.
 
 
 def season_tables(job: Job, only: str | None = None) -> Iterator[SeasonTable]:
@@ -47,4 +49,4 @@ def season_tables(job: Job, only: str | None = None) -> Iterator[SeasonTable]:
             facts = {"pool": name, "season": span.name, "games": games, "state": state}
             facts |= {"begins": span.opening and span.opening.day, "carry": span.opening and span.opening.carry}
             facts |= {"champion": " and ".join(champions) or None, "rating": best[0]["rating"] if best else None}
-            yield SeasonTable(facts, table, champions)
+            yield SeasonTable(facts, table, champions, pool)

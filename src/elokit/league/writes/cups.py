@@ -12,7 +12,17 @@ from typing import Any
 import numpy as np
 
 from elokit.engine import queries
-from elokit.league.cup import BYE, OPEN, ROUND, ROUND_ROBIN, WAITING, Cup, Entrant, fixture_of, meetings_of
+from elokit.league.cup import (
+    BYE,
+    ROUND,
+    ROUND_ROBIN,
+    WAITING,
+    Cup,
+    Entrant,
+    fixture_of,
+    meetings_of,
+    still_playing,
+)
 from elokit.league.errors import ConflictError
 from elokit.league.queries import matches
 from elokit.league.queries.cups import cup_from, meeting_of, row_named, stored_cups
@@ -86,10 +96,7 @@ def deal_round(tx: Transaction, players: Sequence[str], pool: str | None, option
         entrants.append((row["player"],))
     body = {"format": ROUND, "games": games} | _field(tx, StoredPools(tx, pool).playing_pool(), entrants)
     for old in (cup_from(tx, row) for row in stored_cups(tx) if json.loads(row.body)["format"] == ROUND):
-        playing = {
-            name for each in meetings_of(old) if each.state == OPEN for side in each.sides for name in side or ()
-        }
-        if not playing or playing & {row["player"] for row in rows}:
+        if old.is_finished or still_playing(old) & {row["player"] for row in rows}:
             remove_cup(tx, old.name)
     return _added(tx, None, body)
 

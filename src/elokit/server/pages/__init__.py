@@ -4,7 +4,20 @@ from __future__ import annotations
 
 from fastapi import FastAPI
 
-from elokit.server.pages import boards, corrections, entry, frame, games, matching, session, standings, upload, voting
+from elokit.server.pages import (
+    boards,
+    corrections,
+    cups,
+    entry,
+    frame,
+    games,
+    matching,
+    seasons,
+    session,
+    standings,
+    upload,
+    voting,
+)
 from elokit.server.pages.cache import Cache
 from elokit.server.pages.sending import SentForms
 
@@ -12,6 +25,6 @@ from elokit.server.pages.sending import SentForms
 def install(app: FastAPI) -> None:
     app.state.page_cache = Cache()
     app.state.sent_forms = SentForms()
-    for module in (standings, games, entry, matching, voting, upload, corrections, boards, session):
+    for module in (standings, games, entry, matching, cups, seasons, voting, upload, corrections, boards, session):
         app.include_router(module.pages.router)
     frame.install(app)

@@ -16,7 +16,7 @@ from elokit.api.board import board
 from elokit.boards.board import Board, check_window
 from elokit.league import calls
 from elokit.model.errors import DataError, UnknownError, UsageError, listing
-from elokit.model.names import Naming
+from elokit.model.names import Naming, fold
 from elokit.model.table import Columns, as_columns, as_rows, row_count
 from elokit.model.times import parse_when
 from elokit.model.zones import local_day
@@ -46,6 +46,8 @@ def races(request: PageRequest) -> list[Race]:
     """The leaders of each board: this week's, where it counts points."""
     found = []
     for name, rules in request.league.boards().items():
+        if fold(getattr(rules, "pool", None) or request.pool) != fold(request.pool):
+            continue
         try:
             result = _board(request, name, "all" if rules.system == "scorecard" else "week")
         except DataError:  # The board's own page will explain.

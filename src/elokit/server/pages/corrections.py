@@ -33,6 +33,7 @@ Given = dict[str, str]  # What `fields.particulars` shows.
 @pages.get("/games/{id}/correct", "admin")
 def correction_form(request: PageRequest) -> Response:
     stored = calls.game_version(request.league, request.http.path_params["id"])
+    request.rules = request.rules_of(stored.game.pool)
     fields, given = fields_of(stored.sides, lower_wins=request.rules.read.lower_wins), particulars_of(request, stored)
     if not (stored.is_void and "restore" in request.fields):
         return _form(request, stored, fields, given)
@@ -46,6 +47,7 @@ def correction_form(request: PageRequest) -> Response:
 @pages.post("/games/{id}/correct", "admin")
 def correct(request: PageRequest) -> Response:
     stored = calls.game_version(request.league, request.http.path_params["id"])
+    request.rules = request.rules_of(stored.game.pool)
     id, fields = str(stored.game.id), side_fields(request)
     given = {name: request.text(name) for name in ("date", "kind", "home", "shootout")}
     is_preview = not _preview(request, stored, fields, given).is_confirmed

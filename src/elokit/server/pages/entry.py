@@ -64,7 +64,10 @@ def regulars(request: PageRequest) -> list[str]:
 
     def find() -> list[str]:
         names = dict.fromkeys([*request.league.latest(limit=300).names, *everyone(request)])
-        return sorted(list(names)[:_REGULARS], key=FOLDED.key)  # Alphabetical, even for exact ids.
+        retired = set(request.calendar.retired)
+        return sorted(
+            [name for name in names if name not in retired][:_REGULARS], key=FOLDED.key
+        )  # Alphabetical, even for exact ids.
 
     return request.cached("regulars", find)
 

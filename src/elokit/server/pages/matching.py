@@ -1,4 +1,4 @@
-"""Who should play whom."""
+"""Who should play whom. A round that is dealt is kept, so that one result does not lose the other games."""
 
 from __future__ import annotations
 
@@ -8,8 +8,11 @@ from typing import Any
 from fastapi import Response
 
 from elokit.api.match import match
-from elokit.league import calls
+from elokit.league import calls, season_calls
+from elokit.league.cup import ROUND, Cup, meetings_of, players_of, still_playing
+from elokit.league.handle import naming_of
 from elokit.model.errors import DataError, UsageError
+from elokit.model.names import fold
 from elokit.model.table import as_rows
 from elokit.server.limits import PLAYERS_IN_A_QUESTION
 from elokit.server.pages.entry import everyone, newcomers, playing_pool, regulars
@@ -26,11 +29,47 @@ SHAPES: dict[str, tuple[str, dict[str, Any]]] = {
 
 @pages.get("/match")
 def who_plays_whom(request: PageRequest) -> Response:
+    """The rounds under way; or, given players, a round that is only shown."""
+    return _page(request)
+
+
+@pages.post("/match", "reporter")
+def deal(request: PageRequest) -> Response:
+    """It is shown first if it would enrol someone, or take the place of games in play."""
+    (chosen, shape), pool = _asked(request), playing_pool(request)
+    if len(chosen) < 2:
+        return _page(request, "choose at least two players.")
+    if not request.text("sure") and (calls.newcomers(request.league, chosen) or _busy(request, chosen)):
+        return request.redirect("/match", player=chosen, shape=shape, pool=request.kept_pool())
+    try:
+        request.league.add_cup(None, chosen, format=ROUND, pool=pool, newcomers=True, by=request.by, **SHAPES[shape][1])
+    except (DataError, UsageError) as error:
+        return _page(request, str(error))
+    return request.redirect("/match", shape=None if shape == "pairs" else shape, pool=request.kept_pool())
+
+
+def _asked(request: PageRequest) -> tuple[list[str], str]:
     chosen, shape = list(filter(None, request.texts("player"))), request.text("shape") or "pairs"
-    groups, fault = [], ""
     if shape not in SHAPES or len(chosen) > PLAYERS_IN_A_QUESTION:
         raise UsageError(f"choose one of {', '.join(SHAPES)}, and up to {PLAYERS_IN_A_QUESTION} players.")
-    if chosen:
+    return chosen, shape
+
+
+def _rounds(request: PageRequest) -> list[Cup]:
+    return request.cached("rounds", lambda: season_calls.rounds(request.league))
+
+
+def _busy(request: PageRequest, names: list[str]) -> list[str]:
+    """Those of these players who have a game to finish."""
+    key = naming_of(request.league).key
+    playing = {key(name) for cup in _rounds(request) for name in still_playing(cup)}
+    return [name for name in names if key(name) in playing]
+
+
+def _page(request: PageRequest, fault: str = "") -> Response:
+    (chosen, shape), groups = _asked(request), []
+    rounds = [cup for cup in _rounds(request) if fold(cup.pool) == fold(playing_pool(request) or "")]
+    if chosen and not fault:
         try:
             rows = matched(request, chosen, **SHAPES[shape][1])
             groups = [list(group) for _, group in groupby(rows, key=lambda row: row["team"])]
@@ -44,6 +83,10 @@ def who_plays_whom(request: PageRequest) -> Response:
         newcomers=newcomers(request, chosen),
         shapes={name: text for name, (text, _) in SHAPES.items()},
         groups=groups,
+        chosen=chosen,
+        busy=_busy(request, chosen),
+        rounds=[] if chosen else [(cup, meetings_of(cup)) for cup in rounds if not cup.is_finished],
+        present=chosen or (players_of(rounds[0]) if rounds else []),
         teams=["\n".join(row["player"] for row in group) for group in groups] if shape.startswith("teams") else None,
         pool=playing_pool(request),
         fault=fault,

@@ -16,7 +16,7 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData, ImmutableMultiDict
 
-from elokit.league import calls
+from elokit.league import calls, season_calls
 from elokit.league.queries.view import Summary
 from elokit.league.writes.tokens import Holder
 from elokit.model.errors import UnknownError, UsageError, listing
@@ -79,6 +79,10 @@ class PageRequest:
     def rules_of(self, pool: str | None) -> RatingRules:
         usual, own = self.cached("rules", lambda: (self.league.rules, self.league.pool_rules()))
         return next((rules for name, rules in own.items() if fold(name) == fold(pool or "")), usual)
+
+    @cached_property
+    def calendar(self) -> season_calls.Calendar:
+        return self.cached(("calendar", self.pool), lambda: season_calls.calendar(self.league, self.pool))
 
     @property
     def is_for_votes(self) -> bool:

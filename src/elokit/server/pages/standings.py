@@ -56,7 +56,12 @@ def front_page(request: PageRequest) -> Response:
 def _recent_play(request: PageRequest, pool: str) -> tuple[Highlights, dict[str, Drawing | None], bool]:
     results = calls.latest_results(request.league, pool, RECENT_GAMES)
     form = {name: results.form(code) for code, name in enumerate(results.games.names)}
-    return results.highlights(), form, results.has_rooms
+    highlights, retired = results.highlights(), set(request.calendar.retired)
+    return (
+        highlights._replace(gains=[each for each in highlights.gains if each.player not in retired]),
+        form,
+        results.has_rooms,
+    )
 
 
 @pages.get("/player")
@@ -99,4 +104,4 @@ def _account(request: PageRequest, pool: str, name: str) -> Explanation | None:
 
 @pages.get("/rules")
 def rules(request: PageRequest) -> Response:
-    return request.show("rules.html", rules=request.rules)
+    return request.show("rules.html", rules=request.league.rules, pool_rules=request.league.pool_rules())
