@@ -22,7 +22,13 @@ def test_the_standings_revert_whoever_has_yet_to_play_in_the_new_season():
     assert ratings["Ann"].change == approx(43.7, abs=0.05)
 
 
-def test_nobody_reverts_twice(tmp_path):
+def test_rules_that_were_stored_without_the_setting_keep_their_standings(tmp_path):
+    (stored := tmp_path / "rules.toml").write_text('system = "elo"\nreversion = 1\n')
+    assert next(iter(elokit.rate(io.StringIO(ABSENTEE), stored))) == "Ann"
+    assert elokit.rules(stored) == FRESH_START  # So their saved state and leagues still go with the preset.
+
+
+def test_nobody_reverts_twice():
     half, later = elokit.rules("elo", reversion=0.5), Game.draw("Ann", "Di", date="2026-04-01", season="2026")
     ratings = elokit.rate(io.StringIO(ABSENTEE), half)
     assert elokit.rate([later], start=ratings).history("Ann")["before"].item() == ratings["Ann"].rating

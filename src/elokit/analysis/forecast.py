@@ -94,7 +94,7 @@ class Forecaster:
             at = spans(starts, positions[is_new])[1]
             if out is not None:  # Whoever is left out gets no forecast.
                 sides = sides_present(window.games, out)
-                at = at[(~out if column is into.seats else sides[window.pair_sides].all(axis=0))[at]]
+                at = at[(~out if column is into.seats else np.logical_and(*sides[window.pair_sides]))[at]]
             column[at] = values[is_new[owners(own)]]
 
         place(found.expected, into.expected, window.pair_start)

@@ -15,7 +15,7 @@ from elokit.systems.kernel import EARLIER_RATING, LAST_PLAYED, RATING
 
 
 def reverts(rules: RatingRules) -> bool:
-    return bool(getattr(rules, "reversion", 0)) and "season" in rules.field_names()
+    return bool(getattr(rules, "revert_absentees", False) and getattr(rules, "reversion", 0))
 
 
 def with_absentees_reverted(rules: RatingRules, state: PoolState, rated: Games) -> PoolState:

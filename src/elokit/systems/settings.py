@@ -27,9 +27,14 @@ class Meaning:
     search: tuple[float, float] | None = None  # The range that tuning tries; None leaves it alone.
 
 
-def setting(default: T, text: str, **meaning: Any) -> T:
-    """Declare a setting. The bounds hold for a number, and for each number in a table."""
-    field: T = dataclasses.field(default_factory=lambda: default, metadata={"meaning": Meaning(text, **meaning)})
+def setting(default: T, text: str, *, rates: bool = True, **meaning: Any) -> T:
+    """Declare a setting. The bounds hold for a number, and for each number in a table.
+
+    Without `rates` it changes only what is shown, so rules that differ in it alone are equal.
+    """
+    field: T = dataclasses.field(
+        default_factory=lambda: default, compare=rates, metadata={"meaning": Meaning(text, **meaning)}
+    )
     return field
 
 

@@ -71,6 +71,9 @@ class Elo(LeavingRules):
         search=(0, 0.9),
     )
     mean: float | None = setting(None, "What ratings revert to; none is the start.", needs="reversion")
+    revert_absentees: bool = setting(
+        False, "The standings also revert those who have yet to play in the new season.", rates=False
+    )
     performance_games: int = setting(
         0, "For this many first games, a newcomer's rating is their performance so far.", at_least=0
     )

@@ -49,6 +49,9 @@ class Kalman(LeavingRules):
     reversion: float = setting(
         0.2, "The share of the way back to the start at each new season.", at_least=0, at_most=1, search=(0, 0.9)
     )
+    revert_absentees: bool = setting(
+        False, "The standings also revert those who have yet to play in the new season.", rates=False
+    )
     newcomer_gap: float = setting(0.0, "How far below the start a late newcomer begins.", search=(-1000, 1000))
     newcomer_games: int = setting(1000, "The gap opens evenly over the pool's first so many games.", at_least=1)
     home: float = setting(0.0, "The home advantage in points, before any is learned.")
