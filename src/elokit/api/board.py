@@ -63,7 +63,10 @@ def board_for_call(
     check_window(window)
     with opened(source) as ready:
         league = open_league_in(ready)
-        chosen = board_rules(rules, league).changed(settings or {})
+        chosen = board_rules(rules, league)
+        if league is not None and chosen.timezone == "UTC":  # A board that names no zone has the league's.
+            chosen = chosen.changed({"timezone": league.summary().timezone or "UTC"})
+        chosen = chosen.changed(settings or {})
         until = None if as_of is None else Calendar(chosen).end_of(as_of)
         facts = _file_facts(chosen, source, reading) if league is None else _league_facts(chosen, league, reading)
     return counted_board(chosen, facts, window, until)

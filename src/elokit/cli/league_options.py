@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import getpass
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from elokit.cli import parsing
+from elokit.cli.console import say
 from elokit.cli.output import Output
 from elokit.model.errors import UsageError, counted, require
 
@@ -73,6 +75,8 @@ class GameFacts:
             if not any(side.home for side in sides):
                 raise UsageError(f"--home is {self.home!r}, who is not in the game. Name a player on that side.")
         facts = {name: value for name in (*_LABELS, "forfeit") if (value := getattr(self, name)) is not None}
+        if self.date:
+            facts["date"] = _questioned(league, self.date)
         return replace(was, sides=sides, **facts) if was else Game(sides, **facts)
 
     def _with_result(self, sides: list[Side], old: Sequence[Side], *, is_ranking: bool) -> list[Side]:
@@ -98,6 +102,19 @@ class GameFacts:
         if numbers is not None and len(numbers) != sides:
             raise UsageError(f"--{name} has {counted(len(numbers), 'number')} for {sides} sides. Give one for each.")
         return numbers or [None] * sides
+
+
+def _questioned(league: League, typed: str) -> Any:
+    """A date as the league's clocks have it. If it is unlikely, a person is asked, and a script is told."""
+    from elokit.league.dates import doubt
+    from elokit.model.zones import typed_in, zone_of
+
+    if why := doubt(league, typed):
+        if not (sys.stdin.isatty() and sys.stderr.isatty()):
+            say(f"Note: {why} If that is a slip, amend the game.")
+        elif not typer.confirm(f"{why} Is that right?", err=True):
+            raise UsageError("nothing was saved. Give the right --date.")
+    return typed_in(typed, zone_of(league.summary().timezone))
 
 
 def _seated(teams: Sequence[Sequence[str]], old: Sequence[Side], key: Callable[[str], str]) -> list[Side]:

@@ -75,6 +75,14 @@ class Input:
         return self.chosen(solve(self.job(sources, season=season)))
 
     def chosen(self, ratings: Ratings) -> Ratings:
+        from elokit.cli.console import say
+        from elokit.engine.ratings import rated_pools
+        from elokit.model.names import fold
+
+        held = rated_pools(ratings)
+        if self.pool is None and held.season and fold(held.season) not in map(fold, held.pool_names):
+            shown = ", ".join(name or "no pool" for name in held.pool_names)
+            say(f"Note: the current pool, {held.season}, has no games yet. These ratings are those of {shown}.")
         return ratings if self.pool is None else ratings.pool(self.pool)
 
 

@@ -18,7 +18,6 @@ from elokit.engine.replay import Cursor
 from elokit.model.errors import UnknownError, did_you_mean, listing
 from elokit.model.games import Games
 from elokit.model.table import Columns
-from elokit.model.times import day_of
 from elokit.systems.kernel import ESTABLISHED, GAMES, RATING
 from elokit.systems.terms import Term, Terms
 
@@ -123,7 +122,7 @@ def _of_next_period(cursor: Cursor, only: int | None = None, at: int | None = No
         explanation = Explanation(
             player=name,
             game=games.id_of(game),
-            date=day_of(games.time_of(game)),
+            date=games.day_of(game),
             before=before[player],
             after=after,
             summary=rules.opening(name, change, own) or wording.opening(games, name, sides[player], change, own),
@@ -169,7 +168,7 @@ def _of_unrated(pool: Pool, player: int, game: int) -> Explanation:
     return Explanation(
         player=games.names[player],
         game=games.id_of(game),
-        date=day_of(games.time_of(game)),
+        date=games.day_of(game),
         before=rating,
         after=rating,
         summary=f"{games.names[player]} stayed put: the game was unrated, because {reason}.",

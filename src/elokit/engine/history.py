@@ -14,7 +14,7 @@ from elokit.engine.standings import known_values
 from elokit.model.arrays import Flags, Floats, owners
 from elokit.model.games import Games
 from elokit.model.table import as_rows
-from elokit.model.times import DAY, day_of
+from elokit.model.times import DAY
 from elokit.systems.base import Z_95
 from elokit.systems.house_kernel import MOVES
 from elokit.systems.kernel import RATING
@@ -85,7 +85,7 @@ def history_rows(games: Games, values: SeatValues, pools: Sequence[str]) -> list
     meanings: dict[str, Sequence[Any]] = {
         "pool": pools,
         "game": [games.id_of(game) for game in range(len(games))],
-        "date": [day_of(games.time_of(game)) for game in range(len(games))],
+        "date": [games.day_of(game) for game in range(len(games))],
         "player": games.names,
     }
     columns = {"pool": columns["game"]} | columns

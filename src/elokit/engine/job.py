@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import UTC
 
 import numpy as np
 
@@ -19,7 +20,8 @@ from elokit.model.names import fold
 from elokit.model.remedies import option
 from elokit.model.season import Season, seasons_in, spans_of
 from elokit.model.start import NUMBERS, Start
-from elokit.model.times import When, end_of, from_seconds
+from elokit.model.times import DAY, When, end_of, from_seconds
+from elokit.model.zones import end_in, local_day, typed_in
 from elokit.systems.base import RatingRules
 from elokit.systems.loader import RulesSource, rules
 
@@ -45,6 +47,8 @@ class Job:
     seasons: Sequence[Season] = ()
     hidden: Sequence[str] = ()  # Players who are left off the standings.
     cups: Sequence[CupSoFar] = ()
+    default_pool: str = ""  # Where new games go.
+    clock: float = math.inf  # The present. A game dated later makes nobody inactive.
     season: str | None = None  # The one to rate up to, and to count.
 
     def rules_of(self, pool: str) -> RatingRules:
@@ -123,7 +127,7 @@ class Job:
         """Each pool by name, ready to solve. The name of the only pool, or of the overall one, is empty."""
         games, now = self._games_until_now()
         saved = {fold(name): pool for name, pool in self._saved_pools.items()}
-        pools = {}
+        pools, clock = {}, self.clock if self.as_of is None else None
         for key, (name, part) in self._every_pool(games).items():
             own = self.rules_of(name)
             if key in saved:
@@ -133,7 +137,9 @@ class Job:
                 opening = PoolState.empty(own, waiting, games.naming)
             entrants = games.entrants if own.uses_entrants else ()
             starts = [*opening.starts, *_starts_in(key, [*entrants, *self.starts])]
-            pools[name] = Pool(own, part, replace(opening, starts=starts), name, now, seasons=self._begun(name, now))
+            pools[name] = Pool(
+                own, part, replace(opening, starts=starts), name, now, seasons=self._begun(name, now), clock=clock
+            )
         pools = dict(sorted(pools.items()))
         return pools if self.season is None else self._in_season(pools, self.season)
 
@@ -178,6 +184,9 @@ class Job:
         if self.as_of is None:
             return games, float(np.fmax.reduce([games.latest, *times]))
         now = end_of(self.as_of)
+        if games.zone is not UTC and games.time is not None:
+            games, now = _until_in_zone(games, self.as_of)
+            return games.compacted(), now
         if any(time > now for time in times):
             raise UsageError(f"the saved state holds games after {self.as_of}. Rate the games afresh instead.")
         return games.until(now).compacted(), now
@@ -202,6 +211,16 @@ class Job:
             chosen = codes == code
             parts[keys.values[code]] = (column[int(chosen.argmax())], games.take(chosen).compacted())
         return parts | ({"": ("", games)} if self.rules.pool_share() is not None else {})
+
+
+def _until_in_zone(games: Games, when: When) -> tuple[Games, float]:
+    """Bare days go by their dates, and instants by the zone's clocks, so the games kept need not be the first."""
+    assert games.time is not None
+    end, day_end = end_in(when, games.zone), end_of(local_day(typed_in(when, games.zone), games.zone))
+    games = games.until(max(end, day_end))
+    assert games.time is not None
+    games = games.take(~(games.time > np.where(games.time % DAY, end, day_end)))
+    return games, float(np.fmax(min(end, day_end), games.latest))
 
 
 def _starts_in(pool_key: str, starts: Sequence[Start]) -> list[Start]:

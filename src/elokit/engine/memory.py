@@ -14,6 +14,7 @@ from elokit.engine.seasons import retired_row, table_of
 from elokit.engine.snapshot import Snapshot, saved
 from elokit.model.errors import UnknownError, UsageError, did_you_mean
 from elokit.model.game import Team
+from elokit.model.names import fold
 from elokit.model.remedies import option
 from elokit.model.table import Columns
 from elokit.systems.base import RatingRules
@@ -23,10 +24,10 @@ class RatedPools:
     """A job's pools, as a `StateHolder`. `Ratings` is its public face."""
 
     without_pools = "These games have no pools."
-    season: str | None = None
 
     def __init__(self, job: Job, pools: Mapping[str, Pool], chosen: str | None = None) -> None:
         self.job, self.pools, self.chosen, self.rules = job, pools, chosen, job.rules
+        self.season: str | None = job.default_pool or None
         self.pool_names: Sequence[str] = list(pools)
         any_pool = next(iter(pools.values()))
         self.naming, self.now = any_pool.entered.naming, any_pool.now
@@ -97,6 +98,8 @@ class RatedPools:
         return retired_row(pool.rules, pool.state.names[code], pool.state.rows[code], pool.now)
 
     def playing_pool(self, sides: Sequence[Team]) -> str:
+        if self.chosen is None and self.season and fold(self.season) in map(fold, self.pools):
+            return queries.pool_named(self, self.season)
         return self.pool_of(*(side for side in sides if isinstance(side, str) and self.is_listed(side))).name
 
     def spellings(self, pool: str | None, names: Sequence[str], *, strict: bool = False) -> dict[str, str]:

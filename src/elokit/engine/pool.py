@@ -63,6 +63,17 @@ class Pool:
     seasons: Sequence[Season] = ()  # Those that have begun.
     span: Span | None = None  # The season that it is read for, which holds the games from `first_in_span` on.
     first_in_span: int = 0
+    clock: float | None = None  # If `now` is only some pool's latest game: the time after which a date is a slip.
+
+    @cached_property
+    def table_time(self) -> float:
+        """When the standings are read. A player grows inactive only as their own pool plays on."""
+        if self.clock is None or self.rules.inactive_days is None:
+            return self.now
+        times = np.concatenate(
+            [self.opening.rows[:, LAST_PLAYED], () if self.entered.time is None else self.entered.time]
+        )
+        return float(np.fmax.reduce(times[times <= self.clock], initial=math.nan))
 
     @cached_property
     def games(self) -> Games:

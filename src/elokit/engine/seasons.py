@@ -45,7 +45,7 @@ def table_of(pool: Pool, hidden: Collection[str]) -> Columns:
     if hidden:
         gone = set(state.naming.keys(list(hidden)))
         state = _part(state, np.array([key not in gone for key in state.codes], bool))
-    return _season_table(pool, state) if pool.span else standings(pool.rules, state, pool.now)
+    return _season_table(pool, state) if pool.span else standings(pool.rules, state, pool.table_time, pool.entered.zone)
 
 
 def retired_row(rules: RatingRules, name: str, row: Floats, now: float) -> dict[str, Any]:
@@ -61,7 +61,9 @@ def _season_table(pool: Pool, state: PoolState) -> Columns:
     """Only those who played are ranked. Whether a rating is provisional still goes by all of its games."""
     record = _record(pool)
     played = record["games"][[pool.codes[key] for key in state.codes]] > 0
-    table, rest = (standings(pool.rules, _part(state, kept), pool.now) for kept in (played, ~played))
+    table, rest = (
+        standings(pool.rules, _part(state, kept), pool.table_time, pool.entered.zone) for kept in (played, ~played)
+    )
     blank = [None] * len(rest["player"])
     rest |= {"rank": blank, "change": blank, "status": [ABSENT] * len(blank)}
     columns = table if played.any() else rest

@@ -13,7 +13,7 @@ import numpy as np
 from elokit.engine.pool import PoolState
 from elokit.model.arrays import Floats
 from elokit.model.table import Columns
-from elokit.model.times import day_of
+from elokit.model.zones import day_in
 from elokit.systems.base import RatingRules
 from elokit.systems.kernel import DRAWS, EARLIER_RATING, GAMES, LAST_PLAYED, LOSSES, PEAK, RATING, WINS
 
@@ -60,7 +60,7 @@ def rating_from(row: Mapping[str, Any]) -> Rating:
     return Rating(**common, extra=extra)
 
 
-def standings(rules: RatingRules, state: PoolState, now: float) -> Columns:
+def standings(rules: RatingRules, state: PoolState, now: float, zone: datetime.tzinfo = datetime.UTC) -> Columns:
     """Best first, with equal ratings sharing a rank. Players outside the ranking come last, with none."""
     merits = rules.ranked_at(rules.as_at(state.rows, now), now)
     key = np.round(np.nan_to_num(merits, nan=-math.inf), 9)  # Noise breaks no tie.
@@ -72,11 +72,11 @@ def standings(rules: RatingRules, state: PoolState, now: float) -> Columns:
     return {
         "rank": ranks + [None] * (len(order) - len(ranks)),
         "player": [state.names[code] for code in order.tolist()],
-        **row_columns(rules, state.rows[order], now),
+        **row_columns(rules, state.rows[order], now, zone),
     }
 
 
-def row_columns(rules: RatingRules, rows: Floats, now: float) -> Columns:
+def row_columns(rules: RatingRules, rows: Floats, now: float, zone: datetime.tzinfo = datetime.UTC) -> Columns:
     """The standings' columns that come from players' rows alone."""
     change, played_to = rows[:, RATING] - rows[:, EARLIER_RATING], rows[:, RATING]
     rows = rules.as_at(rows, now)
@@ -88,7 +88,7 @@ def row_columns(rules: RatingRules, rows: Floats, now: float) -> Columns:
     columns |= {name: known_values(values) for name, values in rules.measures(rows, now).items()}
     columns |= {name: rows[:, column].astype(np.int64).tolist() for name, column in _COUNTS.items()}
     times, time_codes = np.unique(rows[:, LAST_PLAYED], return_inverse=True)
-    days = [day_of(time) for time in times.tolist()]
+    days = [day_in(time, zone) for time in times.tolist()]
     return columns | {
         "peak": known_values(rows[:, PEAK]),
         "change": known_values(change),

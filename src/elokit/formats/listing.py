@@ -9,7 +9,7 @@ import numpy as np
 from elokit.model.arrays import Floats, owners, places
 from elokit.model.games import Games
 from elokit.model.table import Columns
-from elokit.model.times import day_of
+from elokit.model.zones import day_in
 
 
 def listing_of(games: Games) -> Columns:
@@ -20,7 +20,7 @@ def listing_of(games: Games) -> Columns:
     days: Any = np.full(len(games), None)
     if games.time is not None:
         times, index = np.unique(games.time, return_inverse=True)
-        days = np.array([day_of(time) for time in times.tolist()], object)[index]
+        days = np.array([day_in(time, games.zone) for time in times.tolist()], object)[index]
     scores = _scores(games)[side]
     columns: Columns = {
         "game": games.numbers()[game].tolist(),

@@ -202,12 +202,13 @@ class Game:
         return cls._of([Side(team, place=place) for team, place in zip(sides, places, strict=True)], **facts)
 
     @classmethod
-    def scored(cls, scores: Mapping[_Scorer, float], **facts: Unpack[GameFacts]) -> Game:
-        """The game with these scores, such as `{"Ann": 3, ("Bob", "Cy"): 1}`. The higher wins.
+    def scored(cls, scores: Mapping[_Scorer, float], *, lower_wins: bool = False, **facts: Unpack[GameFacts]) -> Game:
+        """The game with these scores, such as `{"Ann": 3, ("Bob", "Cy"): 1}`.
 
-        `facts` are as for `win`.
+        The higher wins, unless `lower_wins`. `facts` are as for `win`.
         """
-        return cls._of([Side(team, score=score) for team, score in scores.items()], **facts)
+        sides = [Side(team, score=score, place=score if lower_wins else None) for team, score in scores.items()]
+        return cls._of(sides, **facts)
 
     @classmethod
     def _of(

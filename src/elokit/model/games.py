@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import UTC, date, tzinfo
 from functools import cached_property
 from itertools import compress
 from typing import Any
@@ -19,6 +20,7 @@ from elokit.model.game import LABELS, Game, Side
 from elokit.model.names import EXACT, FOLDED, Naming
 from elokit.model.start import Start
 from elokit.model.times import from_seconds, to_seconds
+from elokit.model.zones import day_in
 
 # The optional columns at each level, and what stands in for a missing value.
 _GAME_COLUMNS = {"time": np.nan, "timed": False, "forfeit": False, "count": 1.0, "line": np.int32(0)}
@@ -48,6 +50,8 @@ class Games:
     left: Flags | None = None  # By seat: whether the player quit.
     time: Floats | None = None
     timed: Flags | None = None  # Where a file gave a midnight in `time` as an instant, not as a bare day.
+    zone: tzinfo = UTC  # Where the days of its instants begin and end. Only a league has another.
+    is_wall_clock: bool = False  # The file gave times of day with no offset, which were read as UTC.
     forfeit: Flags | None = None
     count: Floats | None = None
     labels: Mapping[str, Labels] = field(default_factory=dict)  # Game's labels and details.
@@ -105,6 +109,9 @@ class Games:
 
     def time_of(self, game: int) -> float:
         return math.nan if self.time is None else float(self.time[game])
+
+    def day_of(self, game: int) -> date | None:
+        return day_in(self.time_of(game), self.zone)
 
     def label(self, name: str, game: int) -> str:
         return self.labels[name][game] if name in self.labels else ""
@@ -244,6 +251,7 @@ class Games:
         return cls(
             names=names,
             naming=naming,
+            is_wall_clock=all(part.is_wall_clock for part in parts),
             side_start=offsets(np.concatenate([np.diff(part.side_start) for part in parts])),
             seat_start=offsets(np.concatenate([np.diff(part.seat_start) for part in parts])),
             player=np.concatenate([codes[i:][part.player] for i, part in zip(firsts, parts, strict=False)]),

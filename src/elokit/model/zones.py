@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from datetime import UTC, date, datetime, tzinfo
-from zoneinfo import ZoneInfo, available_timezones
 
 from elokit.model.errors import UsageError, did_you_mean
 from elokit.model.times import DAY, When, day_of, from_seconds, parse_when
@@ -11,6 +10,8 @@ from elokit.model.times import DAY, When, day_of, from_seconds, parse_when
 
 def zone_name(text: str) -> str:
     """The standard name of a zone, given in any case or by its city alone, such as 'los angeles'."""
+    from zoneinfo import available_timezones
+
     wanted, names = text.strip().replace(" ", "_").casefold(), sorted(available_timezones() - {"localtime", "Factory"})
     whole = [name for name in names if name.casefold() == wanted]
     by_city = [name for name in names if name.casefold().endswith(f"/{wanted}") and not name.startswith("Etc/")]
@@ -22,6 +23,8 @@ def zone_name(text: str) -> str:
 
 def zone_of(name: str) -> tzinfo:
     """The zone of a standard name. No name means UTC."""
+    from zoneinfo import ZoneInfo
+
     return ZoneInfo(name) if name else UTC
 
 
@@ -40,6 +43,25 @@ def day_in(seconds: float, zone: tzinfo) -> date | None:
     """The day of a stored time, in which a midnight in UTC stands for a bare day."""
     moment = None if zone is UTC or not seconds % DAY else from_seconds(seconds)
     return day_of(seconds) if moment is None else local_day(moment, zone)
+
+
+def from_wall_clock(seconds: float, zone: tzinfo) -> float:
+    """A time of day that was read as UTC, read on the zone's clocks instead. A bare day stays."""
+    moment = from_seconds(seconds)
+    return instant(moment.replace(tzinfo=zone).timestamp()) if isinstance(moment, datetime) else seconds
+
+
+def instant(seconds: float) -> float:
+    """A midnight in UTC would be taken for a bare day, so such an instant is kept just past it."""
+    return seconds if seconds % DAY else seconds + 1e-6
+
+
+def end_in(when: When, zone: tzinfo) -> float:
+    """The last instant that 'up to and including' takes in, by the zone's clocks."""
+    moment = typed_in(when, zone)
+    if isinstance(moment, datetime):
+        return moment.timestamp()
+    return datetime.combine(moment, datetime.max.time(), zone).timestamp()
 
 
 def typed_in(when: When, zone: tzinfo) -> date | datetime:

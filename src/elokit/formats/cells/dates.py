@@ -170,6 +170,12 @@ def dates(table: TextTable, column: int, order: str | None = None) -> Floats:
     return seconds
 
 
+def are_wall_clock(table: TextTable, columns: list[int]) -> bool:
+    """Whether the cells have times of day, and nothing after them to say in which zone."""
+    ends = [clock for column in columns for text in table.sample(column) if (clock := _CLOCK.search(text.lower()))]
+    return bool(ends) and not any(clock["zone"] or clock["sign"] for clock in ends)
+
+
 def timed_midnights(table: TextTable, columns: list[int], seconds: Floats) -> Flags | None:
     """The rows whose midnight in UTC is an instant, such as 19:00 in New York. 00:00 on every row spells days."""
     texts = [text for column in columns for text in table.sample(column)]

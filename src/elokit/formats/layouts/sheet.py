@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from elokit.formats.cells.dates import dates, moment, time_of_day, timed_midnights
+from elokit.formats.cells.dates import are_wall_clock, dates, moment, time_of_day, timed_midnights
 from elokit.formats.cells.numbers import is_blank, number, numbers, spread
 from elokit.formats.cells.words import flag, flags, folded, names, remarks_of
 from elokit.formats.tables.table import TextTable, quoted
@@ -261,6 +261,7 @@ class Facts:
         undated = self.time is None or (np.isnan(self.time[:100]).all() and np.isnan(self.time).all())
         return {
             "time": None if self.time is None or undated else self.time[rows],
+            "is_wall_clock": not undated and are_wall_clock(table, clocks),
             "timed": None if timed is None else timed[rows],
             "forfeit": self.forfeit[rows] if self.forfeit is not None and self.forfeit.any() else None,
             "count": None if self.count is None else self.count[rows],

@@ -89,7 +89,7 @@ def _replace_log(tx: Transaction, documents: Iterable[dict[str, Any]]) -> None:
     for table in (schema.log, *(table for action in ACTIONS.values() for table in action.tables)):
         tx.run(table.delete())
     tx.head.entries, tx.head.checksum, tx.head.settings = 0, 0, "{}"
-    tx.head.pool_rules, tx.head.seasons = "{}", "[]"
+    tx.head.pool_rules, tx.head.seasons, tx.head.low_pools = "{}", "[]", "[]"
     for kind, run in groupby(documents, lambda document: next(iter(document))):
         while some := list(islice(run, _ROWS_AT_ONCE)):
             _restore_some(tx, kind, some)

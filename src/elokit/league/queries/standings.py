@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -36,6 +37,13 @@ _BEST = Prepared(
 )
 _than = sa.bindparam("than", type_=sa.Double)
 _BETTER = Prepared(sa.select(ratings.c.state).where(_in_pool, seasons.IS_SHOWN, ratings.c.merit > _than))
+_LAST_DATE = Prepared(
+    sa.select(games.c.time)
+    .join_from(results, games, games.c.number == results.c.game)
+    .where(results.c.pool == sa.bindparam("key"), games.c.time <= sa.bindparam("clock"))
+    .order_by(results.c.at.desc())
+    .limit(sa.bindparam("most"))
+)
 _LAST_RATED = Prepared(
     sa.select(*(games.c[name] for name in codec.Stored._fields))
     .join_from(results, games, games.c.number == results.c.game)
@@ -59,12 +67,21 @@ class StoredPools:
         self.season: str | None = tx.settings["pool"]
         self.stored = {row.name: row for row in derived.stored_pools(tx).values()}
         self.pool_names: Sequence[str] = list(self.stored)
+        self._times: dict[str, float] = {}
 
     def rules_of(self, pool: str | None) -> RatingRules:
         return self.tx.rules_of(pool or "")
 
     def size(self, pool: str) -> int:
         return int(self.stored[pool].players) - seasons.hidden_count(self.tx, fold(pool))
+
+    def _table_time(self, pool: str) -> float:
+        """As `Pool.table_time`."""
+        if pool not in self._times:
+            is_own = self.rules_of(pool).inactive_days is not None
+            rows = self.tx.rows(_LAST_DATE, key=fold(pool), clock=self.tx.clock, most=1) if is_own else [(self.now,)]
+            self._times[pool] = rows[0][0] if rows else math.nan
+        return self._times[pool]
 
     def leaders(self, pool: str, count: int) -> Columns:
         """Fetches more and more of the best players, until ties and the inactive cannot change the first `count`."""
@@ -79,11 +96,16 @@ class StoredPools:
                 last_merit = rows[-1].merit
                 rows = [(name, merit, state) for name, merit, state in rows if merit > last_merit]
             table = derived.unpacked([state for _, _, state in rows], len(rules.field_names()))
-            is_settled = ~rules.unranked(table, self.now)
+            is_settled = ~rules.unranked(table, self._table_time(pool))
             if not is_everyone and rules.rank_ages():  # A stored merit is the most that idle time can have left.
-                is_settled &= _merits_now(rules, table, self.now) > last_merit
+                is_settled &= _merits_now(rules, table, self._table_time(pool)) > last_merit
             if is_everyone or is_settled.sum() >= count:
-                return standings(rules, PoolState([name for name, _, _ in rows], table, rules.new_pool()), self.now)
+                return standings(
+                    rules,
+                    PoolState([name for name, _, _ in rows], table, rules.new_pool()),
+                    self._table_time(pool),
+                    self.tx.zone,
+                )
             most *= 4
 
     def _last_game_of_a_season(self, pool: str) -> Games | None:
@@ -96,7 +118,12 @@ class StoredPools:
         rules = self.rules_of(pool)
         state = with_absentees_reverted(rules, self.state_of(pool, None), last)
         shown = [name for name, _, _ in self.tx.rows(_BEST, key=fold(pool), most=len(state.names))]
-        return standings(rules, replace(state, names=shown, rows=state.rows[list(map(state.code, shown))]), self.now)
+        return standings(
+            rules,
+            replace(state, names=shown, rows=state.rows[list(map(state.code, shown))]),
+            self._table_time(pool),
+            self.tx.zone,
+        )
 
     def standings_rows(self, player: str, pools: Sequence[str]) -> dict[str, dict[str, Any]]:
         id = people.id_of(self.tx, player)
@@ -106,15 +133,21 @@ class StoredPools:
     def _standings_row(self, pool: str, id: int, state: bytes) -> dict[str, Any]:
         rules, name = self.rules_of(pool), self.tx.player_names[id]
         if seasons.is_hidden(self.tx, id):
-            return retired_row(rules, name, derived.unpacked([state], 1).ravel(), self.now)
+            return retired_row(rules, name, derived.unpacked([state], 1).ravel(), self._table_time(pool))
         if rules.needs_whole_pool or self._last_game_of_a_season(pool):
             return next(row for row in as_rows(self.leaders(pool, self.size(pool))) if row["player"] == name)
-        own = float(_merits_now(rules, derived.unpacked([state], len(rules.field_names())), self.now)[0])
+        own = float(_merits_now(rules, derived.unpacked([state], len(rules.field_names())), self._table_time(pool))[0])
         better = [other for (other,) in self.tx.rows(_BETTER, key=fold(pool), than=own)]
         table = derived.unpacked([state, *better], len(rules.field_names()))
-        unranked = rules.unranked(table, self.now)
-        rank = None if unranked[0] else 1 + int(np.sum(~unranked & (_merits_now(rules, table, self.now) > own)))
-        return {"rank": rank, "player": name} | as_rows(row_columns(rules, table[:1], self.now))[0]
+        unranked = rules.unranked(table, self._table_time(pool))
+        rank = (
+            None
+            if unranked[0]
+            else 1 + int(np.sum(~unranked & (_merits_now(rules, table, self._table_time(pool)) > own)))
+        )
+        return {"rank": rank, "player": name} | as_rows(
+            row_columns(rules, table[:1], self._table_time(pool), self.tx.zone)
+        )[0]
 
     def playing_pool(self, sides: Sequence[Team] = ()) -> str | None:
         season = fold(self.season or "")

@@ -26,6 +26,7 @@ class Import(NamedTuple):
     games: the numbers of the first and last game that it added.
     was: for each game that it changed, `at`, `time`, `game` and `void` as they were.
     overruled: the games, voided by hand, that it brought back. counts: how many games it added, changed and so on.
+    low_pools: the pools in which a lower score wins, before and after.
     sheet, options, pool: what was read, and how. sync: whether the sheet was compared with its last reading.
     rows, names: what changed in `Sheet.rows` and `Sheet.names`; null removes one.
     """

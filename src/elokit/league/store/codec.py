@@ -160,6 +160,7 @@ def decoded(tx: Transaction, rows: Sequence[Stored | GameRow]) -> Games:
     return Games(
         names=names.values,
         naming=tx.naming,
+        zone=tx.zone,
         side_start=offsets([len(game["sides"]) for game in games]),
         seat_start=offsets([len(side["players"]) for side in sides]),
         player=names.codes,

@@ -40,6 +40,7 @@ head = Table(  # One row. A writer locks it first.
     _needed("pool_rules", Text),  # These two are here because every write needs them.
     _needed("seasons", Text),
     Column("checksum", Integer, nullable=False, server_default="0"),
+    Column("low_pools", Text, nullable=False, server_default="[]"),  # Those whose sheets say that a lower score wins.
 )
 log = Table(
     "log",

@@ -63,4 +63,10 @@ def is_hidden(tx: Transaction, player: int) -> bool:
 
 def job_options(tx: Transaction) -> dict[str, Any]:
     """What a league's `Job` has beyond games, rules and starts."""
-    return {"pool_rules": tx.pool_rules, "seasons": stored_seasons(tx, with_retired=True), "hidden": hidden_names(tx)}
+    return {
+        "pool_rules": tx.pool_rules,
+        "seasons": stored_seasons(tx, with_retired=True),
+        "hidden": hidden_names(tx),
+        "clock": tx.clock,
+        "default_pool": tx.settings["pool"],
+    }

@@ -6,6 +6,7 @@ import functools
 import json
 import math
 import os
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
@@ -17,6 +18,7 @@ from elokit.engine.job import rating_rules
 from elokit.league.store import checksum, schema
 from elokit.league.store.statements import Prepared, insert
 from elokit.model.names import FOLDED, Naming, fold
+from elokit.model.times import DAY
 from elokit.model.version import __version__
 from elokit.model.zones import zone_of
 from elokit.systems.base import RatingRules
@@ -47,6 +49,7 @@ class Head:
     pool_rules: str
     seasons: str
     checksum: int
+    low_pools: str
 
 
 class Transaction:
@@ -70,7 +73,13 @@ class Transaction:
 
     def lower_wins(self, pool: str | None) -> bool:
         """Whether the lower score wins a game of this pool; with none, of the pool where new games go."""
-        return bool(self.rules_of(pool or self.settings["pool"]).read.lower_wins)
+        pool = pool or self.settings["pool"]
+        return bool(self.rules_of(pool or "").read.lower_wins) or fold(pool or "") in json.loads(self.head.low_pools)
+
+    @property
+    def clock(self) -> float:
+        """The latest time that is not in the future anywhere."""
+        return time.time() + DAY
 
     @property
     def pool_rules(self) -> Mapping[str, RatingRules]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import UTC
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,9 @@ from elokit.league.store.transaction import Transaction
 from elokit.league.writes import results, rewind, starts
 from elokit.league.writes.imports import Revision
 from elokit.model.games import Games
+from elokit.model.names import fold
 from elokit.model.start import Start
+from elokit.model.zones import from_wall_clock, instant
 
 
 @dataclass(frozen=True)
@@ -35,13 +38,17 @@ class Arrival:
     def __init__(self, tx: Transaction, reading: Reading, names: Mapping[str, int], *, is_sync: bool) -> None:
         self.tx, self.revision, self.held, self.spellings = tx, Revision(tx), Held(tx), reading.games.names
         self.prints = codec.fingerprints(reading.games, tx.naming)
-        games = results.in_pool(_with_instants(tx, reading.games), reading.pool)
+        games = results.in_pool(_with_instants(reading.games, self.held), reading.pool)
         self.cast = cast_of(tx, self.held, games, self.prints, names, is_sync=is_sync)
         self.games = replace(games, names=[self.cast.renamed.get(name, name) for name in games.names])
         self.labels = [games.label("id", game) for game in range(len(games))]
         self.order: list[int] = (replace(games, number=None).in_order().numbers() - 1).tolist()
         entrants, own = (self._renamed(given) for given in (games.entrants, reading.starts))
         self.revision.moves += rewind.after_starts(tx, starts.add(tx, entrants, entrants=True) + starts.add(tx, own))
+        if games.score is not None:  # Games typed into these pools are to be scored as the sheet's are.
+            column = results.in_default_pool(tx, games).labels.get("pool")
+            pools, others = set(map(fold, column.values if column else [""])), set(self.revision.low_pools)
+            self.revision.low_pools = sorted(others | pools if reading.options.get("lower_wins") else others - pools)
 
     def _renamed(self, given: Sequence[Start]) -> list[Start]:
         return [replace(start, player=self.cast.renamed.get(start.player, start.player)) for start in given]
@@ -97,8 +104,15 @@ class Arrival:
         return [*self.games.notes, *self.cast.notes(), *unlikely_rows(self.tx, self.games, rows)]
 
 
-def _with_instants(tx: Transaction, games: Games) -> Games:
-    """A stored midnight is a bare day. Where the zone makes that another day, an instant is kept just past it."""
-    if games.time is None or games.timed is None or not tx.settings["timezone"]:
+def _with_instants(games: Games, held: Held) -> Games:
+    """Times of day are on the league's clocks, unless the league took them as UTC before it had a zone."""
+    if games.time is None or held.zone is UTC:
         return games
-    return replace(games, time=games.time + games.timed * 1e-6)
+    times = games.time.tolist()
+    if games.is_wall_clock:
+        local, known = [from_wall_clock(time, held.zone) for time in times], {row.time for row in held.rows.values()}
+        return replace(games, time=np.array(max(local, times, key=lambda each: len(known.intersection(each)))))
+    timed = [False] * len(times) if games.timed is None else games.timed.tolist()
+    return replace(
+        games, time=np.array([instant(time) if flag else time for time, flag in zip(times, timed, strict=True)])
+    )

@@ -29,6 +29,7 @@ class Revision:
 
     def __init__(self, tx: Transaction) -> None:
         self.tx, self.first_entry, self.first_game = tx, tx.head.entries + 1, tx.head.last_game + 1
+        self.low_pools: list[str] = json.loads(tx.head.low_pools)
         self.moves: list[derived.Move] = []
         self.was: dict[str, dict[str, Any]] = {}
 
@@ -59,7 +60,8 @@ class Revision:
         """An import that changed nothing leaves no entry, unless it `is_news` to the sheet's memory."""
         if is_news or self.tx.head.entries >= self.first_entry:
             span = {"first": self.first_entry, "games": [self.first_game, self.tx.head.last_game], "was": self.was}
-            ledger.append(self.tx, [Entry(IMPORT, body={**facts, **span})])
+            pools = {"low_pools": [json.loads(self.tx.head.low_pools), self.low_pools]}
+            ledger.append(self.tx, [Entry(IMPORT, body={**facts, **span, **pools})])
 
 
 def _as_stored(row: GameRow, version: Version) -> Stored:
@@ -118,7 +120,9 @@ def undo(tx: Transaction) -> Receipt:
     moves = _bring_to(tx, held.rows, targets, judged=last.body.get("overruled", ()))
     if starts.undo(tx, last.body["first"], last.entry):
         moves += rewind.rebuild(tx)
-    ledger.append(tx, [Entry(UNDO, body={"entry": last.entry, "first": first_entry})])
+    ledger.append(
+        tx, [Entry(UNDO, body={"entry": last.entry, "first": first_entry, "low_pools": last.body["low_pools"][::-1]})]
+    )
     notes = [f"Took back the import of {last.summary}."]
     notes += [f"Left as they are, having been corrected since: {listing(left)}."] * bool(left)
     return Receipt(notes=tuple(notes), _moves=rewind.net(moves), _edits=edits)
@@ -140,6 +144,11 @@ def _corrected_since(tx: Transaction, entry: int) -> set[str]:
 
 def said(tx: Transaction, version: Version) -> str:
     return results.in_words(tx, version.time, version.game)
+
+
+def _apply_scoring(tx: Transaction, entries: Numbered) -> None:
+    _, last = entries[-1]
+    tx.head.low_pools = as_json(last.body["low_pools"][1])
 
 
 def _apply_order(tx: Transaction, entries: Numbered) -> None:
@@ -181,7 +190,7 @@ def _less(value: Any, is_theirs: Any) -> Any:
     return None if isinstance(value, str) and is_theirs(value) else value
 
 
-IMPORT = Action("import", describe=lambda tx, entry: memory.summary_of(entry.body), erase=_erase)
-UNDO = Action("undo", describe=lambda tx, entry: f"the import of entry {entry.body['entry']}")
+IMPORT = Action("import", _apply_scoring, describe=lambda tx, entry: memory.summary_of(entry.body), erase=_erase)
+UNDO = Action("undo", _apply_scoring, describe=lambda tx, entry: f"the import of entry {entry.body['entry']}")
 ORDER = Action("order", _apply_order, lambda tx, entry: f"{counted(len(entry.body['at']), 'game')} put in order")
 ACTIONS = (IMPORT, UNDO, ORDER)

@@ -39,7 +39,7 @@ def check(sides: Sequence[Side], *, lower_wins: bool, was: Sequence[Side] = ()) 
         )
     is_room = len(sides) > 2
     if lower_wins and is_room and are_implied(sides, lower_wins=False) and not are_implied(sides, lower_wins=True):
-        warn("The highest score is placed first, but in this league the lower wins. Give each Side its place.")
+        warn("The highest score is placed first, but in this league the lower wins. Give lower_wins to Game.scored.")
 
 
 def _upset(sides: Sequence[Side], lower_wins: bool) -> tuple[Side, Side] | None:

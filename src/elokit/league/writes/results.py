@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
@@ -46,9 +47,19 @@ def record(tx: Transaction, games: Games) -> Receipt:
             first_sent |= {id: prints[game]} if id else {}
         elif first_sent[id] != prints[game]:
             raise ConflictError(f"the id {id!r} is that of a different game. Use a new id, or amend that game.")
-    new, moved = add(tx, games, fresh, ids, prints)
+    new, moved = add(tx, _dated_if_needed(tx, games), fresh, ids, prints)
     rows = {id: codec.as_stored(row) for id, row in known.items() if not row.void} | {row.id: row for row in new}
     return Receipt(tuple(ids), len(new), (), moved, seats_of(tx, [rows[id] for id in dict.fromkeys(ids) if id in rows]))
+
+
+def _dated_if_needed(tx: Transaction, games: Games) -> Games:
+    """Where players drop out for want of games, one that is sent without a date was played now."""
+    if tx.head.latest is None or None not in codec.times(games):
+        return games
+    counts = [tx.rules_of(games.label("pool", game) or tx.settings["pool"]).inactive_days for game in range(len(games))]
+    now = datetime.now(UTC).timestamp() // 1 + 0.5  # Never a midnight, which would be a bare day.
+    times = [now if time is None and days else time for time, days in zip(codec.times(games), counts, strict=True)]
+    return replace(games, time=np.array(times, float)) if any(counts) else games
 
 
 def add(

@@ -15,6 +15,7 @@ def upgrade() -> None:
     _seasons_and_cups()
     _members_and_news()
     _checksum()
+    _sheets()
 
 
 def _create(table: str, kinds: dict[str, Any]) -> None:
@@ -24,6 +25,10 @@ def _create(table: str, kinds: dict[str, Any]) -> None:
         for name, kind in kinds.items()
     ]
     op.create_table(table, *columns)
+
+
+def _sheets() -> None:
+    op.add_column("head", Column("low_pools", Text, nullable=False, server_default="[]"))
 
 
 def _checksum() -> None:
