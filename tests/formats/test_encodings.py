@@ -12,7 +12,7 @@ from tests.formats.reading import file, games_in, read
 FORMATS = {
     "csv": "winner,loser\n%s,Bob\n",
     "json": '[{"winner": "%s", "loser": "Bob"}]',
-    "pgn": '[White "%s"]\n[Black "Bob"]\n[Result "1-0"]\n\n1. e4 1-0\n',
+    "pgn": '[White "%s"]\n[Black "Bob"]\n[Result "1-0"]\n\n1. e4 e5 1-0\n',
 }
 TITLES = {"cp1252": "Windows-1252", "utf-16": "UTF-16", "utf-16-le": "UTF-16", "utf-16-be": "UTF-16"}
 TITLES |= {"utf-32": "UTF-32", "utf-8": None, "utf-8-sig": None}

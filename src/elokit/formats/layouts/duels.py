@@ -155,15 +155,11 @@ def _find_who_the_score_is_for(sheet: Sheet, group: Group) -> None:
 def _holds_own_scores(sheet: Sheet, group: Group) -> bool:
     """In a log with a row for each side of a game, the opponent's score is on the opponent's row."""
     column = sheet.column("result")
-    return (
-        column is not None
-        and (
-            (group.family == "duel" and not sheet.given.get("result"))
-            or any(2 * len(set(ids)) <= len(ids) + 1 for ids in map(sheet.table.head, sheet.candidates("game")[:1]))
-        )
-        and "winner" not in sheet.roles
-        and sheet.mostly(column, lambda text: (number(text) or 0) > 1 and ":" not in text)
-    )
+    if column is None or "winner" in sheet.roles:
+        return False
+    is_log = group.family == "duel" and not sheet.given.get("result")
+    holds_scores = sheet.mostly(column, lambda text: (number(text) or 0) > 1 and ":" not in text)
+    return holds_scores and (is_log or sheet.has_rows_to_a_game())
 
 
 def claim_sides(sheet: Sheet) -> Group | None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 from elokit.formats.layouts import checks
 from elokit.formats.layouts.advice import unrecognised
@@ -36,6 +36,12 @@ LAYOUTS = (
 _ROW_A_GAME = ("counts", "duels", "place_columns", "many_sides", "rosters", "wide_players")
 
 Roles = Mapping[str, tuple[int, ...]]
+
+
+class _Claim(NamedTuple):
+    layout: Any
+    sheet: Sheet
+    claim: Any
 
 
 @dataclass(frozen=True)
@@ -78,19 +84,7 @@ def plan_for(sample: TextTable, options: ReadOptions, aliases: Mapping[str, str]
     """The checked plan for a table with these first rows. Raises `DataError` if there is none, or it is unsound."""
     table = _with_constants(replace(sample.copy(), notes=[]), options)
     blank = Sheet(table, options, aliases)
-    found, split = _claimed(blank), None
-    if (not found or "a" not in found[1].roles) and (parted := with_pairing_split(replace(blank, table=table.copy()))):
-        is_scored = len(parted.header) > len(table.header) + 1
-        if (not found or (is_scored and "winner" not in found[1].roles)) and (
-            again := _claimed(replace(blank, table=parted))
-        ):
-            found = again
-        split = parted if not found or found[1].table is parted else None
-    if not found or _has_figures_for_sides(found[1]):
-        found = _by_contents(replace(blank, table=(split or table).copy())) or found
-    if not found:
-        raise unrecognised(blank)
-    layout, sheet, claim = found
+    (layout, sheet, claim), split = _chosen(blank)
     used = {column for columns in sheet.roles.values() for column in columns}
     for role, columns in blank.given.items():
         if not used.issuperset(columns):
@@ -100,17 +94,34 @@ def plan_for(sample: TextTable, options: ReadOptions, aliases: Mapping[str, str]
         used = set(range(len(table.header)))
     loaded = frozenset(c for c in (*used, *sheet.candidates("game")[:1]) if c < len(sample.header))
     roles, given = ({role: tuple(columns) for role, columns in part.items()} for part in (sheet.roles, sheet.given))
-    return Plan(layout, claim, roles, given, sheet.is_votes, tuple(sheet.table.notes), loaded, bool(split))
+    return Plan(layout, claim, roles, given, sheet.is_votes, tuple(sheet.table.notes), loaded, split)
 
 
-def _claimed(blank: Sheet) -> tuple[Any, Sheet, Any] | None:
+def _chosen(blank: Sheet) -> tuple[_Claim, bool]:
+    """By the headers, by a cell such as `Ann vs Bob`, or by the contents; and whether such a cell was split."""
+    found, table = _claimed(blank), blank.table
+    parted = None if found and "a" in found.sheet.roles else with_pairing_split(replace(blank, table=table.copy()))
+    if parted and found:  # Only with the score in it does such a cell outweigh the headers.
+        is_scored = len(parted.header) > len(table.header) + 1 and "winner" not in found.sheet.roles
+        again = _claimed(replace(blank, table=parted)) if is_scored else None
+        return again or found, bool(again)
+    if parted:
+        found = _claimed(replace(blank, table=parted))
+    if not found or _has_figures_for_sides(found.sheet):
+        found = _by_contents(replace(blank, table=(parted or table).copy())) or found
+    if not found:
+        raise unrecognised(blank)
+    return found, bool(parted)
+
+
+def _claimed(blank: Sheet) -> _Claim | None:
     for name in LAYOUTS:
         layout = import_module(f"{__package__}.{name}")
         sheet, noted = replace(blank, roles={}), len(blank.table.notes)
         sheet.given = dict(blank.given)
         if claim := layout.claim(sheet):
             sheet.find_facts()
-            return layout, sheet, claim
+            return _Claim(layout, sheet, claim)
         del sheet.table.notes[noted:]
     return None
 
@@ -120,7 +131,7 @@ def _has_figures_for_sides(sheet: Sheet) -> bool:
     return "a" in sheet.roles and "a" not in sheet.given and sheet.is_numeric(sheet.roles["a"][0])
 
 
-def _by_contents(sheet: Sheet) -> tuple[Any, Sheet, Any] | None:
+def _by_contents(sheet: Sheet) -> _Claim | None:
     """The reading that the cells leave no doubt of, if there is just one."""
     from elokit.formats.layouts.proposals import proposals
 

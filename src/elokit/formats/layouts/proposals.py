@@ -124,6 +124,8 @@ def _row_a_game(sheet: Sheet, seats: list[int], others: Columns) -> Iterator[Pro
         yield from _free_for_all(seated, figures, winners)
     found, is_told = [], any(c not in seats for role in ("result", "winner") for c in sheet.candidates(role))
     is_told |= bool(figures and named_sides(sheet))
+    if len(seats) > 2 and is_word("podium", seated[0].title) and not figures:  # `winner, player 2, player 3`.
+        yield Proposal({"place": seats})
     if len(seats) % 2 == 0:
         sides, assumes = _two_sides(sheet, seated)
         found = list(_two_sided(sides, seated, others, winners))

@@ -93,6 +93,11 @@ class Sheet:
     def is_numeric(self, column: int) -> bool:
         return self.mostly(column, lambda text: number(text) is not None)
 
+    def has_rows_to_a_game(self) -> bool:
+        """Whether a column of game ids has each on two rows or more."""
+        ids = [cell for column in self.candidates("game")[:1] for cell in self.table.head(column)]
+        return 0 < 2 * len(set(ids)) <= len(ids) + 1
+
     def names(self, column: int) -> Labels:
         return names(self.table, column, self.aliases, self.options.naming)
 
