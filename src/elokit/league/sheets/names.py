@@ -42,7 +42,7 @@ def cast_of(
     """A name means its present holder or else its last one, unless the sheet's old rows show that it means another."""
     keys, present = tx.naming.keys(games.names), people.find(tx, games.names)
     meant = {
-        key: held.merged.get(id, id) for key, id in (_as_first_sent(held, games, keys, prints) | remembered).items()
+        key: held.merged.get(id, id) for key, id in {**_as_first_sent(held, games, keys, prints), **remembered}.items()
     }
     former = people.former(tx)
     readings = dict.fromkeys(
@@ -60,7 +60,8 @@ def cast_of(
 
 def _as_first_sent(held: Held, games: Games, keys: Sequence[str], prints: Sequence[str]) -> dict[str, int]:
     """A row that has the fingerprint of one of the league's games shows, seat by seat, whom its names meant."""
-    sent, found, seats = {row.fingerprint: id for id, row in held.rows.items()}, {}, games.first_seats.tolist()
+    found: dict[str, int] = {}
+    sent, seats = {row.fingerprint: id for id, row in held.rows.items()}, games.first_seats.tolist()
     for game, fingerprint in enumerate(prints):
         if id := sent.get(fingerprint):
             codes = games.player[seats[game] : seats[game + 1]].tolist()

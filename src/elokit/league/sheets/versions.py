@@ -51,8 +51,8 @@ class Version:
                     found[name] += sorted(zip(side["players"], value, strict=True), key=lambda pair: pair[0])
                 elif name not in ("players", "place"):
                     found[name].append((team, value))
-        clock = {"time": self.time} if self.time and self.time % 86_400 else {}
-        return {name: tuple(values) for name, values in found.items()} | clock
+        clock: dict[str, Hashable] = {"time": self.time} if self.time and self.time % 86_400 else {}
+        return {**{name: tuple(values) for name, values in found.items()}, **clock}
 
     @property
     def play(self) -> Hashable:

@@ -58,7 +58,8 @@ class Arrival:
 
         A withdrawn game's id is free too. Those rows are given back, as corrections that are still to be made.
         """
-        taken, revived = self.held.rows.keys() - self.held.withdrawn, {}
+        revived: dict[int, str] = {}
+        taken = self.held.rows.keys() - self.held.withdrawn
         for row in fresh:
             if (id := self.labels[row]) not in taken and codec.is_id(id):
                 ids[row] = id

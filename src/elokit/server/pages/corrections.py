@@ -17,7 +17,7 @@ from elokit.model.game import Game
 from elokit.model.table import as_rows
 from elokit.report.finding import plain
 from elokit.server.pages.entry import everyone
-from elokit.server.pages.forms import SideFields, check_date, fields_of, particulars_of, side_fields, sides_from
+from elokit.server.pages.forms import SideFields, check_date, fields_of, is_low, particulars_of, side_fields, sides_from
 from elokit.server.pages.frame import Pages
 from elokit.server.pages.request import PageRequest
 from elokit.server.pages.sending import Preview
@@ -34,7 +34,7 @@ Given = dict[str, str]  # What `fields.particulars` shows.
 def correction_form(request: PageRequest) -> Response:
     stored = calls.game_version(request.league, request.http.path_params["id"])
     request.rules = request.rules_of(stored.game.pool)
-    fields, given = fields_of(stored.sides, lower_wins=request.rules.read.lower_wins), particulars_of(request, stored)
+    fields, given = fields_of(stored.sides, lower_wins=is_low(request)), particulars_of(request, stored)
     if not (stored.is_void and "restore" in request.fields):
         return _form(request, stored, fields, given)
     try:
@@ -76,7 +76,7 @@ def _preview(request: PageRequest, stored: calls.GameVersion, fields: Sequence[S
 def _corrected(request: PageRequest, stored: calls.GameVersion, fields: Sequence[SideFields]) -> Game:
     """What the form does not show, such as listed ratings and the time of day, stays as it was."""
     old, kept = stored.game, {side.players: side for side in stored.sides}
-    may_disagree = disagreement(stored.sides, lower_wins=request.rules.read.lower_wins) is not None
+    may_disagree = disagreement(stored.sides, lower_wins=is_low(request)) is not None
     sides = [
         replace(kept.get(side.players, side), **{name: getattr(side, name) for name in _ON_THE_FORM})
         for side in sides_from(request, fields, may_disagree=may_disagree)

@@ -24,6 +24,7 @@ from elokit.server.pages.forms import (
     SideFields,
     check_date,
     fields_of,
+    is_low,
     names_in,
     particulars_of,
     side_fields,
@@ -109,7 +110,7 @@ def _stakes_page(request: PageRequest, fields: Sequence[SideFields], error: Data
     earlier = recorded(request) if request.may("reporter") else None
     given: Any = request.fields
     if earlier and request.is_get:
-        fields = fields_of(earlier.stored.sides, lower_wins=request.rules.read.lower_wins)
+        fields = fields_of(earlier.stored.sides, lower_wins=is_low(request))
         fields = [replace(each, place="") for each in fields] if len(fields) == 2 else fields
         given = particulars_of(request, earlier.stored)
     names = [name for each in fields for name in each.players]

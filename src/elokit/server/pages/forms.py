@@ -9,6 +9,7 @@ from itertools import zip_longest
 
 from elokit.league.calls import GameVersion
 from elokit.league.dates import doubt
+from elokit.league.queries import view
 from elokit.league.writes.places import are_implied, by_low_score, disagreement
 from elokit.model.errors import DataError
 from elokit.model.game import Side
@@ -63,9 +64,15 @@ def check_date(request: PageRequest) -> None:
         raise UnlikelyDateError(f"{question} Correct the date, or confirm it below. Nothing is saved yet.")
 
 
+def is_low(request: PageRequest) -> bool:
+    """Whether the lower score wins in the form's pool, or else in that of the game being corrected."""
+    id = request.http.path_params.get("id")
+    return view.lower_wins(request.league, request.text("pool") or (id and view.pool_of(request.league, id)))
+
+
 def sides_from(request: PageRequest, fields: Sequence[SideFields], *, may_disagree: bool = False) -> list[Side | None]:
     """A side for each row, or None for a row with nobody in it. A button for the winner stands for places."""
-    lower_wins = request.rules.read.lower_wins
+    lower_wins = is_low(request)
     if winner := request.text("winner"):
         if winner not in ("0", "1", "draw") or len(fields) != 2:
             raise DataError("a winner can be chosen only between two sides. Give places or scores.")
