@@ -8,6 +8,7 @@ import socket
 import ssl
 import subprocess
 import time
+from unittest import mock
 from urllib.parse import urljoin
 
 import httpx
@@ -18,7 +19,7 @@ from elokit import Game, UsageError
 from elokit.league.league import League
 from elokit.server.app import create_app
 from tests.server.pages.hosting import serving
-from tests.support import ROOT, missing_program
+from tests.support import ROOT, missing_program, run
 
 
 @pytest.fixture
@@ -119,3 +120,10 @@ def test_a_proxy_may_strip_the_sub_path_and_head_is_answered(league):
 def test_a_public_url_must_be_a_site_s_address(url):
     with pytest.raises(UsageError, match="not a site's address"):
         create_app(None, public_url=url)
+
+
+def test_serve_takes_the_public_url(league, tmp_path):
+    with mock.patch("elokit.server.running.run") as running:
+        told = run("serve", tmp_path / "club.db", "--port", "0", "--public-url", "https://club.example/ladder")
+    assert "for https://club.example/ladder" in told.err
+    assert TestClient(running.call_args.args[0]).get("/ladder/static/style.css").status_code == 200
