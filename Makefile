@@ -2,12 +2,16 @@
 PYTHON ?= python3
 FILE ?= examples/quiz.csv
 RULES ?= $(if $(filter examples/quiz.csv,$(FILE)),party,elo)
+LEAGUE ?= club.db
 BIN = .venv/bin
 
-.PHONY: run test test-oldest lint benchmark
+.PHONY: run serve test test-oldest lint benchmark
 
 run: .venv/.core
 	@$(BIN)/elokit rate "$(FILE)" --rules "$(RULES)"
+
+serve: .venv/.server
+	@$(BIN)/elokit serve "$(LEAGUE)" --create $(OPTIONS)
 
 test: .venv/.dev
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
@@ -36,6 +40,10 @@ $(BIN)/pip:
 	$(BIN)/pip install -q --disable-pip-version-check -e .
 	@touch $@
 
+.venv/.server: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q --disable-pip-version-check -e '.[server]'
+	@touch $@ .venv/.core
+
 .venv/.dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q --disable-pip-version-check -e '.[dev]'
-	@touch $@ .venv/.core
+	@touch $@ .venv/.core .venv/.server

@@ -10,6 +10,7 @@ import typer
 from elokit.cli import league_cups, league_games, league_imports, league_people, parsing
 from elokit.cli.console import say
 from elokit.cli.groups import with_groups
+from elokit.cli.league_invite import invite
 from elokit.cli.league_options import Address, Preview, opened, show_moves, user
 from elokit.cli.options import PoolName, RulesName, Settings, StartFile
 from elokit.cli.output import Output
@@ -178,7 +179,7 @@ def board(
 
 
 _COMMANDS: dict[str, dict[str, Any]] = {
-    "The league": {"init": init, "rules": change_rules, "configure": configure, "token": token},
+    "The league": {"init": init, "rules": change_rules, "configure": configure, "token": token, "invite": invite},
     "Games": league_imports.COMMANDS | league_games.COMMANDS,
     "Seasons and cups": league_cups.COMMANDS,
     "Players": league_people.COMMANDS,

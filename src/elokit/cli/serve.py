@@ -32,6 +32,12 @@ def command(
             help="Behind a proxy: the address that visitors use, such as https://club.example/ladder.",
         ),
     ] = None,
+    create: Annotated[
+        bool, typer.Option("--create", help="Make the league if it is missing, and print a link to set it up.")
+    ] = False,
+    private_webhooks: Annotated[
+        bool, typer.Option("--private-webhooks", help="Let webhooks reach this machine and its own network.")
+    ] = False,
     demo: Annotated[bool, typer.Option("--demo", help="Show an invented league, and forget it afterwards.")] = False,
     write_limit: Annotated[
         float, typer.Option("--write-limit", metavar="N", min=0.001, help="Writes a second for each token.")
@@ -48,9 +54,11 @@ def command(
         raise UsageError("name a league, as in `elokit serve club.db`, or else give --demo.")
     for module in ("sqlalchemy", "fastapi", "uvicorn"):
         require(module, extra="server", purpose="The server")
+    from elokit.league import club_calls
     from elokit.server import running
     from elokit.server.app import create_app
     from elokit.server.demo import demo_league
+    from elokit.server.proxy import PublicUrl
 
     with ExitStack() as stack:
         if address is None:
@@ -58,9 +66,18 @@ def command(
             league = stack.enter_context(demo_league(Path(folder, "demo.db")))
             say(f"To make changes, sign in with the token {league.add_token('admin', name='demo')}")
         else:
-            league = stack.enter_context(opened(address))
-        app = create_app(league, write_limit=write_limit, body_limit=body_limit, public_url=public_url)
+            league = stack.enter_context(opened(address, create=create))
+        app = create_app(
+            league,
+            write_limit=write_limit,
+            body_limit=body_limit,
+            public_url=public_url,
+            private_webhooks=private_webhooks,
+        )
         listener = stack.enter_context(running.listen(host, port))
         behind = f" for {public_url}" if public_url else ""
         say(f"Serving on {running.url_of(listener)}{behind} (Ctrl+C stops it)")
+        if invitation := club_calls.set_up_invitation(league, may_begin=create):
+            site = PublicUrl.of(public_url) if public_url else running.url_of(listener, to_visit=True)
+            say(f"Set the league up at this link, which is good once:\n{site}/join/{invitation.code}")
         running.run(app, listener)

@@ -13,7 +13,8 @@ from elokit.league.writes import cups, invitations, pool_rules, reports, setting
 from elokit.league.writes.invitations import Invitation
 from elokit.league.writes.webhooks import Webhook
 from elokit.model.game import Game
-from elokit.report.results import GameResult, Results
+from elokit.report.results import Results
+from elokit.report.telling import GameResult
 from elokit.systems.base import RatingRules
 
 _NAMES_OFFERED = 2_000
@@ -33,8 +34,12 @@ class Turn(NamedTuple):
 
 
 def set_up_invitation(league: Handle, *, may_begin: bool) -> Invitation | None:
+    """While the league has no admin: a fresh link, if it `may_begin` or has begun to be set up."""
+    with reading(league) as tx:
+        if not (may_begin or invitations.awaits_set_up(tx)):
+            return None
     with writing(league) as tx:
-        return invitations.for_set_up(tx, may_begin=may_begin)
+        return invitations.for_set_up(tx)
 
 
 def welcome(league: Handle, code: str) -> Welcome:
@@ -56,12 +61,12 @@ def set_up(league: Handle, code: str, host: str | None, given: dict[str, Any], r
         return token
 
 
-def waiting(league: Handle) -> list[tuple[dict[str, Any], GameResult, str]]:
-    """Each row of `League.reports`, with its game and its pool."""
+def waiting(league: Handle) -> list[tuple[dict[str, Any], GameResult]]:
+    """Each row of `League.reports`, with its game."""
     with reading(league) as tx:
         rows, games = reports.listed(tx), reports.waiting_games(tx)
-    played = Results(games, SeatValues.unknown(games))
-    return [(row, played.game(at), games.label("pool", at)) for at, row in enumerate(rows)]
+        played = Results(games, SeatValues.unknown(games), zone=tx.zone)
+    return [(row, played.game(at)) for at, row in enumerate(rows)]
 
 
 def fixture_game(

@@ -25,8 +25,10 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def url_of(listener: socket.socket) -> str:
+def url_of(listener: socket.socket, *, to_visit: bool = False) -> str:
     host, port = listener.getsockname()[:2]
+    if to_visit and host in ("0.0.0.0", "::"):  # These mean every address, and are none themselves.
+        host = socket.gethostname()
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 

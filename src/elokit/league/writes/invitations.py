@@ -60,11 +60,12 @@ def issue(tx: Transaction, role: str, player: str | None, days: float, name: str
     return Invitation(name, role, tx.player_names.get(id or 0), instant_of(now + days * DAY), code)
 
 
-def for_set_up(tx: Transaction, *, may_begin: bool) -> Invitation | None:
+def awaits_set_up(tx: Transaction) -> bool:
+    return any(row.name == SET_UP and not row.uses and not row.revoked for row in _rows(tx))
+
+
+def for_set_up(tx: Transaction) -> Invitation | None:
     """A fresh link in place of the last, while the league has no admin."""
-    earlier = [row for row in _rows(tx) if row.name == SET_UP and not row.uses]
-    if not (may_begin or earlier):
-        return None
     tx.run(invitations.update().where(invitations.c.name == SET_UP, invitations.c.uses == 0).values(revoked=True))
     if any(row["role"] == "admin" and row["revoked"] is None for row in tokens.listed(tx)):
         return None

@@ -11,12 +11,17 @@ from elokit.server.pages import (
     entry,
     frame,
     games,
+    joining,
     matching,
     seasons,
     session,
+    settings,
+    sports,
     standings,
     upload,
     voting,
+    waiting,
+    wall,
 )
 from elokit.server.pages.cache import Cache
 from elokit.server.pages.sending import SentForms
@@ -26,5 +31,7 @@ def install(app: FastAPI) -> None:
     app.state.page_cache = Cache()
     app.state.sent_forms = SentForms()
     for module in (standings, games, entry, matching, cups, seasons, voting, upload, corrections, boards, session):
+        app.include_router(module.pages.router)
+    for module in (joining, settings, sports, waiting, wall):
         app.include_router(module.pages.router)
     frame.install(app)

@@ -19,6 +19,7 @@ from elokit.model.table import as_rows
 from elokit.model.zones import typed_in
 from elokit.report.html import Link
 from elokit.report.telling import headline
+from elokit.server.faults import status_of
 from elokit.server.limits import PLAYERS_IN_A_QUESTION
 from elokit.server.pages.forms import (
     SideFields,
@@ -49,7 +50,7 @@ class Recorded(NamedTuple):
     may_change: bool
 
 
-@pages.get("/enter", "reporter")
+@pages.get("/enter", "member")
 def choose_players(request: PageRequest) -> Response:
     return _players_page(request)
 
@@ -94,20 +95,20 @@ def newcomers(request: PageRequest, names: Sequence[str]) -> list[tuple[str, lis
 @pages.get("/stakes")
 def stakes(request: PageRequest) -> Response:
     """The game's id is in the address, so that Back leads to the same game and not to a second one."""
-    if request.may("reporter") and not request.text("id"):
+    if request.may("member") and not request.text("id"):
         return request.redirect("/stakes", **request.query() | {"id": new_id()})
     teams = [names_in("\n".join(request.texts(name))) for name in ("team1", "team2") if name in request.fields]
     teams += [names_in(text) for text in request.texts("side")]
     try:
         return _stakes_page(request, [SideFields(team) for team in teams if team])
     except ElokitError as error:
-        if not request.may("reporter"):
+        if not request.may("member"):
             raise
         return _players_page(request, str(error))
 
 
 def _stakes_page(request: PageRequest, fields: Sequence[SideFields], error: DataError | None = None) -> Response:
-    earlier = recorded(request) if request.may("reporter") else None
+    earlier = recorded(request) if request.may("member") else None
     given: Any = request.fields
     if earlier and request.is_get:
         fields = fields_of(earlier.stored.sides, lower_wins=is_low(request))
@@ -120,7 +121,7 @@ def _stakes_page(request: PageRequest, fields: Sequence[SideFields], error: Data
     rows, remark = ([None] * len(teams), "") if earlier else stakes_of(request, teams, pool)
     return request.show(
         "stakes.html",
-        status=200 if error is None else 409 if isinstance(error, ConflictError) else 422,
+        status=200 if error is None else status_of(error),
         sides=list(zip(fields, rows, strict=True)),
         remark=remark,
         newcomers=newcomers(request, names),
@@ -138,15 +139,15 @@ def playing_pool(request: PageRequest) -> str | None:
     return request.pool or request.summary.pool or None
 
 
-@pages.post("/enter", "reporter")
+@pages.post("/enter", "member")
 def enter(request: PageRequest) -> Response:
     fields, id = side_fields(request), request.text("id")
     try:
         sides = [side for side in sides_from(request, fields) if side]
-        record(request, Game(sides, id=id, kind=request.text("kind"), pool=playing_pool(request)))
+        is_waiting = record(request, Game(sides, id=id, kind=request.text("kind"), pool=playing_pool(request)))
     except DataError as error:
         return _stakes_page(request, fields, error)
-    return request.redirect_to_next(f"/games/{id}")
+    return request.redirect("/waiting") if is_waiting else request.redirect_to_next(f"/games/{id}")
 
 
 def new_id() -> str:
@@ -168,7 +169,7 @@ def _is_own_and_fresh(request: PageRequest, id: str) -> bool:
     """A reporter may mend a slip of their own straight away. Anything else is for an admin."""
     entries = as_rows(request.league.log(id=id))
     is_own = bool(entries) and all(entry["by"] == request.by for entry in entries)
-    return is_own and datetime.now(UTC) - entries[-1]["time"] < _SECOND_THOUGHTS
+    return is_own and request.may("reporter") and datetime.now(UTC) - entries[-1]["time"] < _SECOND_THOUGHTS
 
 
 def changeable(request: PageRequest, id: str) -> Recorded:
@@ -181,8 +182,8 @@ def changeable(request: PageRequest, id: str) -> Recorded:
     return earlier
 
 
-def record(request: PageRequest, game: Game) -> None:
-    """Record the form's game, or correct it if the form was shown the recorded one."""
+def record(request: PageRequest, game: Game) -> bool:
+    """Record the form's game, or correct it if the form was shown the recorded one. True if it has to wait."""
     if game.id is None:
         raise DataError("this form has no id. Load the page afresh.")
     day: Any = typed_in(request.text("date"), request.zone) if request.text("date") else None
@@ -193,14 +194,20 @@ def record(request: PageRequest, game: Game) -> None:
         else:
             check_date(request)
         request.league.amend(game.id, replace(old, sides=game.sides, kind=game.kind, date=day), by=request.by)
-        return
+        return False
     check_date(request)
     now = request.now
     when: date | datetime = now if day in (None, now.date()) else day or now
     try:
+        if not request.may("reporter"):
+            request.league.report(replace(game, date=when), request.by)
+            return game.id in request.league.reports()["id"]
         request.league.record(replace(game, date=when), by=request.by)
     except ConflictError:
+        if recorded(request, game.id) is None:
+            raise
         _record_again(request, game)
+    return False
 
 
 def _record_again(request: PageRequest, game: Game) -> None:

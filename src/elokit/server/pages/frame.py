@@ -25,12 +25,17 @@ ANYONE = "anyone"  # Even of a private league.
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
-    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_OWN_ASSETS = {"live.css": "text/css", "live.js": "text/javascript"}
+_OWN_ASSETS = {
+    "live.css": "text/css",
+    "live.js": "text/javascript",
+    "club.css": "text/css",
+    "club.js": "text/javascript",
+}
 _MOST_FIELDS = 5_000
 _NOT_SAVED = "nothing was saved, because you are signed out or your token was revoked. Sign in, and enter it again."
 
@@ -92,7 +97,10 @@ def _answer(request: PageRequest, role: str | None, view: View) -> Response:
         raise HTTPException(403, "this form is out of date. Go back, load the page afresh and send it again.")
     if "once" in request.form:
         return request.sent_forms.once(request.form_key, lambda: view(request))
-    return view(request)
+    response = view(request)
+    if request.path in ("/", "/wall") and request.holder:  # A device that is in use stays signed in.
+        request.set_cookie(response, request.token)
+    return response
 
 
 def _problem(request: PageRequest, error: ElokitError | HTTPException) -> Response:

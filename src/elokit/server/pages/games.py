@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from fastapi import Response
 
-from elokit.league import calls
+from elokit.league import calls, club_calls
 from elokit.model.errors import counted
 from elokit.model.names import fold
 from elokit.report.telling import headline
@@ -52,6 +52,7 @@ def game(request: PageRequest) -> Response:
         is_void=found.is_void,
         explanations=found.explanations,
         remark=_remark(found, request.rules_of(pool)),
+        may_undo=request.holder and request.holder.is_member and club_calls.may_undo(request.league, id, request.by),
         rematch=["\n".join(played.team(side)) for side in played.sides(0)],
     )
 

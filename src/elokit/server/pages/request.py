@@ -6,7 +6,7 @@ import hashlib
 import hmac
 import re
 import secrets
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from datetime import date, datetime, tzinfo
 from functools import cached_property
 from typing import Any, TypeVar
@@ -16,15 +16,16 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData, ImmutableMultiDict
 
-from elokit.league import calls, season_calls
+from elokit.league import calls, club_calls, season_calls
 from elokit.league.queries.view import Summary
 from elokit.league.writes.tokens import Holder
 from elokit.model.errors import UnknownError, UsageError, listing
-from elokit.model.names import fold
+from elokit.model.names import FOLDED, fold
 from elokit.model.zones import local, local_day, zone_of
 from elokit.report.cells import number_formats, rating_formats
 from elokit.report.finding import Search
 from elokit.report.html import Frame, Link, Pager, pool_title, templates
+from elokit.report.telling import GameResult
 from elokit.server.access import service_of
 from elokit.server.pages.sending import Preview, SentForms
 from elokit.server.remedies import for_page
@@ -50,6 +51,25 @@ class PageRequest:
 
     def may(self, role: str) -> bool:
         return self.holder is not None and self.holder.may(role)
+
+    def may_enter(self, sides: Iterable[Iterable[str] | None]) -> bool:
+        """Whether to offer the buttons for this game. The league has the last word."""
+        names = {FOLDED.key(name) for side in sides for name in side or ()}
+        return self.may("reporter") or (self.may("member") and FOLDED.key(self.by) in names)
+
+    @cached_property
+    def waiting(self) -> list[tuple[dict[str, Any], GameResult]]:
+        """Each row of `League.reports`, with its game."""
+        return self.cached("waiting", lambda: club_calls.waiting(self.league))
+
+    @property
+    def answers_due(self) -> int:
+        return sum(self.is_asked_about(report) for report, _ in self.waiting)
+
+    def is_asked_about(self, report: dict[str, Any]) -> bool:
+        if report["state"] == "disputed":
+            return self.may("admin") or self.by == report["player"]
+        return self.by in report["opponents"]
 
     @property
     def by(self) -> str:
@@ -272,6 +292,8 @@ class PageRequest:
         menu = {"/": "Standings", "/games": "Games", "/match": "Match", "/rules": "Rules"}
         if self.may("reporter"):
             menu |= {"/vote": "Vote", "/enter": "Enter"} if self.is_for_votes else {"/enter": "Enter"}
+        elif self.may("member"):
+            menu |= {"/enter": "Enter"}
         elif self.holder is None:
             menu |= {"/sign-in": "Sign in"}
         in_pool = {path: self.kept_pool(pool) for path in ("/", "/match", "/rules", "/vote", "/enter")}

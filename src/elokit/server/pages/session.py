@@ -32,6 +32,12 @@ def saved(request: PageRequest) -> Response:
     return request.redirect("/") if report is None else request.show(report[0], **report[1])
 
 
+@pages.get("/sign-out", "reader")
+def sign_out_form(request: PageRequest) -> Response:
+    """Whoever joined by invitation has no token to sign in with again, so they are asked first."""
+    return request.show("sign_out.html")
+
+
 @pages.post("/sign-out", "reader")
 def sign_out(request: PageRequest) -> Response:
     response = request.redirect("/")
