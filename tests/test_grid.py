@@ -12,7 +12,7 @@ from tests.support import ROOT, run
 EXAMPLES = ROOT / "examples"
 SOURCES = ["ladder.csv", "quiz.csv", "open.trf", "club.db"]
 CHESS = ["report", "performance"]
-FITS = ["bradley-terry"]
+FITS = ["bradley-terry", "whr"]
 FORMATS = ["table", "csv", "json", "markdown"]
 FILES = ["csv", "json", "xlsx", "parquet", "html"]
 
@@ -54,6 +54,8 @@ def refusal(preset, command, source):
         return "gives no change for an event"
     if source == "quiz.csv" and command != "calc" and (chosen.duels_only or command in CHESS):
         return "one player against one"
+    if preset == "goals":  # None of these sources has scores.
+        return "needs both sides' scores"
     if source == "open.trf" and command != "calc" and not chosen.has_draws:
         return "has no draws"
     if command == "backtest" and chosen.system == "fide" and (preset, source) != ("fide", "open.trf"):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from elokit.analysis.health import inflation
 from elokit.analysis.health.careers import Careers
 from elokit.analysis.health.finding import Finding
+from elokit.analysis.health.first_side import first_side_bias
 from elokit.analysis.health.structure import separations, short_records
 from elokit.engine.pool import Pool
 from elokit.engine.ratings import Ratings, rated_pools
@@ -46,12 +47,13 @@ def _findings(pool: Pool, limits: Sequence[float]) -> list[Finding]:
     if not _has_changes(pool):
         if limits:
             warn("No game here has a change of rating of its own, so sandbagging was not looked for.")
-        return [*separations(pool.rated), *short_records(pool)]
+        return [*separations(pool.rated), *first_side_bias(pool.rated), *short_records(pool)]
     careers = Careers(pool)
     books = inflation.account(careers)
     people = sorted(_about_people(careers, limits), key=lambda found: found.chance or 0.0)
     return [
         *separations(pool.rated),
+        *first_side_bias(pool.rated),
         *inflation.drift(books),
         *people,
         *inflation.statement(books),

@@ -13,7 +13,7 @@ from elokit.analysis.walk_forward import walked_forward
 from elokit.analysis.window import Window
 from elokit.engine.compiled.loops import worth_compiling
 from elokit.engine.job import Job
-from elokit.engine.outcomes import duels_in
+from elokit.engine.outcomes import duels_in, replayed_duels
 from elokit.engine.pool import Pool
 from elokit.engine.prediction import blended
 from elokit.engine.replay import Replay
@@ -69,6 +69,18 @@ class Forecaster:
             return whole
         expected = np.where(np.isnan(own.expected), whole.expected, blended(whole.expected, own.expected, share))
         return Foreseen(expected, _moved_to(expected, whole.chances) if chances else whole.chances, whole.seats)
+
+    def tuning_losses(self, rules: RatingRules, *, compiled: bool) -> Floats | None:
+        """By pair, for rules with a model of scores, which has its own measure of a forecast."""
+        if (model := rules.outcome_model()) is None:
+            return None
+        losses, nothing = self._blank(chances=False, seats=False), np.empty((0, 0))
+        for pool in self.pools.values():
+            if len(pool.rated) and pool.rated.score is not None:
+                duels = replayed_duels(_replay(pool, rules), compiled=compiled)
+                own = model.tuning_losses(duels, pool.rated.score.reshape(-1, 2))
+                self._place(pool, Foreseen(own, nothing, nothing), losses)
+        return losses.expected
 
     def is_worth_compiling(self, seats: int) -> bool:
         """Whether replaying so many seats in all would repay compiling the rules."""

@@ -107,11 +107,13 @@ class _Trial:
         if getattr(rules, "rounded", False):  # Rounding makes steps of a smooth slope, and moves its foot very little.
             rules = rules.changed({"rounded": False})
         try:
-            expected = self.forecaster.expected(with_values(rules, self.parameters, values), compiled=self.compiled)
+            rules = with_values(rules, self.parameters, values)
+            if (losses := self.forecaster.tuning_losses(rules, compiled=self.compiled)) is None:
+                expected = self.forecaster.expected(rules, compiled=self.compiled)
+                losses = scoring.log_losses(np.nan_to_num(expected, nan=0.5), window.results)
         except ElokitError:
             return _REFUSED
-        losses = scoring.log_losses(np.nan_to_num(expected[self.chosen], nan=0.5), window.results[self.chosen])
-        return float(np.average(losses, weights=window.weights[self.chosen]))
+        return float(np.average(losses[self.chosen], weights=window.weights[self.chosen]))
 
 
 def _fitted(

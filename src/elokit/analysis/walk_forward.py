@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from elokit.engine.many_kick_offs import unfitted_row
 from elokit.engine.outcomes import draw_rate_of
 from elokit.engine.pool import Pool
 from elokit.model.arrays import Floats
 from elokit.model.errors import ElokitError
 from elokit.systems.base import FittingRules
-from elokit.systems.kernel import DEVIATION, GAMES, RATING
+from elokit.systems.kernel import GAMES
 
 _REFIT_SHARE = 0.05  # A fit is made again once the games have grown by this share,
 _REFIT_GAMES = 4  # and by at least this many.
@@ -45,10 +44,10 @@ def walked_forward(pool: Pool, rules: FittingRules, first: int, *, deviations: b
                 state = Pool(rules, earlier.compacted(), pool.opening, pool.name).solve()
             except ElokitError:  # Such as an anchor who has yet to play.
                 continue
-            rows[:] = unfitted_row(rules, state.rows[state.rows[:, GAMES] > 0])
+            rows[:] = rules.unfitted(state.rows[state.rows[:, GAMES] > 0])
             rows[np.unique(earlier.player)], own, draw_rate = state.rows, state.pool, draw_rate_of(state)
-        walk.expected[begin:end], walk.draw_rate[begin:end] = rules.expected(stretch, rows, own)[::2], draw_rate
-        walk.seats[2 * begin : 2 * end] = rows[:, [RATING, DEVIATION]][stretch.player]
+        walk.expected[begin:end], walk.seats[2 * begin : 2 * end] = rules.foretold(stretch, rows, own)
+        walk.draw_rate[begin:end] = draw_rate
     return walk
 
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from elokit.systems.fide import Fide
     from elokit.systems.glicko import Glicko
     from elokit.systems.glicko2 import Glicko2
+    from elokit.systems.goals import Goals
     from elokit.systems.kalman import Kalman
     from elokit.systems.lichess import Lichess
     from elokit.systems.rulebooks.egf import Egf
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from elokit.systems.rules import Rules
     from elokit.systems.us_chess import UsChess
     from elokit.systems.weng_lin import WengLin
+    from elokit.systems.whr import Whr
 
     class SomeRules(Rules):
         """Rules whose system is known only once they are loaded, so any setting may be asked for."""
@@ -62,6 +64,10 @@ def rules(source: Literal["factor-graph"], /, **settings: Any) -> FactorGraph: .
 def rules(source: Literal["kalman"], /, **settings: Any) -> Kalman: ...
 @overload
 def rules(source: Literal["bradley-terry"], /, **settings: Any) -> BradleyTerry: ...
+@overload
+def rules(source: Literal["goals"], /, **settings: Any) -> Goals: ...
+@overload
+def rules(source: Literal["whr"], /, **settings: Any) -> Whr: ...
 @overload
 def rules(source: Literal["fibs"], /, **settings: Any) -> Fibs: ...
 @overload

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,6 +14,9 @@ from elokit.cli.output import Format, Output
 from elokit.cli.parsing import pairs
 from elokit.model.table import row_count
 from elokit.report.cells import rating_formats
+
+if TYPE_CHECKING:
+    from elokit.engine.ratings import Ratings
 
 Cluster = Annotated[
     str | None, typer.Option("--cluster", metavar="ADDRESS", help="Work on this Dask scheduler's cluster.")
@@ -60,6 +63,16 @@ def rate(
             output.show(own, formats=rating_formats(ratings.pool(pool).rules), hidden=hidden)
     else:
         output.show(table, formats=rating_formats(ratings.rules), hidden=hidden, of_each="pool")
+    _tell_of_effects(ratings, output)
+
+
+def _tell_of_effects(ratings: Ratings, output: Output) -> None:
+    from elokit.engine.ratings import rated_pools
+
+    for pool in rated_pools(ratings).shown:
+        for name, points, error in pool.rules.effects(pool.state.pool):
+            unit = "" if name in ("first", "home") else " for each standard deviation"
+            output.remark(f"{f'In {pool.name}, ' * bool(pool.name)}{name}: {points:+.1f} ± {error:.1f} points{unit}")
 
 
 @with_groups
@@ -74,6 +87,9 @@ def history(
         str | None, typer.Option("--plot", metavar="FILE", help="Chart the players' ratings, as png or svg.")
     ] = None,
     season: Season = None,
+    peaks: Annotated[
+        bool, typer.Option("--peaks", help="The all-time list: each player's peak, and its date.")
+    ] = False,
 ) -> None:
     """Each player's rating before and after each game."""
     ratings = given.ratings(sources, season)
@@ -83,6 +99,13 @@ def history(
         draw(ratings, plot, players=player or ())
         if output == Output():
             return
+    if peaks:
+        from elokit.api.peaks import peaks as all_time
+
+        table = all_time(ratings)
+        table = table.filter(table["player"].is_in([ratings[name].player for name in player])) if player else table
+        output.show(table, formats=rating_formats(ratings.rules))
+        return
     table = ratings.history(*player or ())
     if "deviation" in table.columns:
         say("Note: deviation, lower and upper already know each game's result. For a model, use `elokit features`.")

@@ -123,7 +123,7 @@ def history(pool: Pool) -> pl.DataFrame:
 
 
 def _interval(pool: Pool, values: SeatValues) -> dict[str, Floats]:
-    if not pool.rules.changes_by_game:  # A bootstrap's interval is not a multiple of the deviation.
+    if not pool.rules.has_past:  # A bootstrap's interval is not a multiple of the deviation.
         measures = pool.rules.measures(pool.final_rows, pool.now)
         return {name: measures[name][pool.games.player] for name in ("lower", "upper")}
     return {"lower": values.after - Z_95 * values.deviation, "upper": values.after + Z_95 * values.deviation}

@@ -10,7 +10,7 @@ from elokit.engine.replay import Cursor, Replay
 from elokit.model.arrays import Floats
 from elokit.model.games import Games
 from elokit.systems.base import FittingRules, RatingRules, SteppingRules
-from elokit.systems.kernel import DEVIATION, RATING
+from elokit.systems.kernel import DEVIATION, LAST_PLAYED, RATING
 
 
 class SteppedKickOffs:
@@ -60,7 +60,7 @@ class FittedKickOffs:
         self.rows[:, DEVIATION] = rules.deviations(self.rows, games.latest)
         self.expected = rules.expected(games, rows, pool)[::2]
         self._sure = rows.copy()
-        self._sure[:, DEVIATION] = 0
+        self._sure[:, [DEVIATION, LAST_PLAYED]] = 0, np.nan  # Nor does doubt grow with time.
 
     def certain(self) -> Floats:
         return self._rules.expected(self._games, self._sure, self._pool)[::2]
@@ -78,11 +78,3 @@ def kick_offs(rules: RatingRules, games: Games, rows: Floats, pool: Floats) -> S
     if isinstance(rules, SteppingRules):
         return SteppedKickOffs(rules, games, rows, pool)
     return FittedKickOffs(cast(FittingRules, rules), games, rows, pool)
-
-
-def unfitted_row(rules: RatingRules, fitted: Floats) -> Floats:
-    """A newcomer to a fit, which has no starting rating: like the others on average, and as unsure as they vary."""
-    row, ratings = rules.newcomer(), fitted[~np.isnan(fitted[:, RATING]), RATING]
-    if len(ratings):
-        row[[RATING, DEVIATION]] = ratings.mean(), ratings.std() or np.nan
-    return row

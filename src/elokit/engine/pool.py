@@ -155,8 +155,7 @@ class Pool:
     def rated_seat_values(self) -> dict[str, Floats]:
         """Before, expected, after and deviation for each seat of `rated`. Under a fit, before equals after."""
         if fit := self._fitting_rules:
-            rating, deviation = fit.by_seat(self.rated, self.final_rows, self.state.pool)
-            expected = fit.expected(self.rated, self.final_rows, self.state.pool)
+            rating, deviation, expected = fit.by_seat(self.rated, self.final_rows, self.state.pool)
             return {"before": rating, "expected": expected, "after": rating, "deviation": deviation}
         output = self.replay.output(history=True)
         values = {name: getattr(output, name) for name in ("before", "expected", "after", "deviation")}

@@ -30,7 +30,8 @@ def fixture(teams: Sequence[Sequence[str]], now: float, *, neutral: bool, **labe
     """The game as `Games`, won in the order listed. Of two sides the first is at home, as in a file."""
     hosts = len(teams) == 2 and not neutral
     sides = [Side(team, place=i, home=hosts and i == 0) for i, team in enumerate(teams)]
-    return Games.of([Game(sides, date=from_seconds(now if math.isnan(now) else math.floor(now)), **labels)])
+    game = Games.of([Game(sides, date=from_seconds(now if math.isnan(now) else math.floor(now)), **labels)])
+    return replace(game, home=np.array([side.home for side in sides]))  # So that neutral ground is not merely unsaid.
 
 
 def rows_for(rules: RatingRules, state: PoolState, game: Games) -> Floats:

@@ -112,6 +112,19 @@ class Ratings:
             queries.forecast(self._rated, sides, neutral=neutral, kind=kind, season=season, details=details)
         )
 
+    def effects(self) -> pl.DataFrame:
+        """What a fit measured besides the players: each covariate of `bradley-terry`, or the home advantage of `whr`.
+
+        Returns:
+            A row for each `effect`, with its size in rating `points` and its standard `error`. Several pools add pool.
+        """
+        import polars as pl
+
+        pools = self._rated.shown
+        rows = [(pool.name, *effect) for pool in pools for effect in pool.rules.effects(pool.state.pool)]
+        table = pl.DataFrame(rows, {"pool": str, "effect": str, "points": float, "error": float}, orient="row")
+        return table if len(pools) > 1 else table.drop("pool")
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the state of every pool to `path`, as JSON. Given to `rate` as `start`, it resumes exactly."""
         self._rated.snapshot().save(path)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from elokit.engine.many_kick_offs import FittedKickOffs, SteppedKickOffs, kick_offs, unfitted_row
+from elokit.engine.many_kick_offs import FittedKickOffs, SteppedKickOffs, kick_offs
 from elokit.engine.memory import RatedPools
 from elokit.engine.outcomes import draw_rate_of, duels_in
 from elokit.engine.pool import PoolState
@@ -140,7 +140,7 @@ def _state_of(rated: RatedPools, pool: str) -> PoolState:
 
 
 def _kick_offs(rules: RatingRules, state: PoolState, games: Games) -> SteppedKickOffs | FittedKickOffs:
-    newcomer = rules.newcomer() if rules.changes_by_game else unfitted_row(rules, state.rows)
+    newcomer = rules.unfitted(state.rows)
     codes = [state.codes.get(key) for key in games.player_keys]
     rows = np.array([newcomer if code is None else state.rows[code] for code in codes])
     return kick_offs(rules, games, rows, state.pool)

@@ -45,7 +45,8 @@ def read_sources(source: Source | File, options: ReadOptions = DEFAULTS) -> tupl
     aliases = read_aliases(options)
     items = _items(source)
     if all(isinstance(item, Game | Games) for item in items):
-        if unused := [name for name in options.given() if name not in ("alias", "skip_bad", "exact_names")]:
+        usable = ("alias", "skip_bad", "exact_names", *["column"] * (options.column.keys() == {"details"}))
+        if unused := [name for name in options.given() if name not in usable]:
             raise UsageError(f"{unused[0]} is an option for files and frames, not for games. Leave it out.")
         games = _given_games(items, exact_names=options.exact_names)
         return validated(renamed(games, aliases), skip_bad=options.skip_bad) if aliases else games, []

@@ -145,6 +145,16 @@ class Games:
         """Whether every game is one player against one."""
         return len(self.player) == 2 * len(self)
 
+    @property
+    def hosts(self) -> Floats:
+        """For duels: 1 where the first side is at home, -1 where the second is, else 0."""
+        return np.zeros(len(self)) if self.home is None else self.home[0::2].astype(float) - self.home[1::2]
+
+    @property
+    def first_scores(self) -> Floats:
+        """For duels: the first side's 1, 0.5 or 0."""
+        return np.asarray((1 + self.place[1::2] - self.place[0::2]) / 2, float)
+
     @cached_property
     def latest(self) -> float:
         """The time of the latest game; NaN if none is dated."""

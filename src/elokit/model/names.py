@@ -31,6 +31,11 @@ def fold(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", plain).replace("’", "'").split())
 
 
+def detail_name(header: str) -> str:
+    """What a column is called when it travels with the games: "Tokens A" is tokens_a."""
+    return re.sub(r"[\W_]+", "_", fold(header)).strip("_")
+
+
 def are_plain(names: Sequence[str]) -> bool:
     """Whether every name is ASCII and already tidy. Asking once for thousands is far quicker than for each."""
     text = " ".join(names)

@@ -30,7 +30,7 @@ _FITTED_BY_DEFAULT = 20
 def plot(ratings: Ratings | Forecast | Versus, path: str | os.PathLike[str], *, players: Sequence[str] = ()) -> None:
     """Write a chart, as png or svg, of what `rate`, `forecast` or `versus` returned.
 
-    Of ratings it shows these `players`, or else the leaders. A fit has no past, so its chart shows intervals.
+    Of ratings it shows these `players`, or else the leaders. Rules with no past have a chart that shows intervals.
     """
     if isinstance(ratings, Forecast):
         plot_forecast(ratings, path)
@@ -44,7 +44,7 @@ def plot(ratings: Ratings | Forecast | Versus, path: str | os.PathLike[str], *, 
 
 def _plot_ratings(ratings: Ratings, path: str | os.PathLike[str], players: Sequence[str]) -> None:
     players = [players] if isinstance(players, str) else list(players)
-    pool, is_fit = rated_pools(ratings).pool_of(*players), not ratings.rules.changes_by_game
+    pool, is_fit = rated_pools(ratings).pool_of(*players), not ratings.rules.has_past
     ratings = ratings.pool(pool.name)
     leaders = islice(ratings, _FITTED_BY_DEFAULT if is_fit else len(_COLOURS))
     names = list(dict.fromkeys(ratings[player].player for player in players or leaders))

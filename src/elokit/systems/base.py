@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -55,6 +55,14 @@ class Rewind(Enum):
         return self in (Rewind.PERIOD, Rewind.EVENT)
 
 
+class Effect(NamedTuple):
+    """Something besides the players that a fit measured, such as the home advantage. In rating points."""
+
+    name: str
+    points: float
+    error: float  # Standard.
+
+
 @dataclass(frozen=True, kw_only=True)
 class RatingRules(Rules):
     """All that a system remembers is a row of numbers for each player, and one for the pool.
@@ -64,6 +72,7 @@ class RatingRules(Rules):
 
     rewind: ClassVar[Rewind]
     changes_by_game: ClassVar[bool]  # Whether a game has a change of its own, to stake, show and explain.
+    has_past: ClassVar[bool] = True  # Whether a player has a rating for each day of play, to chart and to peak.
     needs_whole_pool: ClassVar[bool] = False  # Whether one player's standing or pairing depends on all the others.
     takes_counts: ClassVar[bool] = False  # Whether a row may stand for many games, in no order.
     carries: ClassVar[bool] = False  # Whether a new season can keep only a share of each rating.
@@ -123,6 +132,10 @@ class RatingRules(Rules):
         row[[RATING, PEAK, EARLIER_RATING]] = self.start
         row[[DEVIATION, LAST_PLAYED]] = math.nan
         return row
+
+    def unfitted(self, rows: Floats) -> Floats:
+        """The row of someone who joins a pool that has these rows."""
+        return self.newcomer()
 
     def new_pool(self) -> Floats:
         return np.zeros(len(self.pool_field_names()))
@@ -360,6 +373,9 @@ class RatingRules(Rules):
         """Further words for the status column, each with the players whom it marks."""
         return {}
 
+    def effects(self, pool: Floats) -> list[Effect]:
+        return []
+
     def outcome_model(self) -> OutcomeModel | None:
         """The system's own chances of win, draw and loss. Without one, draws are shared out by the pool's record."""
         return None
@@ -438,6 +454,7 @@ class FittingRules(RatingRules):
     keeps: ClassVar[Keeps] = Keeps()
     rewind: ClassVar[Rewind] = Rewind.REFIT
     changes_by_game: ClassVar[bool] = False
+    has_past: ClassVar[bool] = False
     needs_whole_pool: ClassVar[bool] = True
     takes_counts: ClassVar[bool] = True
     duels_only: ClassVar[bool] = True
@@ -460,9 +477,20 @@ class FittingRules(RatingRules):
         rating = rows[duels.player, RATING]
         return self.chance(rating - rating.reshape(-1, 2)[:, ::-1].ravel())
 
-    def by_seat(self, duels: Games, rows: Floats, pool: Floats) -> tuple[Floats, Floats]:
-        """Each seat's rating and deviation: where the fit ended. A fit that keeps dates gives those of the day."""
-        return rows[duels.player, RATING], rows[duels.player, DEVIATION]
+    def by_seat(self, duels: Games, rows: Floats, pool: Floats) -> tuple[Floats, Floats, Floats]:
+        """Each fitted seat's rating, deviation and expected score. A fit that has a past gives those of the day."""
+        return rows[duels.player, RATING], rows[duels.player, DEVIATION], self.expected(duels, rows, pool)
+
+    def foretold(self, duels: Games, rows: Floats, pool: Floats) -> tuple[Floats, Floats]:
+        """For duels that follow the fit: each first side's expected score, and [seat, 2] of rating and deviation."""
+        return self.expected(duels, rows, pool)[::2], rows[:, [RATING, DEVIATION]][duels.player]
+
+    def unfitted(self, rows: Floats) -> Floats:
+        """A newcomer to a fit of these rows: like the others on average, and as unsure as they vary."""
+        row, ratings = self.newcomer(), rows[~np.isnan(rows[:, RATING]), RATING]
+        if len(ratings):
+            row[[RATING, DEVIATION]] = ratings.mean(), ratings.std() or np.nan
+        return row
 
     def compacted(self, games: Games) -> Games:
         labels = (*self.keeps.labels, *(fact.label for fact in self.numeric_facts()))

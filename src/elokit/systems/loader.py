@@ -30,6 +30,8 @@ SYSTEMS = {
     "factor-graph": "elokit.systems.factor_graph:FactorGraph",
     "kalman": "elokit.systems.kalman:Kalman",
     "bradley-terry": "elokit.systems.bradley_terry:BradleyTerry",
+    "goals": "elokit.systems.goals:Goals",
+    "whr": "elokit.systems.whr:Whr",
     "fibs": "elokit.systems.rulebooks.fibs:Fibs",
     "egf": "elokit.systems.rulebooks.egf:Egf",
     "usatt": "elokit.systems.rulebooks.usatt:Usatt",

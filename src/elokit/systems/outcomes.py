@@ -46,6 +46,9 @@ class OutcomeModel(Protocol):
     def scores(self, duels: Duels, random: np.random.Generator) -> tuple[Ints, Ints]:
         """A score drawn for the first side and for the second, each [..., duel]."""
 
+    def tuning_losses(self, duels: Duels, scores: Floats) -> Floats:
+        """[duel]: what tuning minimises, given the `scores` that happened, [duel, 2]."""
+
 
 def even_draw_rate(draws: Floats, closeness: Floats) -> Floats:
     """How often two equal sides draw, from a pool's draws and its sum of 4·p·(1 − p)."""

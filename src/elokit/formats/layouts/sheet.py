@@ -20,7 +20,7 @@ from elokit.formats.tables.table import TextTable, quoted
 from elokit.formats.vocabulary import address_of, find_columns, header_key, is_word, results_vocabulary, tokens
 from elokit.model.arrays import Flags, Floats, Ints, Labels
 from elokit.model.errors import UsageError
-from elokit.model.names import name_fault
+from elokit.model.names import detail_name, name_fault
 from elokit.model.reading import ReadOptions
 from elokit.model.remedies import option
 from elokit.model.times import DAY
@@ -32,7 +32,7 @@ ROLES = [
     *("a", "b", "score_a", "score_b", "result", "winner", "loser", "rating_a", "rating_b"),
     *("wins_a", "wins_b", "ties", "both_bad", "count"),
     *("neutral", "home", "extra_time", "shootout", "forfeit", "venue", *LABEL_ROLES),
-    *("length", "handicap", "class"),
+    *("length", "handicap", "class", "details"),
 ]
 _SHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 Test = Callable[[str], object]
@@ -122,6 +122,8 @@ class Sheet:
         if len(self.given.get("game", ())) > 1:
             self.roles["game"] = self.given["game"]
         self.find("game")
+        if self.given.get("details"):
+            self.roles["details"] = self.given["details"]
         self.find("forfeit", lambda column: self.mostly(column, lambda text: flag(text) is not None))
         for role in LABEL_ROLES:
             self.find(role)
@@ -191,6 +193,8 @@ class Sheet:
                     self._refuse_strays(column)
                 if any(cells.values):
                     facts.labels[role] = cells
+        for column in self.roles.get("details", []):  # Kept as text, for rules that ask for them.
+            facts.labels[detail_name(table.header[column])] = names(table, column)
         if (column := self.column("forfeit")) is not None:
             facts.forfeit = flags(table, column)
         elif "forfeit" not in self.given:

@@ -16,7 +16,7 @@ from elokit.systems.bradley_terry.pairs import Pairs, chance
 EXACT_PLAYERS = 2_000  # The exact sandwich takes time cubic in players.
 FEW_DECISIVE_GAMES = 20
 _PROBES, _PROBES_AT_A_TIME = 64, 16
-_ARENA_RIDGE = 1e-5
+ARENA_RIDGE = 1e-5
 _BATCHES = 10
 
 
@@ -38,7 +38,7 @@ def sandwich(fit: Fit, *, as_arena_rank: bool = False) -> Floats:
     pairs, links = fit.pairs, fit.links
     thin = ~links.core if as_arena_rank else fit.thin()
     is_reweighted = (pairs.weight != 1).any()
-    ridge = as_arena_rank * _ARENA_RIDGE * (1.0 if is_reweighted else float(pairs.games.sum()))
+    ridge = as_arena_rank * ARENA_RIDGE * (1.0 if is_reweighted else float(pairs.games.sum()))
     variance = _variances(fit, links.with_prior(pairs, fit.prior), links.island, thin, ridge)
     measured_from_core = links.core & (np.bincount(links.island, fit.centre * ~links.core)[links.island] == 0)
     if measured_from_core.any() and not links.core.all():

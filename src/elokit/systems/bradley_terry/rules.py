@@ -5,35 +5,40 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from elokit.model import progress
-from elokit.model.arrays import Flags, Floats
-from elokit.model.errors import RulesError, counted, did_you_mean, listing, warn
+from elokit.model.arrays import Flags, Floats, Ints
+from elokit.model.errors import DataError, RulesError, counted, did_you_mean, listing, warn
 from elokit.model.games import Games
-from elokit.model.names import Naming
+from elokit.model.names import Naming, detail_name
 from elokit.model.remedies import option
-from elokit.systems.base import Z_95, FittingRules
-from elokit.systems.bradley_terry import intervals
+from elokit.systems.base import Z_95, Effect, FittingRules
+from elokit.systems.bradley_terry import battles, intervals
+from elokit.systems.bradley_terry.covariates import FIRST, raw_value, standardised, style_counts
 from elokit.systems.bradley_terry.fit import strengths
 from elokit.systems.bradley_terry.intervals import EXACT_PLAYERS, Fit
 from elokit.systems.bradley_terry.links import Links, centred, group_sizes
 from elokit.systems.bradley_terry.pairs import Pairs, chance
-from elokit.systems.compaction import Keeps
-from elokit.systems.kernel import DEVIATION, GAMES, LN_10, LOSSES, OWN, RATING, WINS
+from elokit.systems.compaction import Keeps, compacted
+from elokit.systems.facts import NumericFact
+from elokit.systems.kernel import DEVIATION, GAMES, LN_10, LOSSES, OWN, POOL_OWN, RATING, WINS
 from elokit.systems.settings import setting
 from elokit.systems.terms import Term
 
 FIELDS = ("lower", "upper", "prior", "island", "approximate")
 LOWER, UPPER, PRIOR, ISLAND, APPROXIMATE = range(OWN, OWN + len(FIELDS))  # The largest island is number 0.
+# The pool keeps these for each covariate. The first two are in log odds.
+BY_COVARIATE = ("coefficient", "error", "mean", "scale")
 
 PHRASES = {
     "meetings": "{opponent} ({rating:.0f}): won {wins:,.0f}, drew {draws:,.0f}, lost {losses:,.0f}; "
     "scored {scored:,.1f}, expected {expected:,.1f} ({surplus:+,.1f})",
     "total": "In all: scored {scored:,.1f} of {games:,.0f}, expected {expected:,.1f}",
+    "controlled": "The expectations allow for {control}, which the rating leaves out",
     "reweighted": "Pairings are reweighted, so it is the weighted totals that balance",
     "prior": "Prior: the results alone give no finite rating, so {draws:g} imaginary {noun} shared among the "
     "one-sided pairings",
@@ -66,6 +71,44 @@ class BradleyTerry(FittingRules):
     prior: float = setting(
         1.0, "Imaginary draws for a player, such as an unbeaten one, who has no finite rating without.", at_least=0.001
     )
+    control: tuple[str, ...] = setting(
+        (), "What to take out of the ratings: first, for the first side's advantage; tokens, for tokens_a and tokens_b."
+    )
+    penalty: float = setting(0.0, "How strongly those effects are shrunk; Arena's is 1.", at_least=0, needs="control")
+    cluster: str | None = setting(None, "A column, such as the question, within which votes may err together.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(set(map(detail_name, self.control))) < len(self.control):
+            raise RulesError(f"control is {list(self.control)!r}. Name each covariate once.")
+        if self._goes_by_battle and self.intervals == "bootstrap":
+            raise RulesError("the bootstrap takes neither control nor cluster. Use sandwich intervals.")
+        columns = {role: header for role, header in self.read.column.items() if role != "details"}
+        if wanted := [*(count.label for count in self.numeric_facts()), *filter(None, [self.cluster])]:
+            columns["details"] = ",".join(wanted)
+        vars(self)["read"] = replace(self.read, column=columns)
+
+    @property
+    def _goes_by_battle(self) -> bool:
+        return bool(self.control or self.cluster)
+
+    def pool_field_names(self) -> tuple[str, ...]:
+        return (*super().pool_field_names(), *(f"{name} {part}" for name in self.control for part in BY_COVARIATE))
+
+    def numeric_facts(self) -> Sequence[NumericFact]:
+        return style_counts(self.control)
+
+    def compacted(self, games: Games) -> Games:
+        labels = (*self.keeps.labels, *(count.label for count in self.numeric_facts()), detail_name(self.cluster or ""))
+        return compacted(games, Keeps(("home",) * (FIRST in self.control), labels))
+
+    def check(self, games: Games) -> None:
+        super().check(games)
+        if self.cluster and len(games):
+            cells = games.labels.get(detail_name(self.cluster))
+            blank = np.ones(1, bool) if cells is None else np.array([not text for text in cells.values])[cells.codes]
+            if blank.any():
+                raise DataError(games.problem(int(blank.argmax()), f"the {self.cluster} is missing. Fill it in."))
 
     def check_history(self, games: Games) -> None:
         if not len(games):
@@ -106,13 +149,18 @@ class BradleyTerry(FittingRules):
         pairs = pairs.reweighted() if self.reweight else pairs
         links = Links.of(pairs)
         strength, centre, unit = strengths(pairs, links, self.prior), links.centre(), self.scale / LN_10
-        rating = self.start + unit * strength
         if (anchor := self._anchor_among([keys[player] for player in players], games.naming)) is not None:
-            rating = (self.start if self.anchor_rating is None else self.anchor_rating) + (rating - rating[anchor])
             centre[links.island == links.island[anchor]] = 0
             centre[anchor] = 1
         fit = Fit(pairs, links, self.prior, centred(strength, links.island, centre), centre)
-        deviation, below, above = unit * self._reaches(fit, executor)
+        if self._goes_by_battle:
+            fit, reaches = self._by_battle(games, codes, fit, pool)
+            strength = centred(fit.strength, links.island, links.centre())
+        else:
+            reaches = self._reaches(fit, executor)
+        rating, (deviation, below, above) = self.start + unit * strength, unit * reaches
+        if anchor is not None:
+            rating = (self.start if self.anchor_rating is None else self.anchor_rating) + (rating - rating[anchor])
 
         sizes = group_sizes(links.island)
         is_main = (sizes == sizes.max()) & (np.count_nonzero(sizes == sizes.max()) == sizes.max())
@@ -124,6 +172,30 @@ class BradleyTerry(FittingRules):
         if len(players) > EXACT_PLAYERS and self.intervals in ("sandwich", "arena-rank"):
             rows[:, APPROXIMATE] = 1
             warn(f"With more than {EXACT_PLAYERS:,} players the intervals are approximate. The ratings are exact.")
+
+    def _by_battle(self, games: Games, codes: Ints, plain: Fit, pool: Floats) -> tuple[Fit, Floats]:
+        """The fit with covariates or clusters, and its `_reaches`. The covariates' figures go into `pool`."""
+        if plain.pairs.size > EXACT_PLAYERS:
+            raise DataError(f"control and cluster take at most {EXACT_PLAYERS:,} players. Leave them out.")
+        values, means, scales = standardised(games, self.control)
+        clusters = games.labels[detail_name(self.cluster)].codes if self.cluster else None
+        rows = battles.Battles.of(games, codes, plain, battles.Control(self.control, values, self.penalty, clusters))
+        fit, coefficients = battles.fitted(rows, plain)
+        deviation, errors = battles.errors(rows, fit, coefficients, as_arena_rank=self.intervals == "arena-rank")
+        pool[POOL_OWN:] = np.column_stack([coefficients, errors, means, scales]).ravel()
+        return fit, np.outer((1, Z_95, Z_95), deviation) * (math.nan if self.intervals == "none" else 1)
+
+    def effects(self, pool: Floats) -> list[Effect]:
+        figures = pool[POOL_OWN:].reshape(-1, len(BY_COVARIATE)) * self.scale / LN_10
+        return [Effect(name, *row[:2]) for name, row in zip(self.control, figures.tolist(), strict=True)]
+
+    def expected(self, duels: Games, rows: Floats, pool: Floats) -> Floats:
+        """A game that gives no counts is taken to be of the usual style."""
+        rating, sway = rows[duels.player, RATING], np.zeros(len(duels))
+        for name, (size, _, mean, scale) in zip(self.control, pool[POOL_OWN:].reshape(-1, 4), strict=True):
+            sway += size * np.nan_to_num((raw_value(duels, name) - mean) / (scale or 1))
+        lead = rating[0::2] - rating[1::2] + sway * self.scale / LN_10
+        return self.chance(np.column_stack([lead, -lead]).ravel())
 
     def _anchor_among(self, keys: list[str], naming: Naming) -> int | None:
         if self.anchor is None:
@@ -172,7 +244,9 @@ class BradleyTerry(FittingRules):
         counts = None if games.count is None else games.count[seats // 2]
         table = np.bincount(games.player[seats ^ 1] * 3 + result, counts, 3 * len(rows)).reshape(-1, 3)
         played, scored = table.sum(axis=1), table[:, 0] + table[:, 1] / 2
-        expected = played * self.chance(rows[player, RATING] - rows[:, RATING])
+        own_games = games.take(seats // 2)
+        chances = self.expected(own_games, rows, pool)[own_games.player == player]
+        expected = np.bincount(games.player[seats ^ 1], chances if counts is None else chances * counts, len(rows))
         met = sorted(np.flatnonzero(played).tolist(), key=lambda other: (-rows[other, RATING], games.names[other]))
         terms = [
             Term(
@@ -188,12 +262,18 @@ class BradleyTerry(FittingRules):
         totals = {"games": played.sum(), "scored": scored.sum(), "expected": expected.sum(), "opponents": len(met)}
         notes = {
             "total": True,
+            "controlled": self.control,
             "reweighted": self.reweight,
             "prior": rows[player, PRIOR],
             "outsiders": not rows[player, PRIOR] and rows[met, PRIOR].any(),
             "island": rows[player, ISLAND],
         }
-        values = own | totals | {"draws": self.prior, "noun": "draw is" if self.prior == 1 else "draws are"}
+        values = (
+            own
+            | totals
+            | {"control": listing(self.control)}
+            | {"draws": self.prior, "noun": "draw is" if self.prior == 1 else "draws are"}
+        )
         return terms + [Term(kind, None, values) for kind, applies in notes.items() if applies]
 
     def opening(self, player: str, change: float, terms: Sequence[Term]) -> str | None:
@@ -222,6 +302,8 @@ class BradleyTerry(FittingRules):
             f"The ratings average {self.start:g}." if self.anchor is None else f"{self.anchor} is fixed at {fixed:g}.",
             ties[self.ties],
             self.reweight and "Every pair that met 50 times or more counts alike.",
+            self.control and f"The effects of {listing(self.control, 20)} are fitted too, and left out of the ratings.",
+            self.cluster and f"The intervals allow for votes with the same {self.cluster} erring together.",
             self.per_category and "Each category is ranked apart.",
             self.intervals != "none" and f"The 95% intervals come from {method}.",
             "A player who has no finite rating, such as an unbeaten one, is given imaginary draws and marked 'prior'.",
