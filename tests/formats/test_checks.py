@@ -204,3 +204,13 @@ def test_sheets_of_one_kind_are_offered_together():
     with pytest.raises(ReadingError) as stop:
         games_in(workbook(Jan=rows, Feb=rows))
     assert [(one.options, one.games) for one in stop.value.candidates] == [({"sheet": ["Jan", "Feb"]}, 2)]
+
+
+def test_records_of_another_form_are_not_left_unread():
+    with pytest.raises(ReadingError, match="line 3: this row has 'first' and 'other' in place of the sides") as stop:
+        table("winner,loser,first,other|A,B,,|,,C,D|B,A,,")
+    assert [(one.options, one.games) for one in stop.value.candidates] == [({"where": ["winner!="]}, 2)]
+
+
+def test_names_that_never_recur_are_noted():
+    assert "nobody plays twice" in notes(table("a,b,score|" + "|".join(f"Ann #{n},Bob #{n},1" for n in range(50))))

@@ -28,7 +28,8 @@ def check(sheet: Sheet, claim: object) -> None:
     if isinstance(claim, Group) and len(claim.sides) == 2 and "player" not in sheet.roles:
         _refuse_pairs_both_ways(sheet, claim)
         _refuse_ignored_decider(sheet, claim)
-    for doubt in (_players_left_out, _lower_may_win, _disqualified, _ratings_in_names, _losers_as_team):
+        _refuse_other_records(sheet, claim)
+    for doubt in (_players_left_out, _lower_may_win, _disqualified, _ratings_in_names, _losers_as_team, _no_name_twice):
         if note := doubt(sheet):
             sheet.table.note(note)
 
@@ -88,6 +89,33 @@ def _refuse_ignored_decider(sheet: Sheet, group: Group) -> None:
                 f"{give(shootout='none')} to ignore it.",
                 filled.index(True),
             )
+
+
+def _refuse_other_records(sheet: Sheet, group: Group) -> None:
+    """Rows that name no side, and fill columns that the other rows leave empty, may be games in another form."""
+    table = sheet.table
+    named = np.array([any(row) for row in zip(*(table.head(side[0]) for side in group.sides), strict=True)])
+    if named.all() or not named.any():
+        return
+    filled = {column: np.array(list(map(bool, table.head(column)))) for column in sheet.free()[:60]}
+    own = [
+        column for column, rows in filled.items() if rows.any() and not (rows & named).any() and table.header[column]
+    ]
+    if len(own) > 1:
+        kept = option(where=[f"{sheet.address(group.sides[0][0])}!="])
+        raise table.error(
+            f"this row has {listing(map(table.title, own))} in place of the sides, and would be left unread. "
+            f"Write it as the others are, or give {kept} to go on without such rows.",
+            int(np.argmax(filled[own[0]])),
+        )
+
+
+def _no_name_twice(sheet: Sheet) -> str | None:
+    columns = [column for role in ("a", "b") for column in sheet.roles.get(role, [])]
+    names = [name for column in columns for name in sheet.table.head(column)[:200]]
+    if 100 <= len(names) == len(set(names)) and len(sheet.table) < 200:
+        return f"nobody plays twice. If the names, such as {quoted(names[0])}, hold something else too, take it out."
+    return None
 
 
 def _deciding_score(sheet: Sheet) -> int | None:
