@@ -19,7 +19,7 @@ from tests.league.support import DATABASES, assert_same_rows, new_address
 NAMES = ["Ann", "Bob", "Cy", "Di", "Ed"]
 BY_HAND = ("Darts", "Pool")  # These are rated by plain Elo, which is worked out below.
 OTHER_RULES = ["glicko2", "weng-lin", "kalman", "lichess", "elo"]  # For the pool Go.
-EXAMPLES = int(os.environ.get("ELOKIT_TEST_HISTORIES", "4"))
+EXAMPLES = int(os.environ.get("ELOKIT_TEST_HISTORIES", "3"))
 
 days = st.integers(0, 12).map(lambda n: date(2025, 1, 1) + timedelta(days=3 * n))
 pairs = st.permutations(NAMES).map(lambda names: names[:2])

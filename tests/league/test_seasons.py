@@ -121,6 +121,18 @@ def test_games_without_a_time_go_by_the_order_of_entry(league):
     assert (ratings_in(league)["Flo"], league.verify()) == (1016, [])
 
 
+def test_a_league_without_dates_is_not_replayed_for_each_game_of_a_new_season(league, monkeypatch):
+    league.record(win("Ann", "Bob"))
+    league.set_season("Two", carry=0.5)
+    league.record(win("Cy", "Di"))
+    with monkeypatch.context() as patch:
+        patch.setattr("elokit.engine.replay.Cursor._carry_over", pytest.fail)
+        league.record(win("Ann", "Ed"))
+    assert (ratings_in(league)["Ann"], league.verify()) == (1023.63, [])  # 1008, and 32 / (1 + 10 ** (8 / 400)).
+    league.record(win("Bob", "Di", "2025-01-01"))  # Those before it are now in the old season too.
+    assert league.verify() == []
+
+
 def test_a_season_begins_at_the_leagues_own_midnight(league):
     league.configure(timezone="America/Los_Angeles")
     league.record([win("Ann", "Bob", "2025-12-31T20:30-08:00"), win("Cy", "Di", "2026-01-01T00:30-08:00")])

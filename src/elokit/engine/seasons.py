@@ -28,8 +28,8 @@ def in_season(pool: Pool, seasons: Sequence[Season], span: Span) -> Pool:
     has_ended = span.closing in pool.seasons
     games = games.take(np.arange(end)).compacted()
     span = span if has_ended else span._replace(closing=None)
-    now = games.latest if has_ended else pool.now
-    return replace(pool, entered=games, now=now, seasons=seasons[:place], span=span, first_in_span=first, solved={})
+    pool = replace(pool, now=games.latest, clock=None) if has_ended else pool
+    return replace(pool, entered=games, seasons=seasons[:place], span=span, first_in_span=first, solved={})
 
 
 def is_in_span(pool: Pool, numbers: Any) -> Any:
@@ -103,4 +103,4 @@ def carried(pool: Pool) -> list[dict[str, Any]]:
             was, now = float(before[code]), float(after[code])
             move = {"player": pool.games.names[code], "before": was, "after": now, "change": now - was}
             rows.append({"index": firsts[season], "game": f"season {season.name}", "date": season.day} | move)
-    return [row for row in rows if not pool.span or pool.span.name == row["game"].removeprefix("season ")]
+    return [row for row in rows if not pool.span or row["game"] == f"season {pool.span.name}"]

@@ -37,6 +37,12 @@ class Season:
         """A season that was dated ahead waits for a game on or after its date, since ratings never read a clock."""
         return self.last_game is not None or bool(self.has_begun_by(now))
 
+    def surely_holds(self, time: float | None, number: int) -> bool:
+        """Whether a game is in this season or after, given that the same is true of every game that follows it."""
+        if time is None:
+            return self.last_game is not None and number > self.last_game
+        return bool(self.has_begun_by(time))
+
     def first_game(self, games: Games) -> int:
         """Of games in order, the first in this season or after. Where dates cannot say, the order of entry does."""
         time = np.full(len(games), math.nan) if games.time is None else games.time

@@ -1,5 +1,7 @@
 """A club's evening, cup and season's end, from a phone."""
 
+import re
+
 import pytest
 
 from elokit import Game
@@ -79,6 +81,6 @@ def test_a_round_a_cup_and_the_end_of_a_season(page, league):
 
     page.goto("/")
     follow(page, "link", "Retired players")
-    follow(page, "link", "Di")
+    follow(page, "link", re.compile("^Di$"))
     follow(page, "button", "Bring back")
     assert (len(league.standings()), len(league.games()), league.verify()) == (5, 7, [])

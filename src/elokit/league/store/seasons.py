@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -35,7 +36,7 @@ def stored_seasons(tx: Transaction, *, with_retired: bool = False) -> list[Seaso
         ids = document["retired"] if with_retired else []
         names = zip(ids, people.names_of(tx, ids), strict=True)
         retired = tuple(name for id, name in names if tx.player_ids[name] == id)  # Not whom one was merged into.
-        return Season(**document | {"day": date.fromisoformat(document["day"]), "retired": retired})
+        return replace(Season(**document), day=date.fromisoformat(document["day"]), retired=retired)
 
     return [] if tx.head.seasons == "[]" else list(map(season, documents(tx)))
 

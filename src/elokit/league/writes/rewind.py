@@ -37,7 +37,7 @@ _in_order = sa.select(*STORED).select_from(_joined).where(_in_pool).order_by(res
 _IN_ORDER = Prepared(_in_order, Stored)
 _FROM_POINT = Prepared(_in_order.add_columns(results.c.pool_row, results.c.seat_rows).where(_place >= _point))
 _LAST_RATED_BEFORE = Prepared(
-    sa.select(games.c.time, results.c.period)
+    sa.select(games.c.time, results.c.period, results.c.at, results.c.game)
     .select_from(_joined)
     .where(_in_pool, _place < _point, results.c.seat_rows.is_not(None))
     .order_by(results.c.at.desc(), results.c.game.desc())
@@ -169,15 +169,19 @@ class _Change:
             for last in tx.rows(_LAST_RATED_BEFORE, **self._from(point)):
                 point = tuple(tx.run(_PERIOD_START, key=self.key, first=last.period).one())
         for kept in tx.rows(_LAST_RATED_BEFORE, **self._from(point)):
-            if self._is_before_a_carry(math.nan if kept.time is None else kept.time):
+            if self._may_cross_a_carry(kept):
                 return None
             is_dated = kept.time is not None and all(row.time is not None for row in self.new)
             return None if _has_start_between(tx, kept.time if is_dated else math.nan, tx.now) else point
         return None
 
-    def _is_before_a_carry(self, time: float) -> bool:
-        """A new season moves everyone, so a replay that may cross it must be whole."""
-        return any(each.carry != 1 and not each.has_begun_by(time) for each in seasons.due_seasons(self.tx, self.key))
+    def _may_cross_a_carry(self, kept: Any) -> bool:
+        """Whether a season may begin after the game `kept`. It moves everyone, so the replay must then be whole."""
+        carries = [each for each in seasons.due_seasons(self.tx, self.key) if each.carry != 1]
+        if not carries or kept.time is not None:
+            return not all(each.has_begun_by(kept.time) for each in carries)
+        since = [*self.tx.rows(_FROM_POINT, **self._from((kept.at, kept.game))), *self.old, *self.new]
+        return not all(each.surely_holds(row.time, row.number) for each in carries for row in since)
 
     def _replay_from(self, point: Point) -> list[Move] | None:
         """None if the pool is left empty, or if it turns out that the replay must begin earlier."""

@@ -71,8 +71,8 @@ def cups(league: Reader) -> Response:
 @router.post("/cups", status_code=201)
 def add_cup(writer: Admin, wanted: NewCup) -> Response:
     """Draw a cup, seeded by rating. The same cup again changes nothing."""
-    board = wanted.board and rules("league-table").changed(wanted.board)
-    return answer(_whole(writer.league.add_cup(**wanted.model_dump() | {"board": board or None}, by=writer.by)), 201)
+    board = rules("league-table").changed(wanted.board) if wanted.board else None
+    return answer(_whole(writer.league.add_cup(**wanted.model_dump(exclude={"board"}), board=board, by=writer.by)), 201)
 
 
 @router.post("/rounds", status_code=201)
