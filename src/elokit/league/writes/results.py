@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -18,7 +18,7 @@ from elokit.league.queries.history import seats_of
 from elokit.league.receipt import Receipt
 from elokit.league.store import codec, derived, people, schema
 from elokit.league.store.codec import GameRow, Stored
-from elokit.league.store.statements import Prepared
+from elokit.league.store.statements import SEVERAL, Prepared
 from elokit.league.store.transaction import Transaction, as_json
 from elokit.league.writes import ledger, places, rewind
 from elokit.league.writes.ledger import Action, Entry, Numbered
@@ -33,6 +33,9 @@ _BEFORE_ALL_DATES = -1e18
 _END_OF_CALENDAR = to_seconds("9999-12-01")  # Its period could not end, nor its time be read back.
 _games = schema.games.c
 _LAST_PLACE = Prepared(sa.select(_games.at).where(~_games.void).order_by(_games.at.desc()).limit(1))
+_seats, _players = schema.seats.c, schema.players.c
+_UNSEAT = schema.seats.delete().where(_seats.player == sa.bindparam("who"), _seats.game == sa.bindparam("which"))
+_PERSONS = Prepared(sa.select(_players.id, _players.same_as).where(_players.id.in_(SEVERAL)))
 _SIDES_SHOWN = 8
 
 
@@ -172,19 +175,29 @@ def _apply_games(tx: Transaction, entries: Numbered) -> None:
 
 
 def _apply_corrections(tx: Transaction, entries: Numbered) -> None:
-    seats, players = schema.seats, schema.players.c
+    """All at once, as an undo may void a whole league."""
+    was = codec.rows_by_id(tx, [entry.subject or "" for _, entry in entries])
+    now = dict(was)
     for _, entry in entries:
-        was = tx.run(sa.select(schema.games).where(_games.id == entry.subject)).one()
-        ids = tx.run(sa.select(players.same_as).where(players.id.in_(codec.seated(json.loads(was.body))))).scalars()
-        tx.run(seats.delete().where(seats.c.player.in_(ids.all()), seats.c.game == was.number))
-        values: dict[str, Any] = {"void": entry.action is VOID}
+        row, body = now[entry.subject or ""], entry.body
         if entry.action is AMEND:
-            values |= {"at": entry.body["at"], "time": entry.body["time"], "body": as_json(entry.body["game"])}
-            tx.insert(seats, [(player, was.number) for player in codec.seated(entry.body["game"])])
-        tx.run(schema.games.update().where(_games.number == was.number).values(values))
-        tx.head.games += was.void - values["void"]
+            row = row._replace(at=body["at"], time=body["time"], body=as_json(body["game"]))
+        now[row.id] = row._replace(void=entry.action is VOID)
+    if gone := _seats_in(tx, was.values()):
+        tx.connection.execute(_UNSEAT, [{"who": player, "which": game} for player, game in gone])
+    tx.insert(schema.seats, _seats_in(tx, now.values()))
+    rows = [(row.number, row.id, row.at, row.time, row.body, row.fingerprint, bool(row.void)) for row in now.values()]
+    tx.insert(schema.games, rows, replace=True)
+    tx.head.games += sum(row.void for row in was.values()) - sum(row.void for row in now.values())
     dated = sa.select(_games.time).where(~_games.void, _games.time.is_not(None))
     tx.head.latest = tx.run(dated.order_by(_games.at.desc()).limit(1)).scalar()
+
+
+def _seats_in(tx: Transaction, rows: Iterable[GameRow]) -> list[tuple[int, int]]:
+    """The rows of `seats` for those of these games that are not void. A merged player sits as whom they became."""
+    seats = [(id, row.number) for row in rows if not row.void for id in codec.seated(json.loads(row.body))]
+    person = dict(tx.rows_for(_PERSONS, {id for id, _ in seats}))
+    return sorted((person[id], number) for id, number in seats)
 
 
 def _describe(tx: Transaction, entry: Entry) -> str:
