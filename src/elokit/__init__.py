@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from elokit.api.inputs import rate, read
     from elokit.api.match import match
     from elokit.api.near_matches import near_matches
+    from elokit.api.queue import queue
     from elokit.api.rules import rules
     from elokit.api.site import site
     from elokit.api.tune import tune
@@ -87,6 +88,7 @@ __all__ = [
     "match",
     "near_matches",
     "plot",
+    "queue",
     "rate",
     "read",
     "rules",
@@ -114,6 +116,7 @@ _NAMES = {
     "api.inputs": "rate read",
     "api.match": "match",
     "api.near_matches": "near_matches",
+    "api.queue": "queue",
     "api.rules": "rules",
     "api.site": "site",
     "api.tune": "tune",

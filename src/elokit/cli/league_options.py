@@ -125,7 +125,7 @@ def _seated(teams: Sequence[Sequence[str]], old: Sequence[Side], key: Callable[[
     kept = [known.pop(frozenset(map(key, team)), None) for team in teams]
     gone = list(known.values()) if len(teams) == len(old) else []
     return [
-        side or (replace(gone.pop(0), players=tuple(team), listed=()) if gone else Side(team))
+        side or (replace(gone.pop(0), players=tuple(team), listed=(), played=(), left=()) if gone else Side(team))
         for side, team in zip(kept, teams, strict=True)
     ]
 

@@ -29,6 +29,7 @@ COMMANDS = {
         "forecast": "forecast:command",
         "calc": "calc:command",
         "match": "match:command",
+        "queue": "queue:command",
     },
     "Files and rules": {"read": "read:command", "rules": "rules:command", "site": "site:command"},
     "Evidence": {

@@ -12,7 +12,7 @@ from elokit.formats.tables import TEAM_JOINER
 from elokit.formats.tables.table import quoted
 from elokit.formats.unplayed import Fixtures
 from elokit.model.arrays import Labels, offsets, spans
-from elokit.model.games import Games
+from elokit.model.games import SEAT_COLUMNS, Games
 from elokit.model.names import fold, tidy
 from elokit.model.remedies import option
 
@@ -87,7 +87,8 @@ def _split(games: Games, mark: str) -> Games:
     members = [_parts(name, mark) for name in games.names]
     people = Labels.of(part for parts in members for part in parts)
     starts, items = spans(offsets([len(parts) for parts in members]), np.asarray(games.player, np.intp))
-    listed = None if games.listed is None else np.repeat(games.listed, np.diff(starts))
+    by_seat = {name: getattr(games, name) for name in SEAT_COLUMNS}
+    by_seat = {name: np.repeat(column, np.diff(starts)) for name, column in by_seat.items() if column is not None}
     return replace(
-        games, names=people.values, player=people.codes[items], seat_start=starts[games.seat_start], listed=listed
+        games, names=people.values, player=people.codes[items], seat_start=starts[games.seat_start], **by_seat
     )

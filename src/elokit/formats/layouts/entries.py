@@ -11,6 +11,7 @@ from elokit.formats.cells.words import flag, flags, folded, names
 from elokit.formats.layouts.grouping import find_division, find_key, first_rows, meetings, repeats_in
 from elokit.formats.layouts.partners import is_partner, opponents_in
 from elokit.formats.layouts.seats import Seats, assembled, first_of, marks, outcome_place, without_lone_players
+from elokit.formats.layouts.shares import add_shares, find_shares
 from elokit.formats.layouts.sheet import Sheet, give
 from elokit.formats.layouts.sides import named_sides
 from elokit.formats.tables import TEAM_JOINER
@@ -31,6 +32,7 @@ def claim(sheet: Sheet) -> bool:
         sheet.find(role)
     sheet.find("home", lambda column: sheet.mostly(column, lambda text: _is_home(text) is not None))
     sheet.find("venue")
+    find_shares(sheet)
     if not sheet.candidates("game") and "game" not in sheet.given and (opponents := opponents_in(sheet)):
         partners = [column for column in sheet.free() if is_partner(sheet.table.header[column])]
         sheet.roles |= {"b": opponents} | ({"a": partners} if partners else {})
@@ -104,7 +106,7 @@ def read(sheet: Sheet, _: bool) -> Games:
     meeting, side = meetings(sheet) if "b" in sheet.roles else ([], None)
     games = first_rows(sheet, facts, sheet.players(players), meeting)
     seats = Seats(row=np.arange(len(table)), game=games, names=players, side=side)
-    absent = _add_results(sheet, seats)
+    absent = _add_results(sheet, seats) | add_shares(sheet, seats)
     _add_sides(sheet, seats)
     if "result" in sheet.roles and "side" not in sheet.given and not sheet.options.column.keys() & {"result", "winner"}:
         _rank_losers(sheet, seats)

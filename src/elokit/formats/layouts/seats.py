@@ -76,6 +76,8 @@ class Seats:
     unfinished: Flags | None = None
     home: Flags | None = None
     shootout: Flags | None = None
+    played: Floats | None = None
+    left: Flags | None = None
 
     def take(self, chosen: Ints | Flags) -> Seats:
         columns = {name: cells[chosen] for name, cells in vars(self).items() if isinstance(cells, np.ndarray)}
@@ -129,6 +131,8 @@ def assembled(
         score=_side_scores(seats, seat_start, side_start, place),
         home=_any_of(seats.home, seat_start[:-1]),
         shootout=_any_of(seats.shootout, seat_start[:-1]),
+        played=seats.played if seats.played is not None and (seats.played != 1).any() else None,
+        left=seats.left if seats.left is not None and seats.left.any() else None,
         **facts.of(rows) | of_games(game[opening]),
     ).compacted()
 

@@ -28,7 +28,7 @@ from elokit.model.times import DAY
 _CHESS_LABELS = ("time_control", "variant", "section", "event_start", "event_end", "list")
 LABEL_ROLES = ("kind", "stage", "season", "event", "pool", "surface", "category", "verdict", *_CHESS_LABELS)
 ROLES = [
-    *("game", "date", "time", "player", "side", "score", "place", "status"),
+    *("game", "date", "time", "player", "side", "score", "place", "status", "played", "left"),
     *("a", "b", "score_a", "score_b", "result", "winner", "loser", "rating_a", "rating_b"),
     *("wins_a", "wins_b", "ties", "both_bad", "count"),
     *("neutral", "home", "extra_time", "shootout", "forfeit", "venue", *LABEL_ROLES),

@@ -21,11 +21,13 @@ from elokit.league.receipt import SEAT_COLUMNS, frame
 from elokit.league.store import codec, derived, people, seasons
 from elokit.league.store.transaction import Transaction
 from elokit.league.writes import activities, tokens
+from elokit.matchmaking.queue import QueueTerms, Waiting, entries, games_from, parties_in, parties_rated
 from elokit.model.errors import UnknownError, UsageError
 from elokit.model.game import Game, Team
 from elokit.model.games import Games
+from elokit.model.names import EXACT
 from elokit.model.start import Start
-from elokit.model.table import as_frame
+from elokit.model.table import Columns, as_frame
 from elokit.systems.base import RatingRules
 from elokit.systems.rules import Rules
 
@@ -201,8 +203,27 @@ class LeagueView(Handle):
             ratings, names = matches.ratings_around(tx, players, pool, options.get("recent"))
         return as_frame(arranged(ratings, names, **options).table)
 
+    def queue(self, waiting: Waiting, *, pool: str | None = None, **terms: Any) -> pl.DataFrame:
+        """Full games from the parties that are `waiting`, in a `pool`. The `terms` and rows are `elokit.queue`'s."""
+        return as_frame(queued(self, entries(waiting), pool, terms))
+
 
 # The rest of elokit reaches inside a League through these, which keeps its public face small.
+
+
+def queued(
+    league: LeagueView,
+    waiting: Sequence[tuple[Team, float]],
+    pool: str | None,
+    terms: Mapping[str, Any],
+    ratings: Mapping[str, float] | None = None,
+) -> Columns:
+    """Games from a queue, by the league's ratings or else by those given."""
+    if ratings is not None:
+        return games_from(parties_rated(ratings, waiting), QueueTerms(**terms), EXACT)
+    with reading(league) as tx:
+        parties, naming = parties_in(StoredPools(tx, pool), waiting), tx.naming
+    return games_from(parties, QueueTerms(**terms), naming)
 
 
 def holder_of(league: LeagueView, token: str) -> tokens.Holder | None:

@@ -110,7 +110,8 @@ class Transaction:
     def engine(self) -> str:
         """What the derived tables depend on, other than the facts."""
         every = (self.rules, *self.pool_rules.values())
-        return " ".join([__version__, *(name for own in every for name in own.field_names() + own.pool_field_names())])
+        columns = (own.field_names() + own.pool_field_names() + own.moves() for own in every)
+        return " ".join([__version__, *(name for names in columns for name in names)])
 
     def run(self, statement: sa.Executable, **values: Any) -> Any:
         return self.connection.execute(statement, values)

@@ -19,7 +19,7 @@ from elokit.systems.base import RatingRules
 from elokit.systems.loader import from_document
 
 MOST_CONFIRM_HOURS = 720
-_HOLDING_NAMES = ("unrated", "bots", "banned", "anchor")  # The settings of rules that name players.
+_HOLDING_NAMES = ("unrated", "ignored", "fixed", "bots", "banned", "anchor")  # The settings of rules that name players.
 
 
 def set_rules(tx: Transaction, rules: RatingRules) -> list[derived.Move]:
@@ -53,6 +53,8 @@ def renamed_in_rules(tx: Transaction, text: str, keys: set[str], name: str) -> s
     def changed(value: Any) -> Any:
         if isinstance(value, list):
             return list(map(changed, value))
+        if isinstance(value, dict):
+            return {changed(player): rating for player, rating in value.items()}
         return name if isinstance(value, str) and tx.naming.key(value) in keys else value
 
     document = json.loads(text)

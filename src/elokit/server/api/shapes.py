@@ -32,6 +32,8 @@ class Side(Sent):
     home: bool = False
     shootout: bool = False
     listed: list[float | None] = Field([], description="Ratings as the event's own paperwork gave them.")
+    played: list[float] = Field([], description="Each player's share of the game, from 0 (absent) to 1.")
+    left: list[bool] = Field([], description="True for each player who quit.")
 
 
 class Game(Sent):
