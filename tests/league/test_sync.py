@@ -297,3 +297,8 @@ def test_the_command_line_syncs_asks_and_undoes(sheet, league, tmp_path):
     assert "remove   game-6: Di 3 > Cy 2, date=2026-03-15" in done
     sheet.assert_agreed()
     assert (run("league", "undo", club).code, league.summary().games) == (0, 6)
+
+
+def test_games_that_were_recorded_together_are_not_taken_for_an_old_import(league, tmp_path):
+    league.record([Game.win(*pair, date="2026-03-01") for pair in (("Ann", "Bob"), ("Ed", "Flo"), ("Bob", "Cy"))])
+    assert (Sheet(league, tmp_path / "ladder.csv").first.added, league.summary().games) == (4, 7)

@@ -130,7 +130,8 @@ def unnamed_rows(tx: Transaction, held: Held, rows: Sequence[Version], taken: se
     Games that were written together share one time in the log. A batch is the sheet's if the sheet has most of it.
     """
     batches: dict[float, list[str]] = defaultdict(list)
-    for id, time in tx.rows(sa.select(log.c.subject, log.c.time).where(log.c.action == "game").order_by(log.c.number)):
+    imported = log.c.action == "game", ~log.c.body.endswith('"typed": true}')
+    for id, time in tx.rows(sa.select(log.c.subject, log.c.time).where(*imported).order_by(log.c.number)):
         if id not in taken and id not in held.withdrawn:
             batches[time].append(id)
     exact, meetings = {row.identity for row in rows}, {(row.day, row.players) for row in rows if row.day}

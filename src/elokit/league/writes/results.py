@@ -50,7 +50,7 @@ def record(tx: Transaction, games: Games) -> Receipt:
             first_sent |= {id: prints[game]} if id else {}
         elif first_sent[id] != prints[game]:
             raise ConflictError(f"the id {id!r} is that of a different game. Use a new id, or amend that game.")
-    new, moved = add(tx, _dated_if_needed(tx, games), fresh, ids, prints)
+    new, moved = add(tx, _dated_if_needed(tx, games), fresh, ids, prints, is_typed=True)
     rows = {id: codec.as_stored(row) for id, row in known.items() if not row.void} | {row.id: row for row in new}
     return Receipt(tuple(ids), len(new), (), moved, seats_of(tx, [rows[id] for id in dict.fromkeys(ids) if id in rows]))
 
@@ -66,7 +66,7 @@ def _dated_if_needed(tx: Transaction, games: Games) -> Games:
 
 
 def add(
-    tx: Transaction, games: Games, fresh: list[int], ids: list[str], prints: Sequence[str]
+    tx: Transaction, games: Games, fresh: list[int], ids: list[str], prints: Sequence[str], *, is_typed: bool = False
 ) -> tuple[list[Stored], list[derived.Move]]:
     """Append the `fresh` games, and fill in the `ids` that they lack."""
     if not fresh:
@@ -81,10 +81,12 @@ def add(
     times = codec.times(games)
     last = next((row.at for row in (tx.rows(_LAST_PLACE) if None in times else ())), _BEFORE_ALL_DATES)
     entries, new = [], []
+    mark = {"typed": True} if is_typed and len(fresh) > 1 else {}  # So that a sync never takes them for an import.
     for game, number, time, document in zip(fresh, numbers, times, enrolled_documents(tx, games), strict=True):
         at = last if time is None else time  # An undated game follows every game that is already there.
         last = max(last, at)
         body = {"number": number, "at": at, "time": time, "game": document, "fingerprint": prints[game]}
+        body |= mark
         entries.append(Entry(GAME, ids[game], body=body))
         new.append(Stored(at, number, ids[game], time, as_json(document)))
     return new, write(tx, entries, [], sorted(new))
