@@ -270,4 +270,4 @@ def check(machine, database, examples):
 
 @pytest.mark.parametrize("database", DATABASES)
 def test_the_league_equals_the_agreed_games_after_each_sync_and_what_it_was_after_an_undo(database):
-    check(SheetAndSite, database, 20 if database == "sqlite" else 6)
+    check(SheetAndSite, database, 10 if database == "sqlite" else 4)

@@ -302,3 +302,10 @@ def test_the_command_line_syncs_asks_and_undoes(sheet, league, tmp_path):
 def test_games_that_were_recorded_together_are_not_taken_for_an_old_import(league, tmp_path):
     league.record([Game.win(*pair, date="2026-03-01") for pair in (("Ann", "Bob"), ("Ed", "Flo"), ("Bob", "Cy"))])
     assert (Sheet(league, tmp_path / "ladder.csv").first.added, league.summary().games) == (4, 7)
+
+
+def test_a_corrected_week_is_not_confused_with_a_new_one_that_ended_as_it_had(league, tmp_path):
+    sheet = Sheet(league, tmp_path / "quiz.csv", QUIZ)
+    sheet.path.write_text("Team;Week 1;Week 2;Week 3;Week 4\nBats;28;35;33;39\nCats;30;36;21;38\nOwls;31;22;40;9\n")
+    receipt = sheet.sync()
+    assert (receipt.ids, receipt.edits.height) == (("game-1", "game-2", "game-3", "game-4"), 2)

@@ -7,8 +7,9 @@ from elokit import Game
 from elokit.league.league import League
 from tests.browser import fits
 from tests.league.test_sync import LADDER, QUIZ
+from tests.server.pages.hosting import follow
 from tests.server.pages.test_pages import Browser, field, words
-from tests.server.pages.test_pages_in_browser import browser, follow, league, page
+from tests.server.pages.test_pages_in_browser import league, page, site
 
 pytestmark = pytest.mark.filterwarnings("ignore::elokit.ElokitWarning")
 
@@ -60,13 +61,18 @@ def test_the_pool_the_options_and_the_name_are_kept_for_next_week(page, league):
     follow(page, "button", "Add 1 game")
     assert league.latest(pool="Golf").labels["pool"].values == ["Golf"]
     assert len(league.latest(pool="Golf")) == 4
+    page.goto("/games/game-5/correct")
+    page.locator("input[name=score]").first.fill("3")
+    follow(page, "button", "Preview")
+    follow(page, "button", "Save")
+    assert [(side.score, side.place) for side in league.game("game-5").sides] == [(3, 2), (2, 1)]
 
 
 def test_a_doubtful_reading_offers_candidates_and_a_menu_on_each_column(page, league):
     preview(page, "date,winner,loser\n03/04/2026,Cy,Di\n")
     assert "--" not in page.inner_text("main")
     with page.expect_navigation():
-        page.wait_for_timeout(550)
+        page.wait_for_timeout(550)  # A form's buttons wait out a double tap.
         page.locator("li", has_text="Month first").get_by_role("button").click()
     assert listed(page, "add") == ["Cy > Di, 4 Mar 2026"]
     preview(page, "foo,bar\nCy,Di\nDi,Ed\n")

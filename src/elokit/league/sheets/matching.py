@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import islice
+from typing import Any
 
 from elokit.league.sheets.memory import Row, usual_pools
 from elokit.league.sheets.versions import Held, Version
@@ -124,6 +125,8 @@ def match_edited(matching: Matching, held: Held, remembered: Mapping[str, Row]) 
     old = [(id, remembered[id].version) for id in gone]
     labelled = {remembered[id].label: (id, [version]) for id, version in old if remembered[id].label}
     matching.by_label(labelled, lambda row, game: row.day == game.day and _overlap(row, game) >= 0.5)
+    matching.by(old, lambda version: (version.day, version.players), _has_most_scores)
+    _match_by_position(matching, held.in_order(remembered), dict(old))
     matching.by(old, lambda version: version.identity)
     matching.by(old, lambda version: (version.day, version.players))
     # With no row unchanged, this may be a new week's file under the old name, in which a result recurs.
@@ -133,6 +136,22 @@ def match_edited(matching: Matching, held: Held, remembered: Mapping[str, Row]) 
         matching.by_label(labelled, lambda row, game: row.players == game.players)
     matching.by(old, lambda version: (version.day, _scores(version)), lambda row, game: _overlap(row, game) >= 0.5)
     matching.by(old, lambda version: version.day, lambda row, game: _overlap(row, game) > 0.5)
+
+
+def _match_by_position(matching: Matching, order: Sequence[str], old: Mapping[str, Version]) -> None:
+    """A row stands where a lost one stood, with its day and players."""
+    following, above = dict(zip(["", *order], order, strict=False)), ""
+    for row in matching.order:
+        new, id = matching.rows[row], following.get(above, "")
+        is_free = not matching.ids[row] and id in old and id not in matching.taken
+        if is_free and (new.day, new.players) == (old[id].day, old[id].players):
+            matching.join(row, id)
+        above = matching.ids[row] or above
+
+
+def _has_most_scores(row: Version, game: Version) -> bool:
+    scores: list[Any] = [each.particulars.get("score", ()) for each in (row, game)]
+    return 2 * len(set(scores[0]) & set(scores[1])) > len(row.teams)
 
 
 def _overlap(one: Version, other: Version) -> float:
