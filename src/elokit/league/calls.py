@@ -122,6 +122,12 @@ def latest_results(league: Handle, pool: str | None, limit: int, offset: int = 0
         return history.results_of(tx, history.latest_rows(tx, player, pool, limit, offset)[::-1], pool)
 
 
+def games_played(league: Handle) -> int:
+    """How many games there are, where a row may stand for several."""
+    with reading(league) as tx:
+        return tx.head.games + history.repeats(tx)
+
+
 def games_in_pool(league: Handle, pool: str) -> Games:
     with reading(league) as tx:
         has_games = pool in StoredPools(tx).pool_names

@@ -9,14 +9,14 @@ from fastapi.testclient import TestClient
 from elokit import Game, Side
 from elokit.league.league import League
 from elokit.server.app import create_app
-from elokit.server.pages import boards, corrections, entry, games, matching, session, standings, upload, voting
+from elokit.server.pages import boards, corrections, entry, games, log, matching, session, standings, upload, voting
 from tests.league.support import DATABASES, new_address
 from tests.support import ROOT
 
 NOW = datetime(2026, 3, 4, 19, 30, tzinfo=UTC)
 ROUTES = [
     (method, route.path.replace("{id}", "g1"))
-    for module in (boards, corrections, entry, games, matching, session, standings, upload, voting)
+    for module in (boards, corrections, entry, games, log, matching, session, standings, upload, voting)
     for route in module.pages.router.routes
     for method in route.methods
     if route.path != "/sign-in"

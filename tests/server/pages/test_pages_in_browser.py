@@ -1,6 +1,7 @@
 """The live pages on a phone. They share one browser and one server, which take far longer to start than to use."""
 
 import re
+import shutil
 
 import pytest
 
@@ -23,10 +24,16 @@ def site():
         yield app, page
 
 
-@pytest.fixture
-def league(tmp_path):
-    with League.open(tmp_path / "club.db") as league:
+@pytest.fixture(scope="module")
+def first_league(tmp_path_factory):
+    with League.open(path := tmp_path_factory.mktemp("first") / "club.db") as league:
         league.record(Game.win("Ann", "Bob", date="2026-03-01"), id="old")
+    return path
+
+
+@pytest.fixture
+def league(first_league, tmp_path):
+    with League.open(shutil.copy(first_league, tmp_path)) as league:
         yield league
 
 
@@ -280,6 +287,10 @@ def test_days_are_those_of_the_league(page, league):
     follow(page, "link", "Correct")
     assert page.get_by_label("Date").input_value() == "2026-03-05"
     assert re.search(r"\d\d:\d\d NZ[SD]T", seen(page))
+    league.record(Game.win("Cy", "Di", pool="Darts"))
+    league.set_board("table", "league-table")
+    assert "Bob" in seen(page, "/board?name=table&window=day")
+    assert "5 Mar 2026" in seen(page)
 
 
 def test_a_period_s_change_is_not_told_as_one_game_s(page, league, monkeypatch):
@@ -332,7 +343,7 @@ def test_forfeits_and_counted_pairs_are_told_as_such(page, league):
     ids = league.record(games).ids
     told = ["Cy beat Di by forfeit", "Cy and Ed both forfeited", "Bob beat Ann, 12 times"]
     assert [seen(page, f"/games/{id}")[: len(words)] for id, words in zip(ids, told, strict=True)] == told
-    assert re.search("12 times.*Both forfeited.*Won by forfeit", seen(page, "/games"))
+    assert re.search("15 games.*12 times.*Both forfeited.*Won by forfeit", seen(page, "/games"))
 
 
 def test_a_score_reads_the_same_way_beside_a_right_to_left_name(page, league):
@@ -446,7 +457,7 @@ def test_an_old_link_follows_a_rename_which_the_log_can_find(page, league):
     league.void("old")
     assert seen(page, "/player?name=Ann").startswith("Ann Lee")
     assert seen(page, "/total?board=quiz&name=Ann").startswith("Ann Lee")
-    assert "void Ann Lee > Bob" in seen(page, "/log")
+    assert "void Ann Lee > Bob, 1 Mar 2026" in seen(page, "/log")
     page.get_by_placeholder("Find").fill("rename")
     follow(page, "button", "Search")
     assert page.locator(".rows li").count() == 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -69,6 +70,14 @@ def results_of(tx: Transaction, rows: Sequence[Any], pool: str | None) -> Result
     played = codec.decoded(tx, rows)
     rated = [own and own[0] for own in _results_of(tx, rows, pool)]
     return Results(played, _seat_values(tx, played, rated), period_shares(tx, played, rated), tx.zone)
+
+
+def repeats(tx: Transaction) -> int:
+    """How many more games the counted rows stand for than there are rows."""
+    if not any(rules.takes_counts for rules in (tx.rules, *tx.pool_rules.values())):
+        return 0
+    bodies = tx.rows(sa.select(games.c.body).where(~games.c.void, games.c.body.contains('"count"')))
+    return sum(int(json.loads(body).get("count", 1)) - 1 for (body,) in bodies)
 
 
 def pools_of(tx: Transaction, row: Any) -> list[str]:

@@ -12,6 +12,7 @@ from elokit.server.pages import (
     frame,
     games,
     joining,
+    log,
     matching,
     seasons,
     session,
@@ -30,7 +31,7 @@ from elokit.server.pages.sending import SentForms
 def install(app: FastAPI) -> None:
     app.state.page_cache = Cache()
     app.state.sent_forms = SentForms()
-    for module in (standings, games, entry, matching, cups, seasons, voting, upload, corrections, boards, session):
+    for module in (standings, games, entry, matching, cups, seasons, voting, upload, corrections, log, boards, session):
         app.include_router(module.pages.router)
     for module in (joining, settings, sports, waiting, wall):
         app.include_router(module.pages.router)

@@ -81,11 +81,11 @@ def _rules(request: PageRequest, name: str) -> BoardRules:
     rules = known.get(name)
     if not isinstance(rules, BoardRules):
         raise UnknownError(f"there is no board {name!r:.60}. This league's boards: {listing(known, 20) or 'none'}.")
-    return rules
+    return rules.changed({"timezone": request.summary.timezone or "UTC"}) if rules.timezone == "UTC" else rules
 
 
 def _today(request: PageRequest, rules: BoardRules) -> date:
-    return request.now.astimezone(request.zone if rules.timezone == "UTC" else ZoneInfo(rules.timezone)).date()
+    return request.now.astimezone(ZoneInfo(rules.timezone)).date()
 
 
 def _goes_by_pool(request: PageRequest, rules: BoardRules) -> bool:

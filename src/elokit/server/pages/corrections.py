@@ -1,10 +1,9 @@
-"""An admin's corrections, and the log of who changed what."""
+"""An admin's corrections of games and of names."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 from fastapi import Response
@@ -14,18 +13,14 @@ from elokit.league.receipt import Receipt, moved_rows
 from elokit.league.writes.places import disagreement
 from elokit.model.errors import DataError, UsageError
 from elokit.model.game import Game
-from elokit.model.table import as_rows
-from elokit.report.finding import plain
 from elokit.server.pages.entry import everyone
 from elokit.server.pages.forms import SideFields, check_date, fields_of, is_low, particulars_of, side_fields, sides_from
 from elokit.server.pages.frame import Pages
+from elokit.server.pages.log import ENTRIES_ON_A_PAGE, entries_of
 from elokit.server.pages.request import PageRequest
 from elokit.server.pages.sending import Preview
 
 pages = Pages()
-ENTRIES_ON_A_PAGE = 50
-ENTRIES_SEARCHED = 50_000
-_ENTRIES_AT_ONCE = 2_000
 _ON_THE_FORM = ("place", "score", "home", "shootout")
 Given = dict[str, str]  # What `fields.particulars` shows.
 
@@ -104,7 +99,7 @@ def _form(
         stored=stored,
         sides=[*fields, SideFields()] if not fields or fields[-1].players else fields,
         given=given,
-        entries=as_rows(request.league.log(id=stored.game.id, limit=ENTRIES_ON_A_PAGE)),
+        entries=entries_of(request, ENTRIES_ON_A_PAGE, id=stored.game.id),
         error=error,
         fault=str(error or ""),
         moved=None if receipt is None else moved_rows(receipt),
@@ -115,31 +110,6 @@ def _form(
 
 def _done(request: PageRequest, receipt: Receipt) -> Response:
     return request.saved(added=None, moved=moved_rows(receipt), id=receipt.id)
-
-
-@pages.get("/log", "admin")
-def log(request: PageRequest) -> Response:
-    first, wanted = (request.page - 1) * ENTRIES_ON_A_PAGE, request.text("find")
-    if wanted:
-        entries = list(islice(_entries_with(request, plain(wanted).split()), first, first + ENTRIES_ON_A_PAGE + 1))
-    else:
-        entries = as_rows(request.league.log(limit=ENTRIES_ON_A_PAGE + 1, offset=first))
-    return request.show(
-        "log.html",
-        entries=entries[:ENTRIES_ON_A_PAGE],
-        pager=request.pager("/log", len(entries) > ENTRIES_ON_A_PAGE, find=wanted or None),
-        search=request.search("/log", is_paged=True),
-        only_latest=ENTRIES_SEARCHED if wanted and request.summary.entries > ENTRIES_SEARCHED else None,
-    )
-
-
-def _entries_with(request: PageRequest, words: Sequence[str]) -> Iterator[dict[str, Any]]:
-    """The log holds ids in place of names, so its entries are searched as they are told."""
-    for offset in range(0, min(request.summary.entries, ENTRIES_SEARCHED), _ENTRIES_AT_ONCE):
-        for entry in as_rows(request.league.log(limit=_ENTRIES_AT_ONCE, offset=offset)):
-            told = plain(" ".join(entry[name] or "" for name in ("action", "id", "detail", "by")))
-            if all(word in told for word in words):
-                yield entry
 
 
 @pages.get("/names", "admin")

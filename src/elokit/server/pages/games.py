@@ -25,7 +25,7 @@ def games(request: PageRequest) -> Response:
     return request.show(
         "games.html",
         replace(request.frame(), names_pools=len(request.pools) > 1),
-        lead=f"{counted(request.summary.games, 'game')}, the latest first.",
+        lead=f"{counted(request.games_played, 'game')}, the latest first.",
         games=results.latest_games(GAMES_ON_A_PAGE),
         pager=request.pager("/games", len(results.games) > GAMES_ON_A_PAGE),
     )

@@ -105,6 +105,10 @@ class PageRequest:
         return self.cached(("calendar", self.pool), lambda: season_calls.calendar(self.league, self.pool))
 
     @property
+    def games_played(self) -> int:
+        return self.cached("games played", lambda: calls.games_played(self.league))
+
+    @property
     def is_for_votes(self) -> bool:
         """Elsewhere a vote is a real game, and the ballot says so."""
         return self.rules.system == "bradley-terry"

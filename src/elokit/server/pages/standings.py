@@ -39,7 +39,7 @@ def front_page(request: PageRequest) -> Response:
     here = {"pool": request.in_pool(pool)}
     highlights, form, has_rooms = request.cached(("highlights", pool), lambda: _recent_play(request, pool))
     frame = request.frame(pool, request.pool_tabs("/"))
-    games = f" and {counted(request.summary.games, 'game')}" if len(request.pools) < 2 else ""
+    games = f" and {counted(request.games_played, 'game')}" if len(request.pools) < 2 else ""
     return request.show(
         "front.html",
         frame,
