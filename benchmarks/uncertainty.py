@@ -95,8 +95,25 @@ def compare(task, frame, rules, rival_name, rival, rival_games, target):
         row(f"{task}, from {source}", *shown, f"{target}x", rate >= target * their_rate)
 
 
+def one_game(calls=2_000):
+    """One 2 v 2 call, from values to values, with the result given as places to both."""
+    from openskill.models import PlackettLuce
+
+    rater, model, players = elokit.Rater("weng-lin"), PlackettLuce(), [[(25, 8), (30, 4)], [(28, 3), (22, 6)]]
+    skills = [[rater.new(mu=mu, sigma=sigma) for mu, sigma in team] for team in players]
+    ratings = [[model.rating(mu, sigma) for mu, sigma in team] for team in players]
+    ours, theirs = best_seconds(
+        lambda: [rater.rate(skills, places=[2, 1]) for _ in range(calls)],
+        lambda: [model.rate(ratings, ranks=[2, 1]) for _ in range(calls)],
+        repeat=15,
+    )
+    shown = f"{ours / calls * 1e6:.0f} µs", f"openskill: {theirs / calls * 1e6:.0f} µs", f"{theirs / ours:.1f}x"
+    row("Weng-Lin, one 2 v 2 call of `Rater`", *shown, "1x", ours <= theirs)
+
+
 def main():
     warnings.simplefilter("ignore")
+    one_game()
     pairs, fours, eights = duels(1_000_000), doubles(500_000), rooms(250_000)
     seated = eights["player"].head(8 * 8_000).to_numpy().reshape(-1, 8, 1)  # [game, side, member]
     by_game = elokit.rules("glicko2", period="game")

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from elokit.league.store.derived import Move
+from elokit.systems.house_kernel import MOVES
 
 if TYPE_CHECKING:
     import polars as pl
@@ -67,7 +68,7 @@ class Receipt:
     @property
     def changes(self) -> pl.DataFrame:
         """What the recorded or amended games did to their own players, as rows of `League.history`."""
-        return frame(self._seats, SEAT_COLUMNS)
+        return seat_frame(self._seats)
 
     @property
     def moved(self) -> pl.DataFrame:
@@ -114,6 +115,12 @@ def frame(rows: Rows, columns: dict[str, Any]) -> pl.DataFrame:
     return pl.DataFrame(
         [pl.Series(name, [row[name] for row in rows], kinds.get(kind, kind)) for name, kind in columns.items()]
     )
+
+
+def seat_frame(rows: Rows) -> pl.DataFrame:
+    """A history, with columns for decay and the visible rank where the rules keep them."""
+    moves = {name: float for name in MOVES if any(name in row for row in rows)}
+    return frame([dict.fromkeys(moves) | row for row in rows] if moves else rows, SEAT_COLUMNS | moves)
 
 
 def instant_of(seconds: float) -> datetime:

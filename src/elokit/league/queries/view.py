@@ -17,7 +17,7 @@ from elokit.league.log import journal
 from elokit.league.queries import history, matches
 from elokit.league.queries.cups import cups_so_far
 from elokit.league.queries.standings import StoredPools
-from elokit.league.receipt import SEAT_COLUMNS, frame
+from elokit.league.receipt import frame, seat_frame
 from elokit.league.store import codec, derived, people, seasons
 from elokit.league.store.transaction import Transaction
 from elokit.league.writes import activities, tokens
@@ -158,12 +158,12 @@ class LeagueView(Handle):
         """A row for each player in each game, the latest game first. `limit` and `offset` count games.
 
         `player`, `game` and `pool` each keep only their own rows. The columns are pool, game, date, side, player,
-        place, score, before, expected, after, deviation and change.
+        place, score, before, expected, after, deviation and change; and decay, visible_before and visible, if kept.
         """
         with reading(self) as tx:
             paging = _paging(limit, offset)
             rows = history.latest_rows(tx, player, pool, *paging) if game is None else [codec.row_of(tx, game)]
-            return frame(history.seats_of(tx, rows, player=player, pool=pool), SEAT_COLUMNS)
+            return seat_frame(history.seats_of(tx, rows, player=player, pool=pool))
 
     def explain(self, player: str, *, game: str | None = None, pool: str | None = None) -> Explanation:
         """An `Explanation` of why the player's rating moved in the `game` of that id, or in their last."""

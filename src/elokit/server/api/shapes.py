@@ -194,6 +194,9 @@ class Change(BaseModel):
     after: float | None
     deviation: float | None
     change: float | None
+    decay: float | None = Field(None, description="What idle time took before the game, if the rules have decay.")
+    visible_before: float | None = None
+    visible: float | None = Field(None, description="The visible rank after the game, if the rules keep one.")
 
 
 class Move(BaseModel):
