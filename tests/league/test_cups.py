@@ -10,6 +10,7 @@ from elokit import Game, Side
 from elokit.league.errors import ConflictError
 from elokit.model import draws
 from tests.league.support import new_address
+from tests.support import run
 
 pytestmark = pytest.mark.filterwarnings("ignore::elokit.ElokitWarning")
 SEEDS = {"Ann": 1400, "Bob": 1300, "Cy": 1200, "Di": 1100, "Ed": 1000}
@@ -136,3 +137,23 @@ def test_a_round_is_kept_until_its_results_are_in(club):
     teams = club.add_cup(None, ["Ann", "Bob", "Cy", "Di"], format="round", teams=2)
     assert [cup.name for cup in club.cups()] == [teams.name]
     assert list(to_play(club, teams.name)) == ["Ann+Di Bob+Cy"]
+
+
+def test_a_cup_from_the_command_line(club, address):
+    drawn = run("league", "cup", address, "Duel", "Bob", "Ann", "--round-robin", "2", "--format", "csv")
+    first, second = (line.split(",")[0] for line in drawn.out.splitlines()[1:])
+    assert "Recorded" in run("league", "play", address, first, "--scores", "1,3").out
+    assert "Already recorded" in run("league", "play", address, first, "--scores", "1,3").out
+    assert run("league", "play", address, second).code == 2
+    odds = elokit.forecast(address, cup="Duel").table
+    assert odds.select("player", "points_now").sort("player").rows() == [("Ann", 0), ("Bob", 3)]
+    run("league", "play", address, second, "--draw")
+    assert "Champion: Bob." in run("league", "cup", address, "duel", "--table").out
+
+
+def test_a_forecast_counts_the_leagues_own_season(club):
+    club.record(Game.win("Ann", "Bob", date="2025-12-01"))
+    club.set_season("2026", date="2026-01-01")
+    club.record(Game.win("Bob", "Ann", date="2026-02-01"))
+    table = elokit.forecast(club, show="table", round_robin=2).table
+    assert table.select("player", "points_now").sort("player").rows() == [("Ann", 0), ("Bob", 3)]

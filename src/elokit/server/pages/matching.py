@@ -10,9 +10,10 @@ from fastapi import Response
 from elokit.api.match import match
 from elokit.league import calls, season_calls
 from elokit.league.cup import ROUND, Cup, meetings_of, players_of, still_playing
+from elokit.league.errors import ForbiddenError
 from elokit.league.handle import naming_of
 from elokit.model.errors import DataError, UsageError
-from elokit.model.names import fold
+from elokit.model.names import FOLDED, fold
 from elokit.model.table import as_rows
 from elokit.server.limits import PLAYERS_IN_A_QUESTION
 from elokit.server.pages.entry import everyone, newcomers, playing_pool, regulars
@@ -33,10 +34,12 @@ def who_plays_whom(request: PageRequest) -> Response:
     return _page(request)
 
 
-@pages.post("/match", "reporter")
+@pages.post("/match", "member")
 def deal(request: PageRequest) -> Response:
     """It is shown first if it would enrol someone, or take the place of games in play."""
     (chosen, shape), pool = _asked(request), playing_pool(request)
+    if not request.may("reporter"):
+        _check_member(request, chosen)
     if len(chosen) < 2:
         return _page(request, "choose at least two players.")
     if not request.text("sure") and (calls.newcomers(request.league, chosen) or _busy(request, chosen)):
@@ -46,6 +49,15 @@ def deal(request: PageRequest) -> Response:
     except (DataError, UsageError) as error:
         return _page(request, str(error))
     return request.redirect("/match", shape=None if shape == "pairs" else shape, pool=request.kept_pool())
+
+
+def _check_member(request: PageRequest, names: list[str]) -> None:
+    if not request.may_enter([names]) or calls.newcomers(request.league, names):
+        raise ForbiddenError("members deal only rounds that they play in, among players whom the league knows.")
+    busy = set(map(FOLDED.key, _busy(request, names)))
+    for cup in _rounds(request):
+        if busy & set(map(FOLDED.key, still_playing(cup))) and not request.may_enter(cup.entrants):
+            raise ForbiddenError("some of them are in a round that is under way. Wait for it, or leave them out.")
 
 
 def _asked(request: PageRequest) -> tuple[list[str], str]:
