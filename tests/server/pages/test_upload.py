@@ -34,6 +34,7 @@ def test_a_sheet_is_followed_asked_about_and_taken_back(page, league):
     preview(page, edited + "2026-02-01,Ed,Ann,3,1\n")
     assert (listed(page, "add"), listed(page, "remove")) == (["Ed 3 > Ann 1, 1 Feb 2026"], ["Bob 3 > Di 0, 8 Mar 2026"])
     page.get_by_label("The sheet: Cy 3 > Bob 2").check()
+    assert page.locator("fieldset").bounding_box()["height"] < 200
     follow(page, "button", "Preview with these answers")
     follow(page, "button", "Add 1 game, change 1 game, remove 1 game")
     page.reload()
@@ -73,7 +74,7 @@ def test_a_doubtful_reading_offers_candidates_and_a_menu_on_each_column(page, le
     assert "--" not in page.inner_text("main")
     with page.expect_navigation():
         page.wait_for_timeout(550)  # A form's buttons wait out a double tap.
-        page.locator("li", has_text="Month first").get_by_role("button").click()
+        page.locator("section", has_text="Month first").get_by_role("button").click()
     assert listed(page, "add") == ["Cy > Di, 4 Mar 2026"]
     preview(page, "foo,bar\nCy,Di\nDi,Ed\n")
     page.locator("select[name=role]").nth(0).select_option("loser")

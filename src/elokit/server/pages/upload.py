@@ -57,7 +57,7 @@ def upload(request: PageRequest) -> Response:
         try:
             receipt, preview, players = _attempt(request, form, path, hashlib.sha256(content).hexdigest())
         except ReadingError as error:
-            fault = for_reader(error.problems_text)
+            fault = f"in {for_reader(error.problems_text)}"  # So that the file's name keeps its case.
             return request.show("upload.html", status=422, **shown, fault=fault, doubt=error, roles=ROLE_NAMES)
         except (DataError, UsageError) as error:
             return request.show("upload.html", status=422, **shown, fault=for_reader(str(error)))
