@@ -21,7 +21,7 @@ from elokit.model.start import Start
 from elokit.model.times import to_seconds
 from elokit.systems.base import FittingRules, RatingRules, SteppingRules
 from elokit.systems.house_kernel import MOVES
-from elokit.systems.kernel import DRAWS, EARLIER_RATING, GAMES, LAST_PLAYED, LOSSES, PEAK, RATING, WINS
+from elokit.systems.kernel import DRAWS, EARLIER_RATING, GAMES, LAST_PLAYED, LOSSES, PEAK, WINS
 from elokit.systems.terms import Term
 
 
@@ -127,8 +127,8 @@ class Pool:
     def _opening_rows(self) -> Floats:
         rows = np.tile(self.rules.newcomer(), (len(self.games.names), 1))
         rows[self._codes_of(self.opening.names)] = self.opening.rows
-        for code, rating in self.rules.bots_in(self.games).items():
-            rows[code, RATING] = rating
+        for code, row in self.rules.bots_in(self.games).items():
+            rows[code] = row
         return rows
 
     @property

@@ -18,7 +18,18 @@ _SPECS = {
 }
 _TRUNCATED = "truncated"
 CHANCE = "chance"  # A format: see `chance_text`.
-_ON_THE_RATING_SCALE = ("rating", "before", "after", "peak", "deviation", "lower", "upper", "visible")
+_ON_THE_RATING_SCALE = (
+    "rating",
+    "before",
+    "after",
+    "peak",
+    "deviation",
+    "lower",
+    "upper",
+    "visible",
+    "visible_before",
+    "decay",
+)
 
 
 def number_formats(decimals: int = 0) -> dict[str, str]:

@@ -267,8 +267,8 @@ class RatingRules(Rules):
         """Those who take part, and never have a rating of their own."""
         return self.ignored
 
-    def bots_in(self, games: Games) -> dict[int, float]:
-        """The fixed rating of each bot that has one, by code."""
+    def bots_in(self, games: Games) -> dict[int, Floats]:
+        """The row of each bot that has a fixed rating, by code."""
         return {}
 
     def numeric_facts(self) -> Sequence[NumericFact]:

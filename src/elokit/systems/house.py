@@ -84,9 +84,13 @@ class HouseRules(SteppingRules):
             adopted[:, self._field("visible")] = self.estimates(adopted)
         return adopted
 
-    def bots_in(self, games: Games) -> dict[int, float]:
+    def bots_in(self, games: Games) -> dict[int, Floats]:
         ratings = {games.naming.key(name): rating for name, rating in self.fixed.items()}
-        return {code: ratings[key] for code, key in enumerate(games.player_keys) if key in ratings} if ratings else {}
+        keys = games.player_keys if ratings else []
+        rows = {code: self.newcomer() for code, key in enumerate(keys) if key in ratings}
+        for code, row in rows.items():
+            self.seed(row, Start(games.names[code], ratings[keys[code]], deviation=0))
+        return rows
 
     def bot_names(self) -> tuple[str, ...]:
         return (*super().bot_names(), *self.fixed)
@@ -100,14 +104,12 @@ class HouseRules(SteppingRules):
     def house(self, games: Games, moves: Floats) -> House | None:
         if self.whole_kernel() is self.kernel:
             return None
-        ratings = self.bots_in(games)
-        bots, rows = np.full(len(games.names) if ratings else 0, -1), np.tile(self.newcomer(), (len(ratings), 1))
-        for index, (code, rating) in enumerate(ratings.items()):
-            bots[code] = index
-            self.seed(rows[index], Start(games.names[code], rating, deviation=0))
+        rows = self.bots_in(games)
+        bots = np.full(len(games.names) if rows else 0, -1)
+        bots[list(rows)] = np.arange(len(rows))
         return House(
             bots=bots,
-            bot_rows=rows,
+            bot_rows=np.array(list(rows.values())).reshape(-1, len(self.field_names())),
             seen_field=self._field("seen") if self.decay_rate else -1,
             decay_days=float(self.decay_days),
             decay_rate=self.decay_rate,
