@@ -3,6 +3,7 @@ import os
 from hypothesis import HealthCheck, settings
 
 os.environ["ELOKIT_DEBUG"] = "1"  # An unplanned exception must fail a test, not become an exit code.
+os.environ.setdefault("ELOKIT_COMPILE", "wait")  # No compiler is left running in the background.
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck), database=None

@@ -141,7 +141,7 @@ def test_a_loop_compiled_for_one_shape_equals_the_interpreted_one(chosen, sides,
     monkeypatch.setenv("ELOKIT_COMPILE", "never")
     interpreted = rate(games, chosen)
     monkeypatch.setenv("ELOKIT_COMPILE", "always")
-    monkeypatch.setattr(replay, "_SEATS_FOR_OWN_LOOP", 0)
+    monkeypatch.setattr(replay.Replay, "repays_own_loop", True)
     assert rate(games, chosen) == interpreted
 
 

@@ -15,7 +15,7 @@ JOB = """
 import sys, elokit
 from elokit.engine import replay
 from elokit.engine.compiled.loops import compiled_loop
-replay._SEATS_FOR_OWN_LOOP = 0
+replay.Replay.repays_own_loop = True
 ratings = elokit.rate([elokit.Game.ranked([side.split("+") for side in sys.argv[1:]])], "elo")
 print(ratings["Ann"].rating, bool(compiled_loop(ratings.rules.kernel)._cache_hits))
 """

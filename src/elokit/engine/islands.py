@@ -14,21 +14,30 @@ _GAMES_AT_A_TIME = 16_384
 def islands(games: Games) -> list[Ints]:
     """The codes of each group's players, the largest group first."""
     root = np.arange(len(games.names), dtype=np.intp)
-    played = np.zeros(len(root), bool)
+    link(root, games)
+    if len(games) and not root.any():
+        return [np.arange(len(root))]
+    return groups(root, np.flatnonzero(np.bincount(games.player, minlength=len(root))))
+
+
+def link(root: Ints, games: Games, codes: Ints | None = None) -> None:
+    """Give all who meet in these games one `root`. `codes`, if given, are the players' places in it."""
     for low in range(0, len(games), _GAMES_AT_A_TIME):
+        if not root.any():  # Most pools are joined up long before their last game.
+            return
         starts = games.seat_start[games.side_start[low : low + _GAMES_AT_A_TIME + 1]]
         players = games.player[starts[0] : starts[-1]]
-        played[players] = True
+        players = players if codes is None else codes[players]
         if games.all_duels:
             _join(root, players[0::2], players[1::2])
         else:
-            _join(root, np.repeat(games.player[starts[:-1]], np.diff(starts)), players)
-        if not root.any():  # Most pools are joined up long before their last game.
-            return [np.arange(len(root))]
-    members = np.flatnonzero(played)
+            _join(root, np.repeat(players[starts[:-1] - starts[0]], np.diff(starts)), players)
+
+
+def groups(root: Ints, members: Ints) -> list[Ints]:
     members = members[np.argsort(root[members], kind="stable")]
-    groups = np.split(members, np.flatnonzero(np.diff(root[members])) + 1) if len(members) else []
-    return sorted(groups, key=len, reverse=True)
+    found = np.split(members, np.flatnonzero(np.diff(root[members])) + 1) if len(members) else []
+    return sorted(found, key=len, reverse=True)
 
 
 def _join(root: Ints, these: Ints, those: Ints) -> None:

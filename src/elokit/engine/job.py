@@ -17,6 +17,7 @@ from elokit.model.arrays import Labels
 from elokit.model.errors import DataError, RulesError, UnknownError, UsageError, counted, listing, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
+from elokit.model.remarks import Tally
 from elokit.model.remedies import option
 from elokit.model.season import Season, seasons_in, spans_of
 from elokit.model.start import NUMBERS, Start
@@ -77,6 +78,10 @@ class Job:
             own.check_history(games)
             if len(games):
                 own.warn_of_idle_settings(games)
+        self.check_opening()
+
+    def check_opening(self) -> None:
+        """The part of `check` that is about the starts, the saved state and `as_of`."""
         self._check_starts()
         if self.earlier:
             self._check_saved_state(self.earlier)
@@ -129,19 +134,23 @@ class Job:
         saved = {fold(name): pool for name, pool in self._saved_pools.items()}
         pools, clock = {}, self.clock if self.as_of is None else None
         for key, (name, part) in self._every_pool(games).items():
-            own = self.rules_of(name)
-            if key in saved:
-                opening, part = self._adopted(name, saved[key].state), _resumed(saved[key], part)
-            else:
-                waiting = _starts_in(key, self.earlier.starts if self.earlier else ())
-                opening = PoolState.empty(own, waiting, games.naming)
-            entrants = games.entrants if own.uses_entrants else ()
-            starts = [*opening.starts, *_starts_in(key, [*entrants, *self.starts])]
+            part = resumed(saved[key], part) if key in saved else part
+            opening = self.opening(name, games, saved.get(key))
             pools[name] = Pool(
-                own, part, replace(opening, starts=starts), name, now, seasons=self._begun(name, now), clock=clock
+                self.rules_of(name), part, opening, name, now, seasons=self._begun(name, now), clock=clock
             )
         pools = dict(sorted(pools.items()))
         return pools if self.season is None else self._in_season(pools, self.season)
+
+    def opening(self, pool: str, games: Games, saved: SavedPool | None) -> PoolState:
+        """The state that a pool starts from, with all the starting ratings that are meant for it."""
+        own, key = self.rules_of(pool), fold(pool)
+        if saved:
+            state = self._adopted(pool, saved.state)
+        else:
+            state = PoolState.empty(own, _starts_in(key, self.earlier.starts if self.earlier else ()), games.naming)
+        entrants = games.entrants if own.uses_entrants else ()
+        return replace(state, starts=[*state.starts, *_starts_in(key, [*entrants, *self.starts])])
 
     def _adopted(self, pool: str, state: PoolState) -> PoolState:
         """Saved state in today's columns, since settings such as `visible` add their own."""
@@ -193,7 +202,7 @@ class Job:
 
     def _every_pool(self, games: Games) -> dict[str, tuple[str, Games]]:
         """Each pool's name and games, by folded name. Saved state, starts and pools' rules may name idle pools."""
-        parts, exact = self._divided(games), games.naming.exact
+        parts, exact = self.divided(games), games.naming.exact
         for name in self._saved_pools:
             parts[fold(name)] = (name, parts[fold(name)][1] if fold(name) in parts else Games.of([], exact_names=exact))
         for idle in (*(start.pool for start in self.starts), *self.pool_rules):
@@ -201,15 +210,16 @@ class Job:
                 parts[fold(idle)] = (idle, Games.of([], exact_names=exact))
         return parts or {"": ("", games)}
 
-    def _divided(self, games: Games) -> dict[str, tuple[str, Games]]:
+    def divided(self, games: Games) -> dict[str, tuple[str, Games]]:
+        """The name and games of each pool that has any, by folded name."""
         column = self.rules.pools(games)
         if column is None:
             return {"": ("", games)} if len(games) else {}
         keys = Labels.of(map(fold, column.values))
         codes, parts = keys.codes[column.codes], {}
-        for code in Labels(codes, keys.values).used():
-            chosen = codes == code
-            parts[keys.values[code]] = (column[int(chosen.argmax())], games.take(chosen).compacted())
+        order = np.argsort(codes.astype(np.min_scalar_type(len(keys.values))), kind="stable")
+        for chosen in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1) if len(order) else ():
+            parts[keys.values[codes[chosen[0]]]] = (column[int(chosen[0])], games.take(chosen).compacted())
         return parts | ({"": ("", games)} if self.rules.pool_share() is not None else {})
 
 
@@ -227,8 +237,8 @@ def _starts_in(pool_key: str, starts: Sequence[Start]) -> list[Start]:
     return [start for start in starts if not start.pool or fold(start.pool) == pool_key]
 
 
-def _resumed(saved: SavedPool, games: Games) -> Games:
-    """The open period's games, then the new ones, which must not reach back into what is closed."""
+def check_follows(saved: SavedPool, games: Games) -> None:
+    """New games must not reach back into what the saved state has closed."""
     if games.time is not None and (too_early := np.flatnonzero(games.time < saved.closed_at)).size:
         game = int(too_early[0])
         raise DataError(
@@ -240,10 +250,19 @@ def _resumed(saved: SavedPool, games: Games) -> Games:
         )
     last = np.fmax(saved.closed_at, saved.open_games.latest)
     if games.file and games.time is not None and (overlap := int((games.time <= last).sum())):
-        warn(
-            f"The saved state runs to {from_seconds(last)}, and {counted(overlap, 'game')} given here "
-            f"{'is' if overlap == 1 else 'are'} no later. Any that the state already holds is now rated twice."
-        )
+        warn(Tally.of(_overlap, overlap, float(last)))
+
+
+def _overlap(games: int, last: float) -> str:
+    return (
+        f"The saved state runs to {from_seconds(last)}, and {counted(games, 'game')} given here "
+        f"{'is' if games == 1 else 'are'} no later. Any that the state already holds is now rated twice."
+    )
+
+
+def resumed(saved: SavedPool, games: Games) -> Games:
+    """The open period's games, then the new ones."""
+    check_follows(saved, games)
     if not len(saved.open_games):
         return games
     numbers = np.concatenate([np.arange(1 - len(saved.open_games), 1, dtype=np.int32), games.numbers()])

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from elokit.engine.compiled.loops import compiled_loop, worth_compiling
+from elokit.engine.compiled.loops import compiled_loop, note_loaded, repays_compiler, worth_compiling
 from elokit.engine.loop import ReplayOutput, loop_for
 from elokit.model import progress
 from elokit.model.arrays import Floats, Ints, offsets, owners
@@ -25,6 +25,7 @@ from elokit.systems.terms import Terms
 
 _COMPILED_PERIODS_BETWEEN_REPORTS = 1_000_000
 _SEATS_FOR_OWN_LOOP = 400_000
+_PAIRS_A_SEAT = 4  # Comparing so many pairs of sides takes as long as the rest of the work for one seat.
 _FLAT_TYPES = (np.int32, np.int32, np.int32, np.int16, float, bool, bool, float, float, float, bool)
 
 
@@ -121,6 +122,20 @@ class Replay:
         first_seats = self.games.first_seats
         return int(np.diff(first_seats[self.bounds] if len(self.bounds) else first_seats).max())
 
+    @cached_property
+    def effort(self) -> int:
+        """The work of rating all the games, in seats of a duel. That of a room grows with its pairs of sides."""
+        if self.games.all_duels:
+            return len(self.games.player)
+        sides = np.diff(self.games.side_start).astype(np.int64)
+        return len(self.games.player) + int((sides * (sides - 1) // 2 - 1).sum()) // _PAIRS_A_SEAT
+
+    @property
+    def repays_own_loop(self) -> bool:
+        """Large jobs repay a loop compiled for their own shape; the rest share one that takes any."""
+        is_large = len(self.games.player) >= _SEATS_FOR_OWN_LOOP
+        return is_large and repays_compiler(self.rules.whole_kernel(), self.effort)
+
     def new_output(
         self,
         *,
@@ -173,10 +188,7 @@ class Cursor:
         """(c, g, s, bounds, output) for interpreted kernels, sharing the arrays' memory."""
         return tuple(map(viewed, self._arrays))
 
-    def _for_compiled(self) -> tuple[Any, ...]:
-        """Large jobs repay a loop compiled for their own shape; the rest share one that takes any."""
-        if len(self.replay.games.player) < _SEATS_FOR_OWN_LOOP:
-            return self._arrays
+    def _shaped(self) -> tuple[Any, ...]:
         from elokit.engine.compiled.shapes import shaped, shaped_offsets
 
         c, g, s, bounds, output = self._arrays
@@ -187,12 +199,15 @@ class Cursor:
         )
         return shaped(c), shaped(g), s, shaped(bounds), shaped(output)
 
-    def advance(self, end: int, *, compiled: bool | None = None, terms: Terms | None = None) -> None:
-        """Rate the periods before `end`."""
+    def advance(
+        self, end: int, *, compiled: bool | None = None, own_loop: bool | None = None, terms: Terms | None = None
+    ) -> None:
+        """Rate the periods before `end`. Unless told, it chooses whether to compile, and for the games' own shape."""
         kernel = self.replay.rules.whole_kernel()
         compiled = terms is None and self._will_compile(end, compiled)
         loop = compiled_loop(kernel) if compiled else loop_for(kernel)
-        c, g, s, bounds, output = self._for_compiled() if compiled else self.views
+        own_loop = compiled and (self.replay.repays_own_loop if own_loop is None else own_loop)
+        c, g, s, bounds, output = self._shaped() if own_loop else self._arrays if compiled else self.views
         if compiled and not getattr(loop, "signatures", None):
             progress.report(progress.COMPILING, 0, 1)
         stride = _COMPILED_PERIODS_BETWEEN_REPORTS if compiled else end // 50 + 1
@@ -202,13 +217,15 @@ class Cursor:
             self.position = stop
             if terms is None:
                 progress.report("Rating", stop, end)
+        if compiled and not own_loop:
+            note_loaded(kernel)
 
     def _will_compile(self, end: int, wanted: bool | None) -> bool:
         replay, kernel = self.replay, self.replay.rules.whole_kernel()
         if kernel.microseconds is None or end <= self.position:
             return False
-        seats = len(replay.games.player) * (end - self.position) // replay.period_count
-        return worth_compiling(kernel, seats) if wanted is None else wanted
+        seats = replay.effort * (end - self.position) // replay.period_count
+        return worth_compiling(kernel, seats, replay.rules) if wanted is None else wanted
 
     def apply_starts(self, terms: Terms | None = None, until: float = math.inf) -> int:
         """Apply the starts that are due, and give the period at which the next one is."""

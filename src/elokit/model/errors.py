@@ -5,12 +5,15 @@ from __future__ import annotations
 import importlib
 import warnings
 from collections.abc import Iterable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import islice
 from types import ModuleType
 
 PROBLEMS_SHOWN = 50
+
+held_back: ContextVar[list[str] | None] = ContextVar("held_back", default=None)  # See `remarks.held_warnings`.
 
 
 class ByRecord(str):
@@ -66,7 +69,10 @@ class ElokitWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, ElokitWarning, stacklevel=3)
+    if (held := held_back.get()) is not None:
+        held.append(message)
+    elif message:
+        warnings.warn(str(message), ElokitWarning, stacklevel=3)
 
 
 def near(word: str, choices: Iterable[str]) -> list[str]:

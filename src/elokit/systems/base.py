@@ -16,6 +16,7 @@ from elokit.model.arrays import Flags, Floats, Ints, Labels, owners
 from elokit.model.errors import DataError, RulesError, UsageError, counted, listing, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
+from elokit.model.remarks import Tally, if_any
 from elokit.model.remedies import option, rule_setting
 from elokit.model.seating import absent, deserted, without_seats
 from elokit.model.start import MuSigmaStart, RankStart, Start
@@ -197,18 +198,15 @@ class RatingRules(Rules):
 
     def _check_seats(self, games: Games) -> None:
         if not self.takes_shares and has_shares(games):
-            warn(
+            message = (
                 f"{self.name or self.system} ignores played and left: whoever played at all is rated for the whole "
                 "game. To use them, choose elo, kalman or online."
             )
+            warn(Tally.of(if_any, 1, message))
         if (bots := _seats_of(games, self.unrated)) is not None:
             has_bot = np.bincount(owners(games.first_seats), bots, len(games)) > 0
-            if (cancelled := has_bot & ~deserted(games, bots)).any():
-                names = [games.names[code] for code in np.unique(games.player[bots]).tolist()]
-                warn(
-                    f"{listing(names)} cancelled {counted(int(cancelled.sum()), 'game')} in which people also played "
-                    f"each other. To rate the people, give {rule_setting(unrated='none', ignored=','.join(names))}."
-                )
+            names = [games.names[code] for code in np.unique(games.player[bots]).tolist()]
+            warn(Tally.of(_cancelled, [(names, int((has_bot & ~deserted(games, bots)).sum()))]))
 
     def check_history(self, games: Games) -> None:
         """Refuse what only all the games together can show, such as that an anchor never played."""
@@ -495,6 +493,16 @@ class FittingRules(RatingRules):
     def compacted(self, games: Games) -> Games:
         labels = (*self.keeps.labels, *(fact.label for fact in self.numeric_facts()))
         return compacted(games, Keeps(self.keeps.columns, labels))
+
+
+def _cancelled(found: list[tuple[list[str], int]]) -> str:
+    names, count = list(dict.fromkeys(name for bots, _ in found for name in bots)), sum(count for _, count in found)
+    if not count:
+        return ""
+    return (
+        f"{listing(names)} cancelled {counted(count, 'game')} in which people also played "
+        f"each other. To rate the people, give {rule_setting(unrated='none', ignored=','.join(names))}."
+    )
 
 
 def has_shares(games: Games) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 from elokit.model.arrays import Floats
 from elokit.model.errors import warn
 from elokit.model.games import Games
+from elokit.model.remarks import Tally
 from elokit.model.remedies import rule_setting
 from elokit.model.start import Start
 from elokit.model.times import to_seconds
@@ -94,21 +95,14 @@ class PeriodRules(AgeingRules):
 
     def check(self, games: Games) -> None:
         super().check(games)
-        if self.period == "game" or len(games) < 2:
+        if self.period == "game" or not len(games):
             return
         undated = len(games) if games.time is None else int(np.isnan(games.time).sum())
-        if undated:
-            warn(
-                f"{'The' if undated == len(games) else 'Some'} games have no dates, so each of those is a rating "
-                f"period of its own. Give dates, or {rule_setting(period='game')}."
-            )
-        elif games.time is not None:
-            first, last = self.clock(np.array([games.time.min(), games.latest]))
-            if (load := len(games.player) / len(games.names) / (last - first + 1)) > _CROWDED_PERIOD:
-                warn(
-                    f"Players average {load:,.0f} games a {self.period}, all rated in one step, which can overshoot. "
-                    f"Choose a shorter period, such as {rule_setting(period='game')}."
-                )
+        first, last = (
+            (0, 0) if undated or games.time is None else self.clock(np.array([games.time.min(), games.latest]))
+        )
+        load = _Load(len(games), undated, len(games.player), set(games.names), first, last)
+        warn(Tally.of(_doubt_of_periods, load, self.period))
 
     def in_words(self) -> list[str]:
         together = f"The games of a {self.period} are rated together, from the ratings at its start."
@@ -117,3 +111,36 @@ class PeriodRules(AgeingRules):
             "Each game is rated as it comes." if self.period == "game" else together,
             "With three or more sides, each is compared with every other. A team plays at its mean rating.",
         ]
+
+
+@dataclass(frozen=True)
+class _Load:
+    """How some games fill their periods, which run from `first` to `last`."""
+
+    games: int
+    undated: int
+    seats: int
+    players: set[str]
+    first: float
+    last: float
+
+    def __add__(self, more: _Load) -> _Load:
+        self.players.update(more.players)  # In place: a copy for each batch would cost as much as all the players.
+        sums = self.games + more.games, self.undated + more.undated, self.seats + more.seats
+        return _Load(*sums, self.players, min(self.first, more.first), max(self.last, more.last))
+
+
+def _doubt_of_periods(load: _Load, period: str) -> str:
+    if load.games < 2:
+        return ""
+    if load.undated:
+        return (
+            f"{'The' if load.undated == load.games else 'Some'} games have no dates, so each of those is a rating "
+            f"period of its own. Give dates, or {rule_setting(period='game')}."
+        )
+    if (average := load.seats / len(load.players) / (load.last - load.first + 1)) <= _CROWDED_PERIOD:
+        return ""
+    return (
+        f"Players average {average:,.0f} games a {period}, all rated in one step, which can overshoot. "
+        f"Choose a shorter period, such as {rule_setting(period='game')}."
+    )

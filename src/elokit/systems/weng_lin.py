@@ -10,6 +10,7 @@ import numpy as np
 from elokit.model.arrays import Ints, owners
 from elokit.model.errors import counted, warn
 from elokit.model.games import Games
+from elokit.model.remarks import Tally
 from elokit.model.remedies import option, rule_setting
 from elokit.systems.leaving import LeavingRules
 from elokit.systems.settings import setting
@@ -47,16 +48,20 @@ class WengLin(TeamRules, LeavingRules):
     def check(self, games: Games) -> None:
         super().check(games)
         if self.tied_places == "paper" and len(games.place) > 2 * len(games) and len(found := _inverted(games)):
-            fault = (
-                f"a tie inverts the order ({counted(len(found), 'such game')} in all): by the paper's formula, the "
-                "sides that share a place gain less than an equal side that they beat. "
-                f"Give {rule_setting(tied_places='average')}, or {option(rules='online')}."
-            )
-            warn(str(games.problem(int(found[0]), fault)))
+            warn(Tally.of(_inversion, [(str(games.problem(int(found[0]), " ")).rstrip(), len(found))]))
 
     def in_words(self) -> list[str]:
         tied = ["Sides that tie are rated by the average over the places that they share."]
         return super().in_words() + (tied if self.tied_places == "average" else [])
+
+
+def _inversion(found: list[tuple[str, int]]) -> str:
+    """`found` has the place of the first such game in each batch, and their number."""
+    return (
+        f"{found[0][0]} a tie inverts the order ({counted(sum(count for _, count in found), 'such game')} in all): "
+        "by the paper's formula, the sides that share a place gain less than an equal side that they beat. "
+        f"Give {rule_setting(tied_places='average')}, or {option(rules='online')}."
+    )
 
 
 def _inverted(games: Games) -> Ints:

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
-import os
 import pickle
 import sys
 from pathlib import Path
@@ -21,6 +20,7 @@ from numba.core import caching, compiler, serialize
 
 from elokit.engine import loop
 from elokit.engine.compiled import shapes
+from elokit.engine.compiled.background import cache_folder
 from elokit.model.atomic import replacing
 from elokit.model.errors import DataError
 from elokit.systems.kernel import JITABLE, Kernel
@@ -58,8 +58,7 @@ class LoopCache(caching.NullCache):  # type: ignore[misc]
     def _path(self, signature: Any, codegen: Any) -> Path:
         made_with = (str(signature), codegen.magic_tuple(), numba.__version__, np.__version__, sys.version)
         digest = hashlib.sha256(repr(made_with).encode() + sources_digest(self.kernel))
-        home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or Path.home() / ".cache"
-        return Path(home, "elokit", f"{self.kernel.step.__module__}-{digest.hexdigest()[:32]}.loop")
+        return cache_folder() / f"{self.kernel.step.__module__}-{digest.hexdigest()[:32]}.loop"
 
 
 def _checksum(path: Path, content: bytes) -> bytes:

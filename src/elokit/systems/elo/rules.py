@@ -14,6 +14,7 @@ from elokit.model.arrays import Flags, Floats, Labels
 from elokit.model.errors import RulesError, listing, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
+from elokit.model.remarks import Tally
 from elokit.model.remedies import option
 from elokit.model.start import Start
 from elokit.systems.base import label_keys
@@ -183,7 +184,7 @@ class Elo(LeavingRules):
             kinds = games.labels["kind"]
             is_named = _among(kinds, named)
             if unknown := [repr(kinds.values[code]) for code in kinds.used() if not is_named[code]]:
-                warn(f"The rules list no weight for {listing(unknown)}; such matches get the standard K.")
+                warn(Tally.of(_without_weight, unknown))
 
     def uses_margin(self) -> bool:
         return self.margin != "none"
@@ -254,3 +255,7 @@ def _among(column: Labels, wanted: tuple[str, ...]) -> Flags:
 
 def _letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", fold(text))
+
+
+def _without_weight(kinds: list[str]) -> str:
+    return f"The rules list no weight for {listing(dict.fromkeys(kinds))}; such matches get the standard K."

@@ -15,6 +15,7 @@ import numpy as np
 from elokit.model.arrays import Flags
 from elokit.model.errors import counted, warn
 from elokit.model.games import Games
+from elokit.model.remarks import Tally
 from elokit.model.remedies import option, rule_setting
 from elokit.systems.base import SteppingRules
 from elokit.systems.facts import NumericFact
@@ -108,11 +109,7 @@ class Fibs(SteppingRules):
         lengths = games.labels.get("length")
         blank = len(games) if lengths is None else np.array([not text for text in lengths.values])[lengths.codes].sum()
         if blank and (self.length == 1 or lengths is not None):
-            warn(
-                f"No length is given for {counted(blank, 'match', 'matches')}, so each counts as a match to "
-                f"{self.length}. Name the column with {option(column={'length': ...})}, "
-                f"or give {rule_setting(length=...)}."
-            )
+            warn(Tally.of(_without_length, int(blank), self.length))
 
     def in_words(self) -> list[str]:
         ramp = "A new player's rating moves up to five times as fast, until their experience reaches 400."
@@ -124,3 +121,10 @@ class Fibs(SteppingRules):
             *[ramp] * self.ramp,
             *super().in_words(),
         ]
+
+
+def _without_length(matches: int, length: int) -> str:
+    return (
+        f"No length is given for {counted(matches, 'match', 'matches')}, so each counts as a match to {length}. "
+        f"Name the column with {option(column={'length': ...})}, or give {rule_setting(length=...)}."
+    )
