@@ -55,7 +55,8 @@ def rate(
     if output.is_for_people and "visible" in table:
         pairs = zip(table["rating"], table.pop("visible"), strict=True)
         table["rating"] = [rating if visible is None else visible for rating, visible in pairs]  # Pools' rules differ.
-        hidden += ["peak", "change"]
+        hidden += ["peak", "change", "deviation", "lower", "upper", "mu", "sigma"]  # They are the hidden rating's.
+    hidden += [] if any(table.get("decay", ())) else ["decay"]
     if output.is_for_people and len(set(table.get("pool", ()))) > 1 and output.top is None and row_count(table) > 25:
         for pool in dict.fromkeys(table["pool"]):
             output.remark(f"\n{pool or 'No pool'}\n")

@@ -124,12 +124,12 @@ def tucked(grid: Grid, under: int, headings: Collection[str] | None = None) -> G
 
 
 def as_shown(standings: Columns) -> Columns:
-    """Where the rules have a visible rank, it stands in for the rating, whose peak and movement would belie it."""
+    """Where the rules have a visible rank, it stands in for the rating, whose peak, change and range would belie it."""
     if "visible" not in standings:
         return standings
     blank = [None] * len(standings["visible"])
     shown = standings | {"rating": standings["visible"], "peak": blank, "change": blank}
-    return {name: values for name, values in shown.items() if name != "visible"}
+    return {name: values for name, values in shown.items() if name not in ("visible", "deviation", "lower", "upper")}
 
 
 def _ranks_cell(ranks: tuple[int | None, int | None]) -> Cell:

@@ -141,22 +141,25 @@ def note_visible(h: House, g: Flat, s: State, base: int, top: int, column: int) 
 
 @jitable
 def follow_game(h: House, g: Flat, s: State, game: int, terms: Terms | None) -> None:
-    leaders = 0
+    leaders, last = 0, 1
     for side in range(g.side_start[game], g.side_start[game + 1]):
-        leaders += int(g.place[side] == 1)
+        leaders, last = leaders + int(g.place[side] == 1), max(last, g.place[side])
     for side in range(g.side_start[game], g.side_start[game + 1]):
         for seat in range(g.seat_start[side], g.seat_start[side + 1]):
             won = leaders == 1 and g.place[side] == 1 and not has_left(g, seat)
-            follow(h, s, g.player[seat], won, terms)
+            lost = (last > 1 and g.place[side] == last) or has_left(g, seat)
+            follow(h, s, g.player[seat], won, lost, terms)
 
 
 @jitable
-def follow(h: House, s: State, player: int, won: bool, terms: Terms | None) -> None:
+def follow(h: House, s: State, player: int, won: bool, lost: bool, terms: Terms | None) -> None:
     """The visible number trails the rating, but holds on an outright win, and at the foot of its tier."""
     was, target = s.players[player, h.visible_field], s.players[player, RATING]
     if h.caution:
         target -= h.caution * s.players[player, DEVIATION]
     shown = max(was, target) if won else target
+    if lost and h.caution:  # Any game narrows the interval, but last place should not look like a reward.
+        shown = min(was, target)
     if s.players[player, GAMES] >= h.placement_games or s.players[player, ESTABLISHED]:
         for tier in range(len(h.tiers)):
             if was >= h.tiers[tier] and target > h.tiers[tier] - h.visible_margin:

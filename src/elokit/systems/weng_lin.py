@@ -37,7 +37,7 @@ class WengLin(TeamRules, LeavingRules):
         return Constants(
             **self.shared_constants(),
             kappa=self.kappa,
-            averages_ties=self.tied_places == "average",
+            averages_ties=np.ones(int(self.tied_places == "average")),
             calibrated=self.calibrated,
             **self.leaving_constants(),
         )
