@@ -1,6 +1,7 @@
 """A host's sheet, edited every week."""
 
 import io
+import shutil
 
 import pytest
 
@@ -48,9 +49,15 @@ class Sheet:
         assert self.league.verify() == []
 
 
+@pytest.fixture(scope="module")
+def empty(tmp_path_factory):
+    League.open(path := tmp_path_factory.mktemp("empty") / "club.db").close()
+    return path
+
+
 @pytest.fixture
-def league(tmp_path):
-    with League.open(tmp_path / "club.db") as opened:
+def league(empty, tmp_path):
+    with League.open(shutil.copy(empty, tmp_path)) as opened:
         yield opened
 
 
@@ -78,7 +85,7 @@ def as_format_1(league, path):
         ("2026-03-15,Cy,Di,2,3\n", "", [("remove", "game-6")]),
         ("2026-03-01,Bob,Cy", "2026-03-01,Di,Bob,3,0\n2026-03-01,Bob,Cy", [("add", "game-7")]),
         ("Ann,Bob,3,1\n2026-03-01,Bob,Cy,3,2", "Bob,Cy,3,2\n2026-03-01,Ann,Bob,3,1", [("move", "game-2")]),
-        ("Ann,Bob,3,1", "Bob,Ann,1,3", []),
+        ("Ann,Bob,3,1", "Bob,Ann,1,3", [("change", "game-1")]),  # The first side is at home.
     ],
     ids=["score", "date", "player", "deleted", "last deleted", "inserted", "moved", "sides swapped"],
 )
@@ -91,9 +98,8 @@ def test_each_ordinary_edit_is_followed_and_can_be_undone(league, tmp_path, hist
     sheet.assert_agreed()
     entries = league.summary().entries
     assert (sheet.edits(), league.summary().entries) == ([], entries)
-    if edits:
-        league.undo()
-        assert (list(league.games()), ratings_in(league), league.verify()) == (*before, [])
+    league.undo()
+    assert (list(league.games()), ratings_in(league), league.verify()) == (*before, [])
 
 
 @pytest.mark.filterwarnings("ignore::elokit.ElokitWarning")
@@ -309,3 +315,10 @@ def test_a_corrected_week_is_not_confused_with_a_new_one_that_ended_as_it_had(le
     sheet.path.write_text("Team;Week 1;Week 2;Week 3;Week 4\nBats;28;35;33;39\nCats;30;36;21;38\nOwls;31;22;40;9\n")
     receipt = sheet.sync()
     assert (receipt.ids, receipt.edits.height) == (("game-1", "game-2", "game-3", "game-4"), 2)
+
+
+def test_swapping_a_rows_sides_adds_no_game_and_asks_no_question(sheet, league):
+    league.amend("game-2", Game.scored({"Bob": 0, "Cy": 3}))
+    sheet.edit("Ann,Bob,3,1", "Bob,Ann,1,3").edit("Bob,Cy,3,2", "Cy,Bob,2,3")
+    assert sheet.sync(sync=False).added == 0
+    assert sheet.edits() == [("change", "game-1")]

@@ -9,7 +9,7 @@ from tests.browser import fits
 from tests.league.test_sync import LADDER, QUIZ
 from tests.server.pages.hosting import follow
 from tests.server.pages.test_pages import Browser, field, words
-from tests.server.pages.test_pages_in_browser import league, page, site
+from tests.server.pages.test_pages_in_browser import first_league, league, page, site
 
 pytestmark = pytest.mark.filterwarnings("ignore::elokit.ElokitWarning")
 

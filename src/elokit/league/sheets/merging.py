@@ -19,8 +19,12 @@ def merged(base: Version, site: Version, sheet: Version) -> Merged:
     if sheet.play in (base.play, site.play):
         play = site
     elif site.play != base.play:
-        clashes = not sheet.agrees_in_play(site)
-        play = sheet if clashes else sheet.filled_from(site)
+        if sheet.agrees_in_play(site):
+            play = sheet.filled_from(site)
+        elif sheet.agrees_in_play(base):  # The sheet has only gained a column, or swapped the sides.
+            play = site
+        else:
+            clashes = not site.agrees_in_play(base)
     labels = {}
     for name in base.labels | site.labels | sheet.labels:
         was, ours, theirs = (each.labels.get(name) for each in (base, site, sheet))

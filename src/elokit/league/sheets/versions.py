@@ -55,6 +55,11 @@ class Version:
         return {**{name: tuple(values) for name, values in found.items()}, **clock}
 
     @property
+    def detail(self) -> set[str]:
+        """Which particulars it gives, apart from the ground."""
+        return self.particulars.keys() - {"home"}
+
+    @property
     def play(self) -> Hashable:
         """Everything but the labels."""
         return self.identity, frozenset(self.particulars.items())
@@ -64,9 +69,12 @@ class Version:
         return self.play, frozenset(self.labels.items())
 
     def agrees_in_play(self, other: Version) -> bool:
-        """Whether the results are the same, and neither contradicts a particular of the other's."""
+        """Whether the results are the same, and neither contradicts a particular of the other's.
+
+        The ground is no evidence, as a sheet's first side is taken to be at home.
+        """
         same_day = self.day == other.day or None in (self.day, other.day)
-        return same_day and self.result == other.result and _agree(self.particulars, other.particulars)
+        return same_day and self.result == other.result and _agree(self.particulars, other.particulars, but="home")
 
     def agrees(self, other: Version) -> bool:
         mine, theirs = ({name: fold(text) for name, text in each.labels.items()} for each in (self, other))
@@ -85,14 +93,17 @@ class Version:
 
     def filled_from(self, other: Version) -> Version:
         """This version, with whatever only the other says. The two must agree in play."""
-        theirs = dict(zip(other.teams, other.game["sides"], strict=True))
+        theirs = {
+            team: {name: value for name, value in side.items() if name not in self.particulars}
+            for team, side in zip(other.teams, other.game["sides"], strict=True)
+        }
         sides = [theirs[team] | side for team, side in zip(self.teams, self.game["sides"], strict=True)]
         time = other.time if self.time is None else self.time
         return Version(time, self.game | {"sides": sides}, self.zone).with_labels(other.labels | self.labels)
 
 
-def _agree(one: Mapping[str, Hashable], other: Mapping[str, Hashable]) -> bool:
-    return all(other.get(name, value) == value for name, value in one.items())
+def _agree(one: Mapping[str, Hashable], other: Mapping[str, Hashable], but: str = "") -> bool:
+    return all(other.get(name, value) == value for name, value in one.items() if name != but)
 
 
 def versions_of(games: Games, ids: Sequence[int], zone: tzinfo) -> list[Version]:

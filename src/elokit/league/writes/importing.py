@@ -51,7 +51,7 @@ def _matches(arrival: Arrival, pool: str, *, append: bool) -> list[str]:
         return matching.ids
     for is_amended in (False, True):  # An amended game has a second chance.
         first = [(id, each[0]) for id, each in versions.items() if (len(each) > 1) == is_amended]
-        matching.by_content(first, lambda row, game: fits(row, game) and bool(row.day or row.play == game.play))
+        matching.by_content(first, lambda row, game: fits(row, game) and bool(row.day or row.detail == game.detail))
     matching.by_content([(id, later) for id, each in versions.items() for later in each[1:]], fits)
     undated = [(id, each[0]) for id, each in versions.items() if id not in matching.taken and each[0].day is None]
     pairs = list(zip(matching.left(), undated, strict=False))

@@ -57,6 +57,8 @@ def _edit(arrival: Arrival, kind: str | None, change: Change) -> Edit:
     tx, held = arrival.tx, arrival.held
     was = "" if held.rows[change.id].void else said(tx, held.current[change.id])
     now = arrival.said(change.version) if change.version else ""
+    if change.version and now == was:  # Words leave out the ground, listed ratings and shoot-outs.
+        now += ", with the sheet's home side and particulars"
     return Edit(kind or ("change" if now else "remove"), change.id, arrival.line(change.row), was, now)
 
 
