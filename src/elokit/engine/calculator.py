@@ -65,8 +65,8 @@ def _moved(rules: RatingRules, game: Games, starts: list[Start]) -> dict[str, Fl
         warnings.filterwarnings("ignore", ".*(season|dates)", ElokitWarning)
         job.check()
     pool = next(iter(job.pools().values()))
-    values = seat_values(pool)._asdict()
-    values.pop("deviation")
+    seats = seat_values(pool)
+    values = {name: getattr(seats, name) for name in ("before", "expected", "after")}
     values["change"] = values["after"] - values["before"]
     for remark, marked in rules.remarks(pool.final_rows, math.nan).items():
         for seat in np.flatnonzero(marked & np.isnan(values["after"])).tolist():

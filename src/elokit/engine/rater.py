@@ -193,7 +193,7 @@ class Rater:
         if skill._layout == self._layout:
             return skill._row
         numbers, fields = numbers_of(skill), self._layout.fields
-        native = {name: numbers.pop(name) for name in ("mu", "sigma") if name in numbers}
+        native: dict[str, float] = {name: numbers.pop(name) for name in ("mu", "sigma") if name in numbers}
         if skill._layout.scale:
             native = {"mu": skill.mu, "sigma": skill.sigma}
         if strange := [name for name in numbers if name not in fields and name not in house.FIELDS]:

@@ -14,7 +14,8 @@ def absent(games: Games) -> Flags | None:
     """By seat: a share of 0 is absence, unless the player quit. None if all were there."""
     if games.played is None:
         return None
-    return games.played == 0 if games.left is None else (games.played == 0) & ~games.left
+    away: Flags = games.played == 0
+    return away if games.left is None else away & ~games.left
 
 
 def sides_present(games: Games, out: Flags) -> Flags:

@@ -118,7 +118,7 @@ class TeamRules(UncertainRules):
     )
     points_per_mu: float = setting(50.0, "Rating points for one unit of μ or σ.", at_least=1e-6, at_most=1e6)
 
-    def shared_constants(self) -> dict[str, float]:
+    def shared_constants(self) -> dict[str, Any]:
         return {
             "home": self.home,
             "zero": self.start - self.points_per_mu * self.mu,

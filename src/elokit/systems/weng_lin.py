@@ -37,7 +37,7 @@ class WengLin(TeamRules, LeavingRules):
         return Constants(
             **self.shared_constants(),
             kappa=self.kappa,
-            averages_ties=np.ones(int(self.tied_places == "average")),
+            averages_ties=self.tied_places == "average",
             calibrated=self.calibrated,
             **self.leaving_constants(),
         )
@@ -69,10 +69,14 @@ def _inverted(games: Games) -> Ints:
 
     A place that n share is worth 1 / n. The next, shared by m of the r sides left, is worth 1 / m and costs 1 / r more.
     """
+    sides = np.diff(games.side_start).astype(np.int64)
+    if 2 * games.place.sum(dtype=np.int64) == (sides * (sides + 1)).sum():  # No ties, and far quicker to tell.
+        return np.empty(0, np.int64)
     game = owners(games.side_start)
     sharing = np.bincount(games.side_start[game] + games.place - 1, minlength=len(game))
     tops = np.flatnonzero(sharing > 1)
     following, end = tops + sharing[tops], games.side_start[game[tops] + 1]
-    tops, following, end = (column[following < end] for column in (tops, following, end))
+    has_next = following < end
+    tops, following, end = tops[has_next], following[has_next], end[has_next]
     is_inverted = 1 / sharing[tops] < 1 / sharing[following] - 1 / (end - following) - 1e-12
     return np.unique(game[tops[is_inverted]])

@@ -12,7 +12,6 @@ from typing import NamedTuple
 from elokit.systems.kernel import (
     DEVIATION,
     RATING,
-    Array,
     Flat,
     Kernel,
     State,
@@ -39,7 +38,7 @@ class Constants(NamedTuple):
     drift: float
     noise: float
     kappa: float
-    averages_ties: Array  # Empty for no, so that a loop compiled for its own shape leaves that code out.
+    averages_ties: bool
     calibrated: bool
     leaver_loses: bool
     leaver_penalty: float
@@ -115,7 +114,7 @@ def rate_room(c: Constants, g: Flat, s: State, game: int, terms: Terms | None) -
     tied_until = 0
     for slot in range(sides):
         tied = s.work[slot, TAKEN]
-        if len(c.averages_ties) and tied > 1.0:
+        if tied > 1.0 and c.averages_ties:
             tied_until, credit = slot + int(tied), 1.0
             below, below_squared = share_places(s, slot, tied_until)
         elif tied:
@@ -124,7 +123,7 @@ def rate_room(c: Constants, g: Flat, s: State, game: int, terms: Terms | None) -
         pull = credit - first * reach
         doubt = first * (reach - first * reach_squared)  # Σ p (1 − p).
         reach, reach_squared = reach * later, reach_squared * later * later
-        if len(c.averages_ties) and slot < tied_until:
+        if slot < tied_until:
             pull -= s.work[slot, PAID]
             doubt += max(s.work[slot, PAID] - s.work[slot, PAID_SQUARED], 0.0)
             if slot + 1 == tied_until:
@@ -216,7 +215,7 @@ def _record(c: Constants, g: Flat, s: State, game: int, sides: int, per_point: f
 def _paid_at_stage(c: Constants, s: State, top: int, sides: int) -> list[float]:
     """What each slot from `top` down pays for the place that begins there."""
     paid, reach, end = [], 1.0, top + int(s.work[top, TAKEN])
-    if len(c.averages_ties) and end - top > 1:
+    if c.averages_ties and end - top > 1:
         reach, _ = share_places(s, top, end)
         paid = [s.work[slot, PAID] for slot in range(top, end)]
     for slot in range(top + len(paid), sides):
