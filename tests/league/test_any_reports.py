@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from datetime import date
 from unittest import mock
 
 import pytest
@@ -25,9 +26,12 @@ class ClubsWithMembers(Clubs):
 
     @rule(data=st.data(), day=days, pool=pools, count=st.integers(1, 3))
     def report(self, data, day, pool, count):
+        if day < (first := self.first_open_day(pool)):
+            with pytest.raises(ForbiddenError, match="season that ended"):
+                self.league.report(Game.win(*NAMES[:2], date=day, pool=pool), NAMES[0])
         for _ in range(count):
             pair = data.draw(pairs)
-            game = Game.win(*pair, date=day, pool=pool, id=f"g{next(self.ids)}")
+            game = Game.win(*pair, date=max(day, first), pool=pool, id=f"g{next(self.ids)}")
             assert [self.league.report(game, pair[0]).added for _ in range(2)] == [0, 0]
             self.waiting[game.id] = game
         self.check()
@@ -64,12 +68,15 @@ class ClubsWithMembers(Clubs):
     @rule(day=days)
     def report_and_confirm_a_fixture(self, day):
         (id,) = self.league.cup("Cup").fixtures().filter(state="open")["id"]
-        game = Game.win(*self.seeds[1:], date=day, pool="Darts")
+        game = Game.win(*self.seeds[1:], date=max(day, self.first_open_day("Darts")), pool="Darts")
         self.league.report(replace(game, id=id), self.seeds[2])
         assert self.league.cup("Cup").fixtures().filter(state="open")["id"].to_list() == [id]
         self.league.answer_report(id, "confirm", player=self.seeds[1])
         self.games[id], self.ties["semi"] = replace(game, id=id), id
         self.check()
+
+    def first_open_day(self, pool):
+        return max((day for day, _, own in self.seasons.values() if own in (None, pool)), default=date.min)
 
     def check(self):
         super().check()

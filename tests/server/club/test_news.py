@@ -254,3 +254,19 @@ def test_the_digest_comes_once_on_monday_morning_by_the_leagues_clocks(league, r
         "Climber: Bob, +17",
         "Upset: Bob beat Ann, when expected to score 45%",
     ]
+
+
+@pytest.mark.parametrize("rules", ["glicko2", "bradley-terry", "tennis", "party", "online", "us-chess"])
+def test_any_rules_give_results_a_digest_and_a_wall(league, clock, rules):
+    league.set_rules(rules)
+    league.set_webhook("hook", "https://chat.invalid/")
+    for pair in (("Ann", "Bob"), ("Bob", "Ann"), ("Cy", "House")):
+        league.record(Game.win(*pair, date="2026-03-03", details={"surface": "Clay"}))
+    clock[0] += 6 * 86_400
+    told = []
+    while turn := club_calls.take_turn(league, "hook"):  # Nothing is sent.
+        told.append(json.loads(request_for("json", turn.content, "00")[0]))
+        club_calls.end_turn(league, turn, "")
+    assert [each["event"] for each in told] == ["digest", "game", "game", "game"]
+    assert not re.search(r"\bnan\b|None", " ".join(each["text"] for each in told))
+    assert "Bob beat Ann" in TestClient(create_app(league)).get("/wall").text

@@ -11,6 +11,8 @@ from elokit.cli import serve
 from elokit.league import club_calls
 from elokit.league.league import League
 from elokit.server.app import create_app
+from elokit.server.pages.sports import _fields, _value
+from elokit.systems import loader
 from tests.server.club.support import Visitor, field, words
 from tests.support import ROOT, run
 
@@ -36,9 +38,11 @@ def test_a_slip_in_the_set_up_keeps_the_link_and_a_bad_sheet_keeps_the_admin(app
     host, link = Visitor(app), f"/join/{club_calls.set_up_invitation(league, may_begin=True).code}"
     form = {"title": "Golf", "name": "Ann", "kind": "party", "lower_wins": "on", "private": "on", "timezone": "Oz"}
     assert "no time zone 'Oz'" in words(host.post(link, data=form), 422)
-    words(host.post(link, data=form | {"timezone": "perth"}, files={"file": ("empty.csv", b"")}), 422)
+    sent = {"data": form | {"timezone": "perth", "once": "1"}, "files": {"file": ("empty.csv", b"")}}
+    Visitor(app).post(link, **sent, follow_redirects=False)  # Of a double tap, a browser keeps the second answer.
+    assert "The league is set up, but" in words(host.post(link, **sent))
     assert "Signed in as Ann" in words(host.get("/settings"))
-    assert host.get(link).url.path == "/"
+    assert "signed in already, as Ann" in words(host.get(link), 403)
     assert (league.rules.name, league.rules.read.lower_wins, league.summary().private) == ("party", True, True)
 
 
@@ -77,10 +81,7 @@ def test_new_rules_are_previewed_and_saved_only_as_previewed(league, admin):
         words(admin.send_form("/settings/sport", **form | wrong), 422)
 
 
-def test_every_preset_survives_the_form_untouched(league, admin):
-    from elokit.server.pages.sports import _fields, _value
-    from elokit.systems import loader
-
+def test_every_preset_survives_the_form_untouched():
     for rules in map(loader.rules, loader.preset_names()):
         given = {each.name: _value(each.value, rules.settings()[each.name]) for each in _fields(rules)}
         assert json.dumps(given, default=str) == json.dumps({n: rules.settings()[n] for n in given}, default=str)

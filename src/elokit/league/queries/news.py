@@ -26,7 +26,7 @@ from elokit.model.errors import DataError, counted, listing
 from elokit.model.table import as_rows
 from elokit.model.times import DAY, from_seconds
 from elokit.model.zones import local_day
-from elokit.report.grid import day_text
+from elokit.report.grid import as_shown, day_text
 from elokit.report.results import Results
 from elokit.report.telling import headline
 
@@ -97,7 +97,7 @@ def digest(tx: Transaction, monday: date) -> dict[str, Any] | None:
     for pool in StoredPools(tx).pool_names:
         seats = history.seats_of(tx, rows, pool=pool)
         if ids := {seat["game"] for seat in seats}:
-            table = as_rows(queries.standings(StoredPools(tx, pool), _LEADERS, 0).table)
+            table = as_rows(as_shown(queries.standings(StoredPools(tx, pool), _LEADERS, 0).table))
             top = [{name: row[name] for name in ("rank", "player", "rating")} for row in table]
             upset = _upset(history.results_of(tx, [row for row in rows if row.id in ids], pool))
             pools.append({"pool": pool, "games": len(ids), "top": top, "climber": _climber(tx, seats), "upset": upset})

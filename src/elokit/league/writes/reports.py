@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from elokit.league import dates
 from elokit.league.errors import ConflictError, ForbiddenError
 from elokit.league.receipt import Receipt, Rows, instant_of
-from elokit.league.store import codec, derived, people
+from elokit.league.store import codec, derived, people, seasons
 from elokit.league.store.codec import Stored
 from elokit.league.store.schema import games, log, reports
 from elokit.league.store.transaction import Transaction, as_json
@@ -23,6 +23,7 @@ from elokit.model.errors import UsageError
 from elokit.model.game import Game
 from elokit.model.games import Games
 from elokit.model.names import fold
+from elokit.model.times import to_seconds
 from elokit.model.zones import local_day
 
 COLUMNS = {"id": str, "result": str, "player": str, "opponents": list[str], "state": str, "stands": "instant"}
@@ -46,16 +47,19 @@ class Report(NamedTuple):
 
 
 def check(tx: Transaction, game: Game, player: str) -> None:
-    """What a member may enter: one game that they played, in one of the league's pools."""
+    """What a member may enter: one game that they played, in one of the league's pools, this season."""
     id, names = people.id_of(tx, player), [name for side in game.sides for name in side.players]
     if id not in people.find(tx, names).values():
         raise ForbiddenError(f"{tx.player_names[id]} is not in this game. Members enter only games that they played.")
-    if game.count != 1 or any(rating is not None for side in game.sides for rating in side.listed):
-        raise ForbiddenError("members enter one game at a time, with no listed ratings. Ask an admin to enter this.")
+    if game.count != 1 or any(side.listed or side.played or side.left for side in game.sides):
+        raise ForbiddenError("members give no counts, listed ratings or partial play. Ask an admin to enter this game.")
     if game.pool and fold(game.pool) not in {*derived.stored_pools(tx), fold(tx.settings["pool"])}:
         raise ForbiddenError(f"there is no pool {game.pool!r:.60}, and only an admin can add one.")
     if game.date and (doubt := dates.doubt_of_day(tx, local_day(game.date, tx.zone))):
         raise ForbiddenError(f"{doubt} Correct the date, or ask an admin to enter this game.")
+    for season in seasons.due_seasons(tx, game.pool or tx.settings["pool"]) if game.date else ():
+        if not season.has_begun_by(to_seconds(game.date)):
+            raise ForbiddenError(f"that date is in a season that ended when {season.name} began. Ask an admin.")
 
 
 def submit(tx: Transaction, played: Games, player: str) -> Receipt:

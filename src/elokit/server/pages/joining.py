@@ -28,13 +28,12 @@ _SHOWN_AS_CHIPS = 60
 def invitation(request: PageRequest) -> Response:
     try:
         welcome = club_calls.welcome(request.league, request.http.path_params["code"])
-    except ForbiddenError:
+    except ForbiddenError as error:
         if request.holder is None:
             raise
+        raise ForbiddenError(f"{error}\nThis browser is signed in already, as {request.by}.") from error
+    if request.holder and request.holder.is_member and not welcome.invitation.once:
         return request.redirect("/")  # People come back by the link that they joined by.
-    wanted, holder = welcome.invitation, request.holder
-    if holder and holder.is_member and not wanted.once and "again" not in request.fields:
-        return request.redirect("/")
     return _form(request, welcome)
 
 
@@ -94,11 +93,12 @@ def _set_up(request: PageRequest, code: str, host: str | None) -> Response:
 
 
 def _preview_sheet(request: PageRequest, token: str, sheet: UploadFile) -> Response:
-    """As the Upload page shows it. The link is used up by now, so a fault must not cost the host their cookie."""
+    """The link is used up by now, so a fault or a double tap must lead to the same redirect, with its cookie."""
     signed_in = PageRequest(request.http)
     signed_in.form, signed_in.token = FormData(file=sheet), token
     try:
-        return upload.upload(signed_in)
+        shown = upload.upload(signed_in)
     except ElokitError as error:
         fault = message_of(error)
-        return signed_in.show("problem.html", status=422, code=422, fault=f"the league is set up, but {fault}")
+        return signed_in.saved("problem.html", code=422, fault=f"the league is set up, but {fault}")
+    return signed_in.saved("shown.html", page=bytes(shown.body).decode())

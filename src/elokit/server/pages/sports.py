@@ -144,14 +144,24 @@ def _fields(rules: Rules) -> list[Field]:
 
 
 def _text(value: Any) -> str:
+    """Names are listed with commas, and anything more tangled is JSON."""
+    if isinstance(value, list | dict) and not value:
+        return ""
+    if isinstance(value, list) and all(isinstance(each, str) and "," not in each for each in value):
+        return ", ".join(value)
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def _value(text: str, was: Any) -> Any:
+    if isinstance(was, list) and not text.startswith("["):
+        parts = [each.strip() for each in text.split(",") if each.strip()]
+        return [_value(each, None) for each in parts]
+    if isinstance(was, dict) and not text:
+        return {}
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
-        return [each.strip() for each in text.split(",") if each.strip()] if isinstance(was, list) else text
+        return text
 
 
 def _form(request: PageRequest, what: str, kinds: dict[str, str], shown: dict[str, Any]) -> Response:
@@ -164,7 +174,9 @@ def _form(request: PageRequest, what: str, kinds: dict[str, str], shown: dict[st
 
 
 def _title(rules: Rules) -> str:
-    return KINDS[rules.name][0] if rules.name in KINDS else _BOARDS.get(rules.name) or rules.name or rules.system
+    if not isinstance(rules, RatingRules):  # A stored board's rules bear the board's name.
+        return _BOARDS.get(rules.system, rules.system)
+    return KINDS[rules.name][0] if rules.name in KINDS else rules.name or rules.system
 
 
 @functools.cache

@@ -6,6 +6,7 @@ from fastapi import Response
 
 from elokit.league import calls
 from elokit.model.table import as_rows
+from elokit.report.grid import as_shown
 from elokit.report.html import pool_title
 from elokit.report.telling import headline
 from elokit.server.pages.frame import Pages
@@ -22,7 +23,7 @@ def wall(request: PageRequest) -> Response:
     pools = [request.pool] if "pool" in request.fields or not pools else pools
     turn, seconds = (request.whole("turn", 1, 1_000_000) - 1) % len(pools), request.whole("seconds", _SECONDS, 3_600)
     pool, has_players = pools[turn], bool(request.summary.pools.get(pools[turn]))
-    leaders = as_rows(calls.standings_page(request.league, pool, _LEADERS, 0).table) if has_players else []
+    leaders = as_rows(as_shown(calls.standings_page(request.league, pool, _LEADERS, 0).table)) if has_players else []
     games = calls.latest_results(request.league, pool, _GAMES).latest_games(_GAMES) if has_players else []
     return request.show(
         "wall.html",
