@@ -199,3 +199,18 @@ def test_online_forecasts_formula_1_about_as_well_as_elo():
     games = elokit.read(shared("data/f1/race_results.csv"), where="season>=1979", dnf="last")
     online, elo = (elokit.backtest(games, [name]).scores["log_loss"][0] for name in ("online", "elo"))
     assert online < elo + 0.01
+
+
+@pytest.mark.parametrize("name", ["elo", "online", "kalman"])
+def test_compiled_equals_interpreted_with_shares_and_leavers(name, monkeypatch):
+    dice, games, chosen = random.Random(1), [], rules(name, fixed={"h": 1600}) if name == "online" else name
+    for year in range(2000, 2030):
+        players = dice.sample("abcdefgh", 6)
+        shares = [{"played": [dice.choice([1, 0.5, 0]), 1], "left": [dice.random() < 0.2, False]} for _ in range(3)]
+        sides = [Side(players[i::3], place=dice.randint(1, 3), **shares[i]) for i in range(3)]
+        games.append(Game(sides, date=f"{year}-01-01"))
+    histories = []
+    for mode in ("never", "always"):
+        monkeypatch.setenv("ELOKIT_COMPILE", mode)
+        histories.append(rate(games, chosen).history())
+    assert_frame_equal(*histories, check_exact=True)

@@ -134,7 +134,7 @@ class Rater:
         after = self._plain.rated(rows, seat_start, places, scores, shares, time) if is_plain else None
         if after is None:
             game = one_game.described(seat_start, places, scores, played, left, date, home, labels)
-            after = self._rated(game, self._table(rows))
+            after = self._replayed(game, self._table(rows))
         layout, size, found, at = self._layout, len(rows[0]), [], 0
         for team in teams:
             side = []
@@ -239,7 +239,7 @@ class Rater:
         if what := self.rules.learned_by_pool(scores=scores, home=home):
             warn(f"A Rater keeps no history, from which {self.rules.system} would learn {what}.")
 
-    def _rated(self, game: Games, rows: Floats) -> bytes:
+    def _replayed(self, game: Games, rows: Floats) -> bytes:
         rules = self.rules
         if has_shares(game) and not rules.takes_shares:
             raise DataError(f"{rules.system} has no partial play or leavers. Use elo, kalman or online.")
