@@ -50,6 +50,9 @@ def test_it_agrees_with_a_fresh_replay_after_corrections(chosen, tmp_path):
             stored = league.history("e").drop_nulls("after")[column].to_list()[::-1]
             assert stored == pytest.approx(fresh.history().filter(player="e")[column].to_list())
         assert str(league.explain("h")) == str(fresh.explain("h"))
+        for game in played[:4]:  # Whether rated, absent or a bot.
+            for name in (name for side in game.sides for name in side.players):
+                assert league.explain(name, game=game.id).summary == fresh.explain(name, game=game.id).summary
         assert league.verify() == []
         league.export(tmp_path / "a.jsonl")
         league.rename("Bot", "Droid")

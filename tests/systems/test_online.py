@@ -88,6 +88,7 @@ def test_a_bot_is_fixed_and_on_no_board(name):
     _, (bob,) = rater.rate([[rater.new(rating=1700, deviation=0)], [rater.new()]])
     assert (list(result), result["Bob"].rating) == (["Ann", "Bob"], bob.rating)
     assert (result.predict("Ann", "Bot")["rating"][1], result.explain("Bot").change) == (1700, 0)
+    assert elokit.match(result, ["Ann", "Bot"]).filter(player="Bot")["rating"].to_list() == [1700]
 
 
 def test_an_ignored_bot_leaves_the_room_and_an_unrated_one_is_warned_of():

@@ -7,6 +7,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +16,11 @@ from elokit.engine import wording
 from elokit.engine.history import seat_values
 from elokit.engine.pool import Pool
 from elokit.engine.replay import Cursor
+from elokit.model.arrays import owners
 from elokit.model.errors import UnknownError, did_you_mean, listing
 from elokit.model.games import Games
 from elokit.model.table import Columns
+from elokit.systems.base import RatingRules
 from elokit.systems.kernel import ESTABLISHED, GAMES, RATING
 from elokit.systems.terms import Term, Terms
 
@@ -84,6 +87,8 @@ def explain(pool: Pool, player: str, game: str | int | None = None) -> Explanati
     code = pool.codes[pool.key(player)]
     if not pool.rules.changes_by_game:
         return _of_fit(pool, code)
+    if left_out := of_left_out(pool.rules, pool.entered, player, game):
+        return left_out
     index = _find(pool.games, code, game)
     if pool.unrated is not None and pool.unrated[index]:
         return _of_unrated(pool, code, index)
@@ -91,6 +96,32 @@ def explain(pool: Pool, player: str, game: str | int | None = None) -> Explanati
     cursor = Cursor(pool.replay)
     cursor.advance(pool.replay.period_of(rated_index))
     return next(_of_next_period(cursor, code, rated_index)).explanation
+
+
+def of_left_out(rules: RatingRules, games: Games, player: str, game: str | int | None) -> Explanation | None:
+    """If the player was absent from that game, or is ignored. Without a game: if that is so of all theirs."""
+    key, out = games.naming.key(player), rules.left_out(games)
+    if out is None or key not in games.player_keys:
+        return None
+    code = games.player_keys.index(key)
+    seats = np.flatnonzero(games.player == code)
+    own = owners(games.first_seats)[seats].tolist()
+    if game is None:
+        missed = own if out[seats].all() else []
+    else:
+        missed = [index for index in compress(own, out[seats]) if games.id_of(index) == str(game)]
+    if not missed:
+        return None
+    reason = "the rules ignore them" if key in games.naming.keys(rules.ignored) else "they played none of it"
+    return Explanation(
+        player=games.names[code],
+        game=games.id_of(missed[-1]),
+        date=games.day_of(missed[-1]),
+        before=math.nan,
+        after=math.nan,
+        summary=f"{games.names[code]} was left out of the game, because {reason}.",
+        lines=(Line(f"Left out: {reason}"),),
+    )
 
 
 def explanations(pool: Pool) -> Iterator[ExplainedSeat]:

@@ -17,6 +17,7 @@ from elokit.model.arrays import Floats, owners
 from elokit.model.errors import UsageError, counted, did_you_mean, warn
 from elokit.model.game import Team, team_names
 from elokit.model.options import refuse_rating_options
+from elokit.systems.house import fixed_ratings
 from elokit.systems.kernel import RATING
 
 _ROUNDS_RECALLED = 20  # To tell whose turn it is to sit out.
@@ -63,8 +64,11 @@ def arranged(
 
 
 def _with_newcomers_marked(found: Arrangement, pool: Pool) -> Arrangement:
+    bots = fixed_ratings(pool.rules, pool.state.naming)
     notes = [
-        note if pool.key(name) in pool.state.codes else ", ".join(filter(None, ["newcomer", note]))
+        note
+        if pool.key(name) in pool.state.codes or pool.key(name) in bots
+        else ", ".join(filter(None, ["newcomer", note]))
         for name, note in zip(found.table["player"], found.table["note"], strict=True)
     ]
     return replace(found, table=found.table | {"note": notes})
@@ -79,7 +83,9 @@ def _rows(pool: Pool, names: Sequence[str]) -> dict[str, Floats]:
         seen.add(pool.key(name))
         code = state.codes.get(pool.key(name))
         row = pool.rules.newcomer() if code is None else state.rows[code].copy()
-        if code is None or np.isnan(row[RATING]):
+        if pool.key(name) in (bots := fixed_ratings(pool.rules, pool.state.naming)):
+            row[RATING] = bots[pool.key(name)]
+        elif code is None or np.isnan(row[RATING]):
             row[RATING] = _newcomer_rating(pool)
             hint = did_you_mean(name, state.names) if code is None else ""
             warn(f"{name!r} has no rating, and is taken as a newcomer at {row[RATING]:.0f}.{hint}")

@@ -21,6 +21,7 @@ from elokit.model.names import Naming
 from elokit.model.numbers import usable_number
 from elokit.model.remedies import option
 from elokit.model.table import Columns
+from elokit.systems.house import fixed_ratings
 from elokit.systems.kernel import RATING
 
 Waiting: TypeAlias = Mapping[Any, float] | Iterable[Team]  # Each party, with the seconds that it has waited.
@@ -75,7 +76,7 @@ def parties_in(holder: StateHolder, waiting: Sequence[tuple[Team, float]]) -> li
     state = holder.state(pool, list(shown.values()))
     known = dict(zip(state.codes, rules.as_at(state.rows, holder.now)[:, RATING].tolist(), strict=True))
     known = {name: rating for name, rating in known.items() if not math.isnan(rating)}
-    known |= {key(name): rating for name, rating in getattr(rules, "fixed", {}).items()}
+    known |= fixed_ratings(rules, holder.naming)
     start: float | None = rules.start
     start = float(np.median(list(known.values()) or 1500)) if start is None else start
     if new := [name for team in teams for name in team if key(name) not in known]:

@@ -11,9 +11,10 @@ import numpy as np
 from elokit.model.arrays import Floats
 from elokit.model.errors import RulesError
 from elokit.model.games import Games
+from elokit.model.names import Naming
 from elokit.model.start import Start
 from elokit.model.times import DAY, to_seconds
-from elokit.systems.base import SteppingRules
+from elokit.systems.base import RatingRules, SteppingRules
 from elokit.systems.house_kernel import MOVES, House, decayed, with_house_rules
 from elokit.systems.kernel import LAST_PLAYED, RATING, Kernel
 from elokit.systems.settings import setting
@@ -85,7 +86,7 @@ class HouseRules(SteppingRules):
         return adopted
 
     def bots_in(self, games: Games) -> dict[int, Floats]:
-        ratings = {games.naming.key(name): rating for name, rating in self.fixed.items()}
+        ratings = fixed_ratings(self, games.naming)
         keys = games.player_keys if ratings else []
         rows = {code: self.newcomer() for code, key in enumerate(keys) if key in ratings}
         for code, row in rows.items():
@@ -167,3 +168,8 @@ class HouseRules(SteppingRules):
             ),
         ]
         return [sentence for applies, sentence in sentences if applies] + super().in_words()
+
+
+def fixed_ratings(rules: RatingRules, naming: Naming) -> dict[str, float]:
+    """Each fixed bot's rating, by its key."""
+    return {naming.key(name): rating for name, rating in rules.fixed.items()} if isinstance(rules, HouseRules) else {}

@@ -119,11 +119,13 @@ def explain(tx: Transaction, player: str, game: str | None, pool: str | None) ->
     """Runs the game's period again from the stored rows. None for a fit, and for an unrated game."""
     name = tx.player_names[people.id_of(tx, player)]
     rows = latest_rows(tx, player, pool, 1, 0) if game is None else [codec.row_of(tx, game)]
-    if not rows or name not in codec.decoded(tx, rows).names:
+    if not rows or name not in (played := codec.decoded(tx, rows)).names:
         raise UnknownError(f"{name} is not in the game {game!r}." if rows else f"{name} has no game to explain.")
     (found,) = _results_of(tx, rows, pool)
     if not found:
         raise UnknownError(f"the game {game!r} is void, or is in another pool.")
+    if left_out := explanation.of_left_out(tx.rules_of(found[0].pool), played, name, None):
+        return left_out
     result = next((result for result in found if result.seat_rows), None)
     return result and explanation.explain(_period_of(tx, rows[0], result, name), name, rows[0].id)
 
