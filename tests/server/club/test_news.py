@@ -5,6 +5,9 @@ import hashlib
 import hmac
 import json
 import re
+import shutil
+import ssl
+import subprocess
 import threading
 import time
 from datetime import UTC, date, datetime, timedelta
@@ -24,6 +27,7 @@ from elokit.server.news import delivery
 from elokit.server.news.addresses import allowed_addresses
 from elokit.server.news.messages import request_for
 from tests.league.support import DATABASES, new_address
+from tests.support import missing_program
 
 PRIVATE = "127.0.0.1 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 0.0.0.0 224.0.0.1 255.255.255.255 :: ::1"
 PRIVATE += " fe80::1%eth0 fd00::1 fec0::1 ff02::1 ::ffff:10.0.0.1 ::10.0.0.1 64:ff9b::a00:1 2002:a00:1::"
@@ -194,6 +198,26 @@ def test_nothing_is_sent_unless_the_guard_agrees_at_that_moment(league, receiver
     league.record(Game.win("Ann", "Bob"))
     send(league)
     assert (receiver.got, league.webhooks()["fault"][0]) == ([], "refused.")
+
+
+@pytest.mark.parametrize(("host", "fault"), [("chat.invalid", ""), ("other.invalid", "it could not be reached.")])
+def test_https_goes_to_the_checked_address_and_checks_the_hosts_name(league, tmp_path, monkeypatch, host, fault):
+    if not shutil.which("openssl"):
+        missing_program("needs openssl")
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=chat -keyout key -out certificate"
+    names = ["-addext", "subjectAltName=DNS:chat.invalid"]
+    subprocess.run(["openssl", *request.split(), *names], cwd=tmp_path, check=True, capture_output=True)
+    (own := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(tmp_path / "certificate", tmp_path / "key")
+    monkeypatch.setattr(delivery, "_certificates", lambda: ssl.create_default_context(cafile=tmp_path / "certificate"))
+    monkeypatch.setattr(delivery, "allowed_addresses", lambda url, allow_private: ["127.0.0.1"])
+    with Receiver() as server:
+        server.socket = own.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        league.set_webhook("hook", f"https://{host}:{server.server_port}/hook")
+        league.record(Game.win("Ann", "Bob"))
+        send(league)
+    assert league.webhooks()["fault"][0] == fault
+    assert [headers["Host"] for _, headers, _ in server.got] == ([] if fault else [f"{host}:{server.server_port}"])
 
 
 def test_a_receiver_that_never_answers_is_given_up_on(league, receiver, monkeypatch):

@@ -23,7 +23,7 @@ TABLE = {
         GET / /player /rules /games /games/{} /stakes /match /board /total /saved /waiting /wall /cups /cup /seasons
         GET ~/league ~/rules ~/standings ~/games ~/games/{} ~/players ~/players/{} ~/boards ~/boards/{}
         GET ~/boards/{}/lines ~/seasons ~/cups ~/cups/{} ~/reports ~/history ~/explanation /season /retired
-        POST ~/prediction ~/match""",
+        POST ~/prediction ~/match ~/queue ~/rate""",
     "reader": """
         GET /sign-out
         POST /sign-out""",
