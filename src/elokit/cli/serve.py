@@ -42,6 +42,10 @@ def command(
     write_limit: Annotated[
         float, typer.Option("--write-limit", metavar="N", min=0.001, help="Writes a second for each token.")
     ] = WRITES_PER_SECOND,
+    read_limit: Annotated[
+        float | None,
+        typer.Option("--read-limit", metavar="N", min=0.001, help="Pages and costly reads a second without a token."),
+    ] = None,
     body_limit: Annotated[
         int, typer.Option("--body-limit", metavar="BYTES", min=1, help="The largest request.")
     ] = BODY_BYTES,
@@ -70,6 +74,7 @@ def command(
         app = create_app(
             league,
             write_limit=write_limit,
+            read_limit=read_limit,
             body_limit=body_limit,
             public_url=public_url,
             private_webhooks=private_webhooks,

@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Self
+from typing import Any, Self
 
 from elokit.engine.job import rating_rules
+from elokit.league.crowd import Crowd
 from elokit.league.errors import ConflictError
+from elokit.league.receipt import Receipt
 from elokit.league.store.database import Database
 from elokit.league.store.transaction import Transaction
 from elokit.league.writes import rewind, settings
@@ -23,6 +25,7 @@ class Handle:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._recorders: Crowd[Any, Receipt] = Crowd()
 
     @classmethod
     def open(

@@ -9,12 +9,14 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 
 from fastapi import HTTPException, Request
 
 from elokit.league.league import League
 from elokit.league.queries.view import holder_of, is_private
 from elokit.league.writes.tokens import Holder
+from elokit.server.batches import Batches
 from elokit.server.limits import BODY_BYTES, WRITES_PER_SECOND
 
 _WRITERS_AT_ONCE = 3
@@ -47,11 +49,21 @@ class Service:
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
     write_turns: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_WRITERS_AT_ONCE))
 
+    @cached_property
+    def lookups(self) -> Batches[str, Holder | None]:
+        def look_up(tokens: list[str]) -> list[Holder | None]:
+            found = {token: self.holder(token) for token in set(tokens)}
+            return [found[token] for token in tokens]
+
+        return Batches(look_up)
+
     def holder(self, token: str | None) -> Holder | None:
         return holder_of(self.league, token) if token else None
 
     def require(self, token: str | None, role: str) -> Holder:
-        holder = self.holder(token)
+        return self.admit(token, self.holder(token), role)
+
+    def admit(self, token: str | None, holder: Holder | None, role: str) -> Holder:
         if holder is None:
             reason = "this token is unknown or revoked." if token else "this needs a token."
             raise HTTPException(401, f"{reason} `elokit league token` makes one.", {"WWW-Authenticate": "Bearer"})
@@ -65,11 +77,21 @@ class Service:
 
     def allow_write(self, token: str | None, role: str = "reporter") -> Holder:
         """The holder's name is the write's `by`."""
-        holder = self.require(token, role)
+        return self.count_write(self.require(token, role))
+
+    def count_write(self, holder: Holder) -> Holder:
         if wait := self.write_limit.wait(holder.token_name):
             message = f"a token may write {self.write_limit.per_second:g} times a second. Wait, and send it again."
             raise HTTPException(429, message, {"Retry-After": str(math.ceil(wait))})
         return holder
+
+
+async def holder_for(request: Request, token: str | None) -> Holder | None:
+    """Looked up once for a request, and once for all that bring the token at the same time."""
+    known: dict[str, Holder | None] = request.scope.setdefault("elokit.holders", {})
+    if token and token not in known:
+        known[token] = await service_of(request).lookups.ask(token)
+    return known.get(token or "")
 
 
 def service_of(request: Request) -> Service:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from fastapi import FastAPI
 
@@ -12,14 +13,18 @@ import elokit
 from elokit.league.league import League
 from elokit.server import api, chores, faults, pages
 from elokit.server.access import Service, WriteLimit
+from elokit.server.api.games import record_waiting
+from elokit.server.batches import Batches
 from elokit.server.limits import BODY_BYTES, WRITES_PER_SECOND
 from elokit.server.proxy import AtPublicUrl, HeadAsGet, PublicUrl
+from elokit.server.turns import TakingTurns
 
 
 def create_app(
     league: League,
     *,
     write_limit: float = WRITES_PER_SECOND,
+    read_limit: float | None = None,
     body_limit: int = BODY_BYTES,
     public_url: str | None = None,
     private_webhooks: bool = False,
@@ -37,8 +42,10 @@ def create_app(
     service = Service(league, WriteLimit(write_limit), body_limit, private_webhooks)
     app.state.service = service if clock is None else replace(service, clock=clock)
     faults.install(app, body_limit)
+    app.state.recorders = Batches(partial(record_waiting, league))
     api.install(app)
     pages.install(app)
+    app.add_middleware(TakingTurns, read_limit=read_limit)
     app.add_middleware(HeadAsGet)
     if public_url:
         app.add_middleware(AtPublicUrl, url=PublicUrl.of(public_url))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import signal
 import socket
+import sys
 import warnings
 from contextlib import suppress
 
@@ -13,6 +14,9 @@ from fastapi import FastAPI
 
 from elokit.model.errors import ElokitWarning, UsageError
 from elokit.model.remedies import option
+
+# A write lets go of the interpreter at each statement, and a busy reader would keep it for 5 ms each time.
+_SWITCH_SECONDS = 0.0005
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -36,6 +40,7 @@ def run(app: FastAPI, listener: socket.socket) -> None:
     """Requests under way are finished first. Their addresses hold names, so they are not logged."""
     warnings.simplefilter("ignore", ElokitWarning)  # They are remarks on one client's request.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the caller gets to close the league.
+    sys.setswitchinterval(_SWITCH_SECONDS)
     gc.freeze()  # What has been imported lives for good, and need not be searched for garbage between requests.
     with suppress(KeyboardInterrupt):
         uvicorn.Server(uvicorn.Config(app, log_level="warning", server_header=False)).run([listener])

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
+from elokit.league import sharing
 from elokit.league.handle import Handle, writing
 from elokit.league.receipt import Receipt
 from elokit.league.store import codec
-from elokit.league.writes import places, results
+from elokit.league.writes import results
 from elokit.model.errors import UsageError
 from elokit.model.game import Game
-from elokit.model.games import Games
 
 
 class GameMethods(Handle):
@@ -34,10 +34,7 @@ class GameMethods(Handle):
         games = [game] if isinstance(game, Game) else list(game)
         if not all(isinstance(each, Game) for each in games):
             raise UsageError("`record` takes Game objects. For a file or a frame, use `import_games`.")
-        with writing(self, by, preview=preview) as tx:
-            for each in games:
-                places.check(each.sides, lower_wins=tx.lower_wins(each.pool))
-            return results.record(tx, Games.of(games, exact_names=tx.naming.exact))
+        return sharing.record(self, sharing.Sending(games, by), preview=preview)
 
     def amend(self, id: str, game: Game, *, preview: bool = False, by: str = "") -> Receipt:
         """Put `game` in place of the one with this `id`, void or not. Returns a receipt of its changes and who moved.

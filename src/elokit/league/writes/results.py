@@ -41,6 +41,11 @@ _SIDES_SHOWN = 8
 
 def record(tx: Transaction, games: Games) -> Receipt:
     """A game that comes again under its id is a retry. One without an id is always new."""
+    return record_each(tx, games, ())[0]
+
+
+def record_each(tx: Transaction, games: Games, authors: Sequence[str]) -> tuple[Receipt, set[int]]:
+    """`record`, where each game may have its own author. It also says which of the games were new."""
     ids = [games.label("id", game) and codec.checked_id(games.label("id", game)) for game in range(len(games))]
     prints, known = codec.fingerprints(games, tx.naming), codec.rows_by_id(tx, ids)
     first_sent, fresh = {id: row.fingerprint for id, row in known.items()}, []
@@ -50,9 +55,10 @@ def record(tx: Transaction, games: Games) -> Receipt:
             first_sent |= {id: prints[game]} if id else {}
         elif first_sent[id] != prints[game]:
             raise ConflictError(f"the id {id!r} is that of a different game. Use a new id, or amend that game.")
-    new, moved = add(tx, _dated_if_needed(tx, games), fresh, ids, prints, is_typed=True)
+    new, moved = add(tx, _dated_if_needed(tx, games), fresh, ids, prints, is_typed=True, authors=authors)
     rows = {id: codec.as_stored(row) for id, row in known.items() if not row.void} | {row.id: row for row in new}
-    return Receipt(tuple(ids), len(new), (), moved, seats_of(tx, [rows[id] for id in dict.fromkeys(ids) if id in rows]))
+    seats = seats_of(tx, [rows[id] for id in dict.fromkeys(ids) if id in rows])
+    return Receipt(tuple(ids), len(new), (), moved, seats), set(fresh)
 
 
 def _dated_if_needed(tx: Transaction, games: Games) -> Games:
@@ -66,7 +72,14 @@ def _dated_if_needed(tx: Transaction, games: Games) -> Games:
 
 
 def add(
-    tx: Transaction, games: Games, fresh: list[int], ids: list[str], prints: Sequence[str], *, is_typed: bool = False
+    tx: Transaction,
+    games: Games,
+    fresh: list[int],
+    ids: list[str],
+    prints: Sequence[str],
+    *,
+    is_typed: bool = False,
+    authors: Sequence[str] = (),
 ) -> tuple[list[Stored], list[derived.Move]]:
     """Append the `fresh` games, and fill in the `ids` that they lack."""
     if not fresh:
@@ -87,7 +100,7 @@ def add(
         last = max(last, at)
         body = {"number": number, "at": at, "time": time, "game": document, "fingerprint": prints[game]}
         body |= mark
-        entries.append(Entry(GAME, ids[game], body=body))
+        entries.append(Entry(GAME, ids[game], body=body, author=authors[game] if authors else None))
         new.append(Stored(at, number, ids[game], time, as_json(document)))
     return new, write(tx, entries, [], sorted(new))
 

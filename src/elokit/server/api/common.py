@@ -15,7 +15,7 @@ from elokit.league.league import League
 from elokit.league.receipt import Receipt, changes_rows, moved_rows
 from elokit.league.writes.tokens import Holder
 from elokit.model.errors import UsageError, listing
-from elokit.server.access import service_of
+from elokit.server.access import holder_for, service_of
 from elokit.server.api.shapes import Fault
 from elokit.server.limits import PAGE_ROWS
 
@@ -74,10 +74,14 @@ async def _turn(request: Request) -> AsyncIterator[None]:
         yield
 
 
+async def writer_for(request: Request, bearer: HTTPAuthorizationCredentials | None, role: str) -> Writer:
+    service, token = service_of(request), _token(bearer)
+    return Writer(service.league, service.count_write(service.admit(token, await holder_for(request, token), role)))
+
+
 def _writer(role: str) -> Any:
-    def check(request: Request, bearer: Bearer, _: Annotated[None, Depends(_turn)]) -> Writer:
-        service = service_of(request)
-        return Writer(service.league, service.allow_write(_token(bearer), role))
+    async def check(request: Request, bearer: Bearer, _: Annotated[None, Depends(_turn)]) -> Writer:
+        return await writer_for(request, bearer, role)
 
     return Depends(check)
 

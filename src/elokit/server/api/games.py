@@ -3,48 +3,78 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Depends, Request, Response
+from starlette.concurrency import run_in_threadpool
 
 from elokit.league.league import League
 from elokit.league.queries.view import lower_wins, pool_of
-from elokit.league.receipt import changes_rows
+from elokit.league.receipt import Receipt, changes_rows
+from elokit.league.sharing import Sending, record_together
 from elokit.league.writes import places
 from elokit.league.writes.results import refuse_emptying
 from elokit.model.documents import game_document
 from elokit.model.errors import DataError
 from elokit.model.game import Game, Side
 from elokit.model.names import tidy
+from elokit.server.access import service_of
 from elokit.server.api import shapes
 from elokit.server.api.common import (
     FAULTS,
     ROWS,
     Admin,
+    Bearer,
     Limit,
-    Member,
     Offset,
     Preview,
     Reader,
     Reporter,
+    Writer,
     answer,
     correction,
     page,
     recorded,
+    writer_for,
 )
 
 router = APIRouter(prefix="/games", tags=["games"], responses=FAULTS)
 
 
+async def _recorder(request: Request, bearer: Bearer) -> Writer:
+    """Unlike other writers, these take no turn: all who wait are served together."""
+    return await writer_for(request, bearer, "member")
+
+
 @router.post("", status_code=201, response_model=shapes.Recorded, responses={200: {"model": shapes.Recorded}})
-def record(writer: Member, game: shapes.Game) -> Response:
+async def record(request: Request, writer: Annotated[Writer, Depends(_recorder)], game: shapes.Game) -> Response:
     """Record a game of any date. The same id and game again gives 200; the same id with another game, 409.
 
     A member records only their own games, and gets 202 if the result has to wait for an opponent.
     """
-    league, played = writer.league, _game(game, _lower_wins(writer.league, [game])[game.pool])
-    is_member = writer.holder.is_member
-    return recorded(writer, league.report(played, writer.by) if is_member else league.record(played, by=writer.by))
+    if not writer.holder.is_member:
+        return recorded(writer, await request.app.state.recorders.ask((writer.by, game)))
+    async with service_of(request).write_turns:
+        return await run_in_threadpool(_report, writer, game)
+
+
+def _report(writer: Writer, game: shapes.Game) -> Response:
+    played = _game(game, _lower_wins(writer.league, [game])[game.pool])
+    return recorded(writer, writer.league.report(played, writer.by))
+
+
+def record_waiting(league: League, sent: list[tuple[str, shapes.Game]]) -> list[Receipt | Exception]:
+    """Each request's outcome, given its author and its game."""
+    is_low = _lower_wins(league, [game for _, game in sent])
+    sound: list[Sending] = []
+    outcomes: dict[int, Exception] = {}
+    for index, (by, game) in enumerate(sent):
+        try:
+            sound.append(Sending([_game(game, is_low[game.pool])], by))
+        except Exception as error:
+            outcomes[index] = error
+    receipts = iter(record_together(league, sound, one_replay=True))
+    return [outcomes[index] if index in outcomes else next(receipts) for index in range(len(sent))]
 
 
 @router.post("/batch", status_code=201, response_model=shapes.GameBatch, responses={200: {"model": shapes.GameBatch}})

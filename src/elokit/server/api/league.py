@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
@@ -32,9 +33,9 @@ router = APIRouter(tags=["league"], responses=FAULTS)
 
 
 @router.get("/health")
-def health(request: Request) -> dict[str, str]:
+async def health(request: Request) -> dict[str, str]:
     """200 while the database answers, and 503 when it does not. It needs no token."""
-    service_of(request).league.summary()
+    await asyncio.to_thread(service_of(request).league.summary)  # Not among the threads that readers can use up.
     return {"status": "ok"}
 
 

@@ -1,0 +1,46 @@
+"""Requests that wait for the same kind of work are served in one call, on a thread that no reader can take."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from typing import Generic, TypeVar
+
+from elokit.server.limits import BATCH_SIZE
+
+Ask, Answer = TypeVar("Ask"), TypeVar("Answer")
+
+
+class Batches(Generic[Ask, Answer]):
+    """`work` gives an answer or an error for each thing asked. There is no timer: a batch is whoever came meanwhile."""
+
+    def __init__(self, work: Callable[[list[Ask]], Sequence[Answer | Exception]]) -> None:
+        self._work, self._thread = work, ThreadPoolExecutor(1)
+        self._queues: dict[asyncio.AbstractEventLoop, dict[asyncio.Future[Answer], Ask]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def ask(self, ask: Ask) -> Answer:
+        loop = asyncio.get_running_loop()
+        if loop not in self._queues:
+            self._queues[loop] = {}
+            self._tasks.add(task := loop.create_task(self._serve(loop)))  # A loop holds its tasks only weakly.
+            task.add_done_callback(self._tasks.discard)
+        answer: asyncio.Future[Answer] = loop.create_future()
+        self._queues[loop][answer] = ask
+        return await answer
+
+    async def _serve(self, loop: asyncio.AbstractEventLoop) -> None:
+        waiting = self._queues[loop]
+        try:
+            while answers := list(islice(waiting, BATCH_SIZE)):
+                try:
+                    outcomes = await loop.run_in_executor(self._thread, self._work, list(map(waiting.pop, answers)))
+                except Exception as error:
+                    outcomes = [error] * len(answers)
+                for answer, outcome in zip(answers, outcomes, strict=True):
+                    if not answer.done():
+                        answer.set_exception(outcome) if isinstance(outcome, Exception) else answer.set_result(outcome)
+        finally:
+            del self._queues[loop]
