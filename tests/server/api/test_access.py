@@ -13,7 +13,7 @@ from elokit.server.app import create_app
 from tests.league.support import execute, new_address
 from tests.server.api.support import bearer, ratings, win
 
-QUESTIONS = {"/prediction", "/match"}
+QUESTIONS = {"/prediction", "/match", "/rate", "/queue"}
 REPORTS = {"/games", "/games/batch", "/activities", "/activities/batch", "/rounds", "/fixtures/x"}
 
 
