@@ -23,7 +23,7 @@ from elokit.model.errors import UsageError
 from elokit.model.game import Game
 from elokit.model.games import Games
 from elokit.model.names import fold
-from elokit.model.times import to_seconds
+from elokit.model.times import parse_when, to_seconds
 from elokit.model.zones import local_day
 
 COLUMNS = {"id": str, "result": str, "player": str, "opponents": list[str], "state": str, "stands": "instant"}
@@ -55,7 +55,7 @@ def check(tx: Transaction, game: Game, player: str) -> None:
         raise ForbiddenError("members give no counts, listed ratings or partial play. Ask an admin to enter this game.")
     if game.pool and fold(game.pool) not in {*derived.stored_pools(tx), fold(tx.settings["pool"])}:
         raise ForbiddenError(f"there is no pool {game.pool!r:.60}, and only an admin can add one.")
-    if game.date and (doubt := dates.doubt_of_day(tx, local_day(game.date, tx.zone))):
+    if game.date and (doubt := dates.doubt_of_day(tx, local_day(parse_when(game.date), tx.zone))):
         raise ForbiddenError(f"{doubt} Correct the date, or ask an admin to enter this game.")
     for season in seasons.due_seasons(tx, game.pool or tx.settings["pool"]) if game.date else ():
         if not season.has_begun_by(to_seconds(game.date)):

@@ -8,6 +8,7 @@ from zoneinfo import available_timezones
 from fastapi import Response
 from starlette.datastructures import FormData, UploadFile
 
+from elokit.engine.job import rating_rules
 from elokit.league import calls, club_calls
 from elokit.league.club_calls import Welcome
 from elokit.league.errors import ConflictError, ForbiddenError
@@ -18,7 +19,6 @@ from elokit.server.pages import upload
 from elokit.server.pages.frame import ANYONE, Pages
 from elokit.server.pages.request import PageRequest
 from elokit.server.pages.sports import KINDS
-from elokit.systems import loader
 
 pages = Pages()
 _SHOWN_AS_CHIPS = 60
@@ -80,7 +80,7 @@ def _set_up(request: PageRequest, code: str, host: str | None) -> Response:
     given = {name: request.text(name) for name in ("title", "timezone")} | {"private": "private" in request.fields}
     rules = None
     if request.text("kind") in KINDS and not request.summary.games:
-        rules, given["pool"] = loader.rules(request.text("kind")), request.text("sport")
+        rules, given["pool"] = rating_rules(request.text("kind")), request.text("sport")
         rules = replace(rules, read=replace(rules.read, lower_wins=True)) if "lower_wins" in request.fields else rules
     token = club_calls.set_up(request.league, code, host, given, rules)
     sheet = request.form.get("file")

@@ -27,7 +27,11 @@ _DEVICES_SHOWN = 1_000
 
 
 @pages.get("/settings", "admin")
-def league_form(request: PageRequest, fault: str = "") -> Response:
+def league_form(request: PageRequest) -> Response:
+    return _league_form(request)
+
+
+def _league_form(request: PageRequest, fault: str = "") -> Response:
     hours = request.summary.confirm_hours
     waits = {hours: f"Yes, within {hours} hours"} | _WAITS
     status = 422 if fault else 200
@@ -45,7 +49,7 @@ def configure(request: PageRequest) -> Response:
             given["confirm_hours"] = 0 if hours == "0" else request.whole("confirm_hours", 0, 10_000)
         request.league.configure(**given, by=request.by)
     except (DataError, UsageError) as error:
-        return league_form(request, str(error))
+        return _league_form(request, str(error))
     return request.redirect("/settings", saved="yes")
 
 
@@ -55,7 +59,11 @@ def backup(request: PageRequest) -> Response:
 
 
 @pages.get("/settings/people", "admin")
-def people(request: PageRequest, fault: str = "") -> Response:
+def people(request: PageRequest) -> Response:
+    return _people(request)
+
+
+def _people(request: PageRequest, fault: str = "") -> Response:
     devices = [row for row in as_rows(request.league.tokens()) if row["revoked"] is None]
     return request.show(
         "settings_people.html",
@@ -76,7 +84,7 @@ def invite(request: PageRequest) -> Response:
         role, days = request.text("role") or "member", request.whole("days", DAYS, MOST_DAYS)
         made = request.league.invite(role, player=request.text("player") or None, days=days, by=request.by)
     except (DataError, UsageError) as error:
-        return people(request, str(error))
+        return _people(request, str(error))
     link = request.full_url(f"/join/{made.code}")
     # Dark on light in any theme, for not every camera reads the reverse.
     code = segno.make_qr(link, error="m").svg_inline(omitsize=True, light="#fff", title="The link, as a QR code")
@@ -101,12 +109,16 @@ def revoke(request: PageRequest) -> Response:
         else:
             request.league.revoke_token(request.text("token"), by=request.by)
     except (DataError, UsageError) as error:
-        return people(request, str(error))
+        return _people(request, str(error))
     return request.redirect("/settings/people")
 
 
 @pages.get("/settings/news", "admin")
-def news(request: PageRequest, fault: str = "") -> Response:
+def news(request: PageRequest) -> Response:
+    return _news(request)
+
+
+def _news(request: PageRequest, fault: str = "") -> Response:
     hooks = as_rows(request.league.webhooks())
     return request.show("settings_news.html", status=422 if fault else 200, hooks=hooks, fault=fault)
 
@@ -125,5 +137,5 @@ def change_webhook(request: PageRequest) -> Response:
         wanted = {kind: kind in request.fields for kind in ("results", "digest")}
         secret = league.set_webhook(name, url, format=format, **wanted, by=request.by)
     except (DataError, UsageError) as error:
-        return news(request, str(error))
+        return _news(request, str(error))
     return request.saved("webhook.html", secret=secret) if format == "json" else request.redirect("/settings/news")
