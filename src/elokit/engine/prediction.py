@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from elokit.engine.compiled.loops import worth_compiling
 from elokit.engine.kick_off import kick_off
 from elokit.engine.outcomes import draw_rate_of, duels_in
 from elokit.engine.pool import PoolState
-from elokit.engine.replay import Replay
+from elokit.engine.replay import Cursor, Replay
 from elokit.engine.standings import known_values
 from elokit.model.arrays import Floats, places
 from elokit.model.game import Game, Side
@@ -24,6 +25,7 @@ from elokit.systems.kernel import RATING
 from elokit.systems.outcomes import OUTCOMES, with_draws
 
 _TINY = 1e-300
+_SIDES_ALWAYS_INTERPRETED = 16  # The stakes rate the game twice for each side, so their work grows with the cube.
 
 
 def fixture(teams: Sequence[Sequence[str]], now: float, *, neutral: bool, **labels: Any) -> Games:
@@ -100,13 +102,17 @@ def _chances(expected: Floats, state: PoolState) -> dict[str, Floats]:
 def _stakes(replay: Replay, strength: Floats, *, with_draw: bool) -> dict[str, Floats]:
     """Each side's mean change if it comes first, or last, while the others finish as expected."""
     game, sides = replay.games, range(len(strength))
+    compiled = len(sides) > _SIDES_ALWAYS_INTERPRETED and worth_compiling(
+        replay.rules.whole_kernel(), 2 * len(sides) * replay.effort, replay.rules
+    )
 
     def change(side: int, keys: Floats) -> float:
         played = replace(game, place=places(keys, game.side_start))
         if len(sides) == 2 and replay.rules.uses_margin():  # The stakes are those of the narrowest result.
             played = replace(played, score=(played.place.max() - played.place).astype(float))
-        output = replace(replay, games=played).output(history=True, compiled=False)
-        return float((output.after - output.before)[game.seats(side)].mean())
+        cursor = Cursor(replace(replay, games=played))
+        cursor.advance(1, compiled=compiled)
+        return float((cursor.rows[game.player, RATING] - cursor.before)[game.seats(side)].mean())
 
     def finishing(side: int, key: float) -> Floats:
         return np.where(np.arange(len(sides)) == side, key, -np.nan_to_num(strength))

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from numbers import Integral
 from typing import NamedTuple
 
@@ -52,12 +52,16 @@ class _Entrants:
         return [Seat(self._codes[key], side) for key, side in keys if key in self._codes]
 
     def parties(self, parties: Sequence[Team], option: str) -> list[list[int]]:
-        return [self._party(party, option) for party in ([parties] if isinstance(parties, str) else parties)]
+        """Each once, however often it is named."""
+        given = [parties] if isinstance(parties, str) else parties
+        distinct = {party if isinstance(party, str) else tuple(party): party for party in given}
+        key_of = cache(self.naming.key)
+        return [self._party(party, option, key_of) for party in distinct.values()]
 
-    def _party(self, party: Team, option: str) -> list[int]:
+    def _party(self, party: Team, option: str, key_of: Callable[[str], str]) -> list[int]:
         codes = []
         for name in party.split("+") if isinstance(party, str) else party:
-            if (key := self.naming.key(name)) not in self._codes:
+            if (key := key_of(name)) not in self._codes:
                 hint = did_you_mean(name, self.names)
                 raise UsageError(f"{option} names {name!r}, who is not among the players.{hint}")
             codes.append(self._codes[key])

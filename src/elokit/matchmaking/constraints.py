@@ -23,13 +23,10 @@ class Constraints:
     @classmethod
     def of(cls, size: int, together: Sequence[Sequence[int]], apart: Sequence[Sequence[int]]) -> Constraints:
         party = np.arange(size)
-        for players in together:  # Ann with Bob, and Bob with Cy, is a party of three.
-            party[np.isin(party, party[list(players)])] = party[players[0]]
-        separate = np.zeros((size, size), bool)
-        for players in apart:
-            separate[np.ix_(players, players)] = True
+        for links in filter(np.any, _named_with(size, together)):  # Ann with Bob, and Bob with Cy, is a party of three.
+            party[np.isin(party, party[links])] = party[links.argmax()]
         others = ~np.eye(size, dtype=bool)
-        constraints = cls((party[:, None] == party) & others, separate & others)
+        constraints = cls((party[:, None] == party) & others, _named_with(size, apart) & others)
         if (constraints.together & constraints.apart).any():
             raise impossible()
         return constraints
@@ -92,6 +89,17 @@ class Constraints:
                     with_group[:, group[other]] -= cost[other] - cost[player]
                     group[player], group[other], has_swapped = group[other], own, True
         return group
+
+
+def _named_with(size: int, groups: Sequence[Sequence[int]]) -> Flags:
+    """[player, player]: whether any group holds both. A row is gathered as bits, at one step for each name."""
+    rows = [0] * size
+    for group in groups:
+        members = sum(1 << int(player) for player in set(group))
+        for player in group:
+            rows[player] |= members
+    packed = np.frombuffer(b"".join(row.to_bytes(size // 8 + 1, "little") for row in rows), np.uint8)
+    return np.unpackbits(packed.reshape(size, -1), axis=1, count=size, bitorder="little").astype(bool)
 
 
 def even_sizes(players: int, groups: int) -> list[int]:
