@@ -137,7 +137,8 @@ def _seats(tx: Transaction, rows: set[Result]) -> dict[int, Floats]:
     found = {}
     for row in rows:
         seats = derived.seats_in(tx.rules_of(row.pool), [row.seat_rows or b""])
-        place = [*struct.pack("d", row.at), row.period or 0]  # Byte by byte, as the least difference changes the order.
+        # The place goes byte by byte, as the least difference changes the order.
+        place = [*struct.pack("d", row.at), row.period or 0, row.closes or 0, row.event or 0]
         state = derived.unpacked([row.pool_row or b""], 1).ravel()
         found[row.game] = np.concatenate([place, state, seats[:, PLAYER], seats[:, BEFORE:].ravel()])
     return found

@@ -25,7 +25,6 @@ from elokit.model.errors import DataError, UnknownError
 from elokit.model.games import Games
 from elokit.model.names import Naming
 from elokit.model.start import Start
-from elokit.systems.base import RatingRules
 
 ID_PATTERN = r"[A-Za-z0-9_:-][A-Za-z0-9._:-]{0,199}"  # A leading dot would not survive in a URL.
 is_id = re.compile(ID_PATTERN).fullmatch
@@ -177,14 +176,6 @@ def decoded(tx: Transaction, rows: Sequence[Stored | GameRow]) -> Games:
         labels=labels,
         number=np.array([row.number for row in rows], np.int32),
     )
-
-
-def compacted(tx: Transaction, rules: RatingRules, rows: Sequence[Stored]) -> Games:
-    """For a fit: as few games as give the same ratings. Rows that say the same are decoded only once."""
-    bodies = Labels.of(row.body for row in rows)
-    distinct = decoded(tx, [rows[first] for first in np.unique(bodies.codes, return_index=True)[1]])
-    time = np.array([row.time for row in rows], float)
-    return rules.compacted(replace(distinct.take(bodies.codes), time=None if np.isnan(time).all() else time))
 
 
 def _column(rows: list[dict[str, Any]], name: str, blank: float) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from elokit.engine.job import Job
 from elokit.engine.pool import Pool, PoolState
 from elokit.engine.replay import Cursor
 from elokit.league.store import people, seasons
-from elokit.league.store.schema import pools, ratings, results
+from elokit.league.store.schema import counts, pools, ratings, results
 from elokit.league.store.statements import SEVERAL, Prepared
 from elokit.league.store.transaction import Transaction
 from elokit.model.arrays import Floats
@@ -22,6 +23,7 @@ from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.start import Start
 from elokit.systems.base import RatingRules
+from elokit.systems.by_event import EventRules
 from elokit.systems.house_kernel import MOVES
 from elokit.systems.kernel import RATING
 
@@ -30,6 +32,7 @@ from elokit.systems.kernel import RATING
 PLAYER, DEBUT, BEFORE, EXPECTED, AFTER, DEVIATION, ROW = range(7)
 _FLOAT = np.dtype("<f8")
 _NO_MERIT = -1e300
+UNDATED = 1e300  # When a game without a date closes.
 
 
 class Move(NamedTuple):
@@ -57,6 +60,8 @@ class Result(NamedTuple):
     period: int | None = None
     pool_row: bytes | None = None
     seat_rows: bytes | None = None
+    closes: float | None = None  # This and the next are kept only by rules that rate by event.
+    event: int | None = None
 
 
 _POOLS = Prepared(sa.select(pools), StoredPool)
@@ -119,8 +124,23 @@ def solved(tx: Transaction, pool: Pool, at: Mapping[int, float]) -> tuple[PoolSt
     rated, found = pool.rated.numbers().tolist(), {}
     for number, period, (pool_row, seats) in zip(rated, _periods(pool), _packed_by_game(tx, pool, output), strict=True):
         found[number] = Result(key, at[number], number, period, pool_row, seats)
-    numbers = pool.games.numbers().tolist()
-    return pool.state_at(cursor), [found.get(number) or Result(key, at[number], number) for number in numbers]
+    outcomes = [found.get(number) or Result(key, at[number], number) for number in pool.games.numbers().tolist()]
+    if isinstance(pool.rules, EventRules) and outcomes:
+        outcomes = _with_events(pool.rules, pool.games, outcomes)
+    return pool.state_at(cursor), outcomes
+
+
+def _with_events(rules: EventRules, games: Games, outcomes: Sequence[Result]) -> list[Result]:
+    closes = np.where(True if games.time is None else np.isnan(games.time), UNDATED, rules.schedule(games).closes)
+    facts = zip(outcomes, closes.tolist(), event_marks(rules, games), strict=True)
+    return [Result(*result[:6], when, mark) for result, when, mark in facts]
+
+
+def event_marks(rules: EventRules, games: Games) -> list[int | None]:
+    """For each game, a number that it shares with every game that could be of its event. None outside events."""
+    names = [event.key.rpartition("\n")[0] for event in rules.events(games)]
+    marks = {name: zlib.crc32(name.encode(errors="replace")) >> 1 if name else None for name in set(names)}
+    return [marks[name] for name in names]
 
 
 def _periods(pool: Pool) -> list[Any]:
@@ -180,5 +200,5 @@ def moves(
 
 
 def clear(tx: Transaction) -> None:
-    for table in (results, ratings, pools):
+    for table in (results, ratings, pools, counts):
         tx.run(table.delete())

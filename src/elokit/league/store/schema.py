@@ -24,6 +24,10 @@ def _needed(name: str, kind: Any) -> Column[Any]:
     return Column(name, kind, nullable=False)
 
 
+def _where(condition: str) -> dict[str, Any]:
+    return {"sqlite_where": text(condition), "postgresql_where": text(condition)}
+
+
 head = Table(  # One row. A writer locks it first.
     "head",
     metadata,
@@ -162,14 +166,14 @@ results = Table(
     Column("period", Integer),  # Its first game, where a period can hold several.
     Column("pool_row", LargeBinary),
     Column("seat_rows", LargeBinary),  # Null for a game that moved nobody.
+    Column("closes", Double),  # Under rules that rate by event: periods are rated in this order.
+    Column("event", Integer),  # Likewise: shared by the games of events that have one name.
     Index("results_by_game", "game"),
-    Index(
-        "results_by_period",
-        "period",
-        sqlite_where=text("period IS NOT NULL"),
-        postgresql_where=text("period IS NOT NULL"),
-    ),
+    Index("results_by_closing", "pool", "closes", **_where("closes IS NOT NULL")),
+    Index("results_by_event", "event", **_where("event IS NOT NULL")),
+    Index("results_by_period", "period", **_where("period IS NOT NULL")),
 )
+counts = Table("counts", metadata, _key("pool", Text), _needed("games", LargeBinary), info={"logged": False})
 ratings = Table(
     "ratings",
     metadata,

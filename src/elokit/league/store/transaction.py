@@ -21,7 +21,7 @@ from elokit.model.names import FOLDED, Naming, fold
 from elokit.model.times import DAY
 from elokit.model.version import __version__
 from elokit.model.zones import zone_of
-from elokit.systems.base import RatingRules
+from elokit.systems.base import RatingRules, Rewind
 from elokit.systems.loader import from_document
 from elokit.systems.rules import Rules
 
@@ -111,7 +111,8 @@ class Transaction:
         """What the derived tables depend on, other than the facts."""
         every = (self.rules, *self.pool_rules.values())
         columns = (own.field_names() + own.pool_field_names() + own.moves() for own in every)
-        return " ".join([__version__, *(name for names in columns for name in names)])
+        by_event = ["closes"] if any(own.rewind is Rewind.EVENT for own in every) else []  # The first format lacks it.
+        return " ".join([__version__, *(name for names in columns for name in names), *by_event])
 
     def run(self, statement: sa.Executable, **values: Any) -> Any:
         return self.connection.execute(statement, values)

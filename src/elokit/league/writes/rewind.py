@@ -15,18 +15,20 @@ import numpy as np
 import sqlalchemy as sa
 
 from elokit.engine.pool import Pool, PoolState
-from elokit.league.store import codec, derived, people, seasons
+from elokit.league.store import codec, counts, derived, people, seasons, stretches
 from elokit.league.store.codec import STORED, Stored
 from elokit.league.store.derived import Move, Result
 from elokit.league.store.schema import games, results, seats, starts
 from elokit.league.store.statements import SEVERAL, Prepared
+from elokit.league.store.stretches import Point, Rated
 from elokit.league.store.transaction import Transaction
+from elokit.league.writes import knock_on, touched_periods
 from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.start import Start
 from elokit.systems.base import RatingRules, Rewind
+from elokit.systems.by_event import EventRules
 
-Point = tuple[float, int]  # A place in the order of play: `at`, then `number`.
 _BEGINNING: Point = (-1e308, 0)
 
 _place = sa.tuple_(results.c.at, results.c.game)
@@ -35,7 +37,6 @@ _in_pool = results.c.pool == sa.bindparam("key")
 _joined = results.join(games, games.c.number == results.c.game)
 _in_order = sa.select(*STORED).select_from(_joined).where(_in_pool).order_by(results.c.at, results.c.game)
 _IN_ORDER = Prepared(_in_order, Stored)
-_FROM_POINT = Prepared(_in_order.add_columns(results.c.pool_row, results.c.seat_rows).where(_place >= _point))
 _LAST_RATED_BEFORE = Prepared(
     sa.select(games.c.time, results.c.period, results.c.at, results.c.game)
     .select_from(_joined)
@@ -43,11 +44,11 @@ _LAST_RATED_BEFORE = Prepared(
     .order_by(results.c.at.desc(), results.c.game.desc())
     .limit(1)
 )
-_PERIOD_START = sa.select(results.c.at, results.c.game).where(
-    _in_pool, results.c.period == sa.bindparam("first"), results.c.game == sa.bindparam("first")
+_PERIOD_START = Prepared(
+    sa.select(results.c.at, results.c.game).where(
+        _in_pool, results.c.period == sa.bindparam("first"), results.c.game == sa.bindparam("first")
+    )
 )
-_DROP_FROM_POINT = results.delete().where(_in_pool, _place >= _point)
-_DROP_ONE = results.delete().where(_in_pool, _place == _point)
 _SEATED = sa.select(seats.c.game).where(seats.c.player.in_(SEVERAL)).limit(1)
 _START_BETWEEN = Prepared(
     sa.select(starts.c.time).where(starts.c.time > sa.bindparam("low"), starts.c.time <= sa.bindparam("high")).limit(1)
@@ -141,9 +142,10 @@ class _Change:
 
     def replay(self, gone: Pool | None) -> list[Move] | None:
         """`gone` holds the games that the pool loses. None comes back if it is left empty."""
-        point = self._latest_exact_point() if gone is None or gone.unrated is None else None
-        moved = self._replay_from(point) if point else None
-        return self._replay_from(_BEGINNING) if moved is None else moved
+        moved = None
+        if self.stored is not None and (gone is None or gone.unrated is None):
+            moved = self._by_event(self.rules) if isinstance(self.rules, EventRules) else self._by_order()
+        return self._whole() if moved is None else moved
 
     def seed(self, newcomers: set[int]) -> list[Move]:
         was = derived.stored_rows(self.tx, self.key, newcomers)
@@ -152,22 +154,29 @@ class _Change:
 
     def refit(self) -> list[Move] | None:
         """A fit has no order to rewind through, and leaves nothing by game but which pool it is in."""
-        for row in self.old:
-            self.tx.run(_DROP_ONE, **self._from((row.at, row.number)))
-        self.tx.insert(results, [Result(self.key, row.at, row.number) for row in self.new])
-        if not (rows := self.tx.rows(_IN_ORDER, key=self.key)):
+        tx, key, rules = self.tx, self.key, self.rules
+        stretches.drop(tx, key, [row.number for row in self.old])
+        tx.insert(results, [Result(key, row.at, row.number) for row in self.new])
+        if not self.old and (earlier := counts.stored(tx, key)):
+            counted = counts.joined(tx, rules, earlier, counts.of_rows(tx, rules, sorted(self.new)))
+        elif rows := tx.rows(_IN_ORDER, key=key):
+            counted = counts.of_rows(tx, rules, rows)
+        else:
             return None
-        pool = self._pool(codec.compacted(self.tx, self.rules, rows), PoolState.empty(self.rules), None)
-        return derived.store(self.tx, pool.name, pool.solve(), derived.stored_rows(self.tx, self.key))
+        counts.store(tx, key, counted)
+        pool = self._pool(counted.games, PoolState.empty(rules), None)
+        return derived.store(tx, pool.name, pool.solve(), derived.stored_rows(tx, key))
+
+    @property
+    def _first_point(self) -> Point:
+        return min((row.at, row.number) for row in (*self.old, *self.new))
 
     def _latest_exact_point(self) -> Point | None:
         """The latest place from which a replay gives what a whole one would, if there is one."""
-        tx, point = self.tx, min((row.at, row.number) for row in (*self.old, *self.new))
-        if self.stored is None or self.rules.rewind is Rewind.EVENT:
-            return None
+        tx, point = self.tx, self._first_point
         if self.rules.rewind.has_periods:  # The change may join the period before it.
             for last in tx.rows(_LAST_RATED_BEFORE, **self._from(point)):
-                point = tuple(tx.run(_PERIOD_START, key=self.key, first=last.period).one())
+                (point,) = tx.rows(_PERIOD_START, key=self.key, first=last.period)
         for kept in tx.rows(_LAST_RATED_BEFORE, **self._from(point)):
             if self._may_cross_a_carry(kept):
                 return None
@@ -180,45 +189,62 @@ class _Change:
         carries = [each for each in seasons.due_seasons(self.tx, self.key) if each.carry != 1]
         if not carries or kept.time is not None:
             return not all(each.has_begun_by(kept.time) for each in carries)
-        since = [*self.tx.rows(_FROM_POINT, **self._from((kept.at, kept.game))), *self.old, *self.new]
+        since = [*stretches.from_point(self.tx, self.key, (kept.at, kept.game)), *self.old, *self.new]
         return not all(each.surely_holds(row.time, row.number) for each in carries for row in since)
 
-    def _replay_from(self, point: Point) -> list[Move] | None:
-        """None if the pool is left empty, or if it turns out that the replay must begin earlier."""
-        tx, is_whole = self.tx, point == _BEGINNING
-        rewound = tx.rows(_FROM_POINT, **self._from(point))
-        removed = {row.number for row in self.old}
-        rows = sorted([*(codec.as_stored(row) for row in rewound if row.number not in removed), *self.new])
-        if is_whole and not rows:
+    def _whole(self) -> list[Move] | None:
+        """None if the pool is left empty."""
+        tx, every = self.tx, stretches.from_point(self.tx, self.key, _BEGINNING)
+        if not (rows := self._after_change(every)):
             return None
-        played = codec.decoded(tx, rows)
-        if is_whole:
-            was, opening, concerned = derived.stored_rows(tx, self.key), PoolState.empty(self.rules), None
-        else:
-            was, opening, concerned = self._opening([row for row in rewound if row.seat_rows is not None], played)
-        pool = self._pool(played, opening, concerned)
-        if not is_whole and not self._suffices(pool, rewound):
-            return None
+        pool = self._pool(codec.decoded(tx, rows), PoolState.empty(self.rules), None)
         state, outcomes = derived.solved(tx, pool, {row.number: row.at for row in rows})
-        if rewound:
-            tx.run(_DROP_FROM_POINT, **self._from(point))
-        tx.insert(results, outcomes)
-        return derived.store(tx, pool.name, state, was, 0 if is_whole else self.stored.players - len(was))
+        stretches.rewrite(tx, self.key, every, outcomes)
+        return derived.store(tx, pool.name, state, derived.stored_rows(tx, self.key))
 
-    def _opening(self, rated: Sequence[Any], played: Games) -> tuple[dict[int, bytes], PoolState, set[int]]:
-        """The stored rows of those concerned, the state that the rewound games found, and who is concerned."""
+    def _by_order(self) -> list[Move] | None:
+        """None, here and below, if it turns out that the replay must be whole."""
+        if (point := self._latest_exact_point()) is None:
+            return None
+        tx, later = self.tx, stretches.from_point(self.tx, self.key, point)
+        if any(row.time is None for row in later) and _has_start_between(tx, math.nan, math.nan):
+            return None
+        is_contained = knock_on.is_contained(self.rules)
+        rewound = knock_on.reached(tx, self.rules, later, self.old, self.new) if is_contained else later
+        return self._in_part(later, rewound, codec.decoded(tx, self._after_change(rewound)))
+
+    def _by_event(self, rules: EventRules) -> list[Move] | None:
         tx = self.tx
-        restored, debuts = derived.rows_before(self.rules, [row.seat_rows for row in rated]) if rated else ({}, set())
+        if not tx.rows(_LAST_RATED_BEFORE, **self._from(self._first_point)):
+            return None
+        if (periods := touched_periods.touched(tx, self.key, rules, self.old, self.new)) is None:
+            return None
+        earliest = min(row.time or 0.0 for row in (*periods.stored, *self.old, *self.new))
+        return None if _has_start_between(tx, earliest, tx.now) else self._in_part(periods.stored, *periods)
+
+    def _in_part(self, later: Sequence[Rated], rewound: Sequence[Rated], played: Games) -> list[Move] | None:
+        """Of the `later` results, take back the `rewound` ones, and rate `played` in their place."""
+        tx, rated = self.tx, [row.seat_rows for row in rewound if row.seat_rows]
+        restored, debuts = derived.rows_before(self.rules, rated) if rated else ({}, set())
         concerned = {*restored, *(tx.player_ids[name] for name in played.names)}
         was = derived.stored_rows(tx, self.key, concerned)
         rows = {player: row for player, row in (was | restored).items() if player not in debuts}
-        return was, derived.state_of(tx, self.key, rows, rated[0].pool_row if rated else self.stored.state), concerned
+        pool_row = next((row.pool_row for row in later if row.pool_row), self.stored.state)
+        pool = self._pool(played, derived.state_of(tx, self.key, rows, pool_row), concerned)
+        if any(tx.naming.key(start.player) not in pool.codes for start in pool.opening.starts):
+            return None  # Only the games before these can say whether that start gives a rating.
+        state, outcomes = derived.solved(tx, pool, {row.number: row.at for row in (*rewound, *self.new)})
+        if len(rewound) < len(later):
+            taken = {row.number for row in rewound}
+            outcomes += [stretches.result_of(self.key, row) for row in later if row.number not in taken]
+            counted, outcomes = knock_on.recounted(tx, pool, outcomes, later, self.new, self.stored.state)
+            state = replace(state, pool=counted)
+        stretches.rewrite(tx, self.key, later, outcomes)
+        return derived.store(tx, pool.name, state, was, self.stored.players - len(was))
 
-    def _suffices(self, pool: Pool, rewound: Sequence[Any]) -> bool:
-        """Whether every start is settled by the rewound games alone, and not by those before them."""
-        if any(self.tx.naming.key(start.player) not in pool.codes for start in pool.opening.starts):
-            return False
-        return all(row.time is not None for row in rewound) or not _has_start_between(self.tx, math.nan, math.nan)
+    def _after_change(self, stored: Sequence[Rated]) -> list[Stored]:
+        removed = {row.number for row in self.old}
+        return sorted([*(codec.as_stored(row) for row in stored if row.number not in removed), *self.new])
 
     def _pool(self, played: Games, opening: PoolState, concerned: set[int] | None) -> Pool:
         """With nobody named as `concerned`, `played` is all of the pool's games."""

@@ -3,7 +3,7 @@
 from typing import Any
 
 from alembic import op
-from sqlalchemy import Boolean, Column, Double, Integer, Text
+from sqlalchemy import Boolean, Column, Double, Integer, LargeBinary, Text, text
 
 from elokit.league.store import checksum
 
@@ -16,6 +16,7 @@ def upgrade() -> None:
     _members_and_news()
     _checksum()
     _sheets()
+    _short_replays()
 
 
 def _create(table: str, kinds: dict[str, Any]) -> None:
@@ -29,6 +30,15 @@ def _create(table: str, kinds: dict[str, Any]) -> None:
 
 def _sheets() -> None:
     op.add_column("head", Column("low_pools", Text, nullable=False, server_default="[]"))
+
+
+def _short_replays() -> None:
+    _create("counts", {"pool*": Text, "games": LargeBinary})
+    op.add_column("results", Column("closes", Double))
+    op.add_column("results", Column("event", Integer))
+    for name, columns in (("results_by_closing", ["pool", "closes"]), ("results_by_event", ["event"])):
+        is_set = text(f"{columns[-1]} IS NOT NULL")
+        op.create_index(name, "results", columns, sqlite_where=is_set, postgresql_where=is_set)
 
 
 def _checksum() -> None:
