@@ -2,10 +2,13 @@
 
 import random
 import warnings
+from contextlib import ExitStack
 
 import pytest
 
-from elokit.formats.batches import UnsettledError, batches
+from elokit.formats.streams.inputs import Input
+from elokit.formats.streams.one_file import batches_of
+from elokit.formats.streams.parts import UnsettledError
 from elokit.formats.tables import bulk, coding, delimited
 from elokit.model.errors import DataError
 from elokit.model.games import Games
@@ -68,6 +71,10 @@ def test_a_doubtful_decimal_mark_is_as_doubtful_in_bulk(monkeypatch):
     assert "line 2102: '98.164'" in small[0]
 
 
+def batches(source, options=ReadOptions(), *, batch_bytes):  # noqa: B008
+    return [batch.games for batch in batches_of(Input.of(source, ExitStack(), 0), options, batch_bytes)]
+
+
 @pytest.mark.parametrize("seed", [0, 2, 3, 5, 7, 10, 14, 16, 17])
 def test_batches_join_to_the_whole(seed):
     text, options = generated(seed), {"skip_bad": True}
@@ -78,8 +85,8 @@ def test_batches_join_to_the_whole(seed):
 def test_batches_count_on_and_add_up_their_notes():
     text = "a,b,score\n" + "A,B,1\nA,C,\n" * 1500
     parts = list(batches(file(text), batch_bytes=2000))
-    assert len(parts) == 3
-    assert [number for part in parts for number in part.numbers().tolist()] == list(range(1, 1501))
+    assert len(parts) > 3
+    assert Games.joined(parts).line.tolist() == list(range(2, 3001, 2))
     assert parts[-1].notes == ["results.csv: skipped 1,500 games without a result (lines 3, 5, 7, 9, 11, ...)."]
     assert sum(len(part.fixtures) for part in parts) == 1500
 

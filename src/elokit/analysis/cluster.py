@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import logging
+import operator
 import os
 import pickle
 import tempfile
@@ -55,6 +56,17 @@ class _Cluster(Executor):
         with self._reporting_loss():
             future = self._client.submit(functools.partial(task, **keywords), *arguments, pure=False)
         return self._waiting.submit(self._result, future)
+
+    def submit_list(self, task: Callable[..., list[Any]], /, *arguments: Any) -> Callable[[], Iterator[Any]]:
+        """For a task whose result is long. It stays on the cluster, and the call returned fetches an item at a time."""
+        with self._reporting_loss():
+            whole = self._client.submit(task, *arguments, pure=False)
+
+        def items() -> Iterator[Any]:
+            for index in range(self._result(self._client.submit(len, whole))):
+                yield self._result(self._client.submit(operator.getitem, whole, index, priority=1))
+
+        return items
 
     def _result(self, future: Any) -> Any:
         with self._reporting_loss():

@@ -7,8 +7,9 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, Unpack
 
+from elokit.api.streaming import rated
 from elokit.engine.job import Job, rating_rules
-from elokit.engine.ratings import Ratings, solve
+from elokit.engine.ratings import Ratings
 from elokit.formats.jobs import Ledger, games_from, job_from, league_address
 from elokit.formats.sources import Source
 from elokit.model.errors import UsageError, require
@@ -101,7 +102,7 @@ def rate(
             saved state.
         as_of: The day or instant at which to give the ratings. Later games are left out.
         season: One of a league's seasons. The standings are its table, final or so far, and count only its games.
-        executor: Rates unconnected groups of players side by side.
+        executor: Rates separate pools, or reads several large files, side by side.
         **reading: The options of `read`.
 
     Returns:
@@ -109,7 +110,13 @@ def rate(
     """
     if settings := [name for name in reading if name in rating_rules("elo").settings()]:
         raise UsageError(f"{settings[0]} is a setting. Give it with the rules: elokit.rules(NAME, {settings[0]}=...).")
-    return solve(job_for(source, rules, start=start, as_of=as_of, season=season, reading=reading), executor)
+    return ratings_of(source, rules, start=start, as_of=as_of, season=season, reading=reading, executor=executor)
+
+
+def ratings_of(source: AnySource, rules: RulesSource | None = None, **options: Any) -> Ratings:
+    """`streaming.rated`, for a source that may name a league."""
+    with opened(source) as ready:
+        return rated(ready, rules, **options)
 
 
 def ratings_for(source: AnySource | Ratings, rules: RulesSource | None = None, **options: Any) -> Ratings:

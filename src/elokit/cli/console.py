@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import io
+import math
 import sys
 import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 
 from elokit.model import progress
@@ -22,14 +24,28 @@ class _ProgressLine:
     def __init__(self) -> None:
         self.began = time.monotonic()
         self.is_showing = False
+        self.total, self.first = (
+            0.0,
+            (0.0, 0.0),
+        )  # Of the task under way; the time and share at which it was first shown.
 
     def __call__(self, task: str, done: float, total: float) -> None:
         if done >= total:
             self.clear()
         elif time.monotonic() - self.began > _QUIET_SECONDS or task == progress.COMPILING:
-            filled = int(30 * done / total)
-            print(f"\r{task} {'#' * filled:.<30} {done / total:4.0%}\x1b[K", end="", file=sys.stderr, flush=True)
+            print(f"\r{task}{self._bar(done / total, total)}\x1b[K", end="", file=sys.stderr, flush=True)
             self.is_showing = True
+
+    def _bar(self, share: float, total: float) -> str:
+        """With the time left, going by the pace since the bar last began. A pipe's length is not known."""
+        now = time.monotonic()
+        if total == math.inf or not share:
+            return ""
+        if total != self.total:
+            self.total, self.first = total, (now, share)
+        since, gained = now - self.first[0], share - self.first[1]
+        left = f", {timedelta(seconds=round(since * (1 - share) / gained))} left" if since > 1 and gained > 0 else ""
+        return f" {'#' * int(20 * share):.<20} {share:4.0%}{left}"
 
     def clear(self) -> None:
         if self.is_showing:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,6 +14,8 @@ from elokit.cli.console import say
 from elokit.cli.reading_options import Reading
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     from elokit.engine.job import Job
     from elokit.engine.ratings import Ratings
 
@@ -55,19 +57,20 @@ class Input:
     def job(self, sources: Sequence[str], default_rules: str = "elo", season: str | None = None) -> Job:
         from elokit.api.inputs import job_for
 
-        job = job_for(
-            list(sources),
-            self.rules,
-            start=self.start,
-            as_of=self.as_of,
-            settings=parsing.settings(self.settings),
-            reading=self.reading.given(),
-            default_rules=default_rules,
-            season=season,
-        )
-        for note in job.games.notes:
-            say(f"Note: {note}")
+        job = job_for(list(sources), self.rules, default_rules=default_rules, season=season, **self._options())
+        _tell(job.games.notes)
         return job
+
+    def _options(self) -> dict[str, Any]:
+        settings = parsing.settings(self.settings)
+        return {"start": self.start, "as_of": self.as_of, "settings": settings, "reading": self.reading.given()}
+
+    def standings(self, sources: Sequence[str], season: str | None, executor: Executor | None) -> Ratings:
+        """Ratings of which no history will be asked, so that a large file's games need not be kept."""
+        from elokit.api.inputs import ratings_of
+
+        options = self._options() | {"season": season, "executor": executor, "keep": False, "tell": _tell}
+        return self.chosen(ratings_of(list(sources), self.rules, **options))
 
     def ratings(self, sources: Sequence[str], season: str | None = None) -> Ratings:
         from elokit.engine.ratings import solve
@@ -76,14 +79,19 @@ class Input:
 
     def chosen(self, ratings: Ratings) -> Ratings:
         from elokit.cli.console import say
-        from elokit.engine.ratings import rated_pools
+        from elokit.engine.ratings import present_pools
         from elokit.model.names import fold
 
-        held = rated_pools(ratings)
+        held = present_pools(ratings)
         if self.pool is None and held.season and fold(held.season) not in map(fold, held.pool_names):
             shown = ", ".join(name or "no pool" for name in held.pool_names)
             say(f"Note: the current pool, {held.season}, has no games yet. These ratings are those of {shown}.")
         return ratings if self.pool is None else ratings.pool(self.pool)
+
+
+def _tell(notes: Sequence[str]) -> None:
+    for note in notes:
+        say(f"Note: {note}")
 
 
 def sources_and_names(arguments: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -40,18 +40,18 @@ def rate(
     `change` is the movement on each player's last day of play.
     """
     from elokit.engine.queries import standings
-    from elokit.engine.ratings import rated_pools, solve
+    from elokit.engine.ratings import present_pools
 
     if cluster is None:
-        ratings = given.ratings(sources, season)
+        ratings = given.standings(sources, season, None)
     else:
         from elokit.analysis.cluster import connected
 
         with connected(cluster) as executor:
-            ratings = given.chosen(solve(given.job(sources, season=season), executor))
+            ratings = given.standings(sources, season, executor)
     if save is not None:
         ratings.save(save)
-    table, hidden = standings(rated_pools(ratings)).table, ["last_played"]
+    table, hidden = standings(present_pools(ratings)).table, ["last_played"]
     if output.is_for_people and "visible" in table:
         pairs = zip(table["rating"], table.pop("visible"), strict=True)
         table["rating"] = [rating if visible is None else visible for rating, visible in pairs]  # Pools' rules differ.
@@ -60,7 +60,7 @@ def rate(
     if output.is_for_people and len(set(table.get("pool", ()))) > 1 and output.top is None and row_count(table) > 25:
         for pool in dict.fromkeys(table["pool"]):
             output.remark(f"\n{pool or 'No pool'}\n")
-            own = standings(rated_pools(ratings.pool(pool))).table
+            own = standings(present_pools(ratings.pool(pool))).table
             output.show(own, formats=rating_formats(ratings.pool(pool).rules), hidden=hidden)
     else:
         output.show(table, formats=rating_formats(ratings.rules), hidden=hidden, of_each="pool")
@@ -68,9 +68,9 @@ def rate(
 
 
 def _tell_of_effects(ratings: Ratings, output: Output) -> None:
-    from elokit.engine.ratings import rated_pools
+    from elokit.engine.ratings import present_pools
 
-    for pool in rated_pools(ratings).shown:
+    for pool in present_pools(ratings).shown:
         for name, points, error in pool.rules.effects(pool.state.pool):
             unit = "" if name in ("first", "home") else " for each standard deviation"
             output.remark(f"{f'In {pool.name}, ' * bool(pool.name)}{name}: {points:+.1f} ± {error:.1f} points{unit}")

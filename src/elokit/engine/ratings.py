@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor
-from typing import TYPE_CHECKING
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from elokit.engine import queries
 from elokit.engine.explanation import Explanation, explain
@@ -24,6 +25,11 @@ if TYPE_CHECKING:
     import polars as pl
 
 
+class _Past(NamedTuple):
+    games: Mapping[str, int]
+    rate_whole: Callable[[], Ratings]
+
+
 class Ratings:
     """Everyone's rating after the games, as `elokit.rate` returns it.
 
@@ -33,6 +39,18 @@ class Ratings:
 
     def __init__(self, job: Job, pools: Mapping[str, Pool], chosen: str | None = None) -> None:
         self._rated = RatedPools(job, pools, chosen)
+        self._past: _Past | None = None
+
+    @cached_property
+    def _whole(self) -> RatedPools:
+        """With all the games, which streamed ratings have to fetch."""
+        if self._past is None:
+            return self._rated
+        whole = self._past.rate_whole()._rated
+        return RatedPools(whole.job, whole.pools, self._rated.chosen)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"_rated": self._whole, "_past": None}
 
     @property
     def rules(self) -> RatingRules:
@@ -46,7 +64,9 @@ class Ratings:
 
     def pool(self, name: str) -> Ratings:
         """The `Ratings` of the pool called `name`, whatever its case. An empty name gives the overall ones."""
-        return Ratings(self._rated.job, self._rated.pools, queries.pool_named(self._rated, name))
+        chosen = Ratings(self._rated.job, self._rated.pools, queries.pool_named(self._rated, name))
+        chosen._past = self._past
+        return chosen
 
     def standings(self) -> pl.DataFrame:
         """The leaderboard: a row for each player, best first, with the fields of `Rating` as columns.
@@ -66,7 +86,7 @@ class Ratings:
         for player in players:
             self._rated.pools_with(player)
         keys, frames = self._rated.naming.keys(players), []
-        for pool in self._rated.shown:
+        for pool in self._whole.shown:
             frame = history(pool)
             if players:
                 names = [pool.games.names[pool.codes[key]] for key in keys if key in pool.codes]
@@ -78,7 +98,7 @@ class Ratings:
     def explain(self, player: str, *, game: str | int | None = None) -> Explanation:
         """An `Explanation` of why the player's rating moved in the `game` of that id or number, or in their last."""
         found, error = [], None
-        for pool in self._rated.pools_with(player):
+        for pool in self._whole.pools_with(player):
             try:
                 found.append(explain(pool, player, game))
             except UnknownError as not_here:
@@ -147,7 +167,8 @@ class Ratings:
         return isinstance(other, Ratings) and self.rules == other.rules and self._rated.tables == other._rated.tables
 
     def __repr__(self) -> str:
-        games = counted(sum(len(pool.rated) for pool in self._rated.shown), "game")
+        past = self._past
+        games = counted(sum(past.games[p.name] if past else len(p.rated) for p in self._rated.shown), "game")
         return f"<Ratings: {counted(len(self), 'player')}, {games}, {self.rules.name or self.rules.system}>"
 
     def _repr_html_(self) -> str:
@@ -156,7 +177,21 @@ class Ratings:
 
 def rated_pools(ratings: Ratings) -> RatedPools:
     """The holder of state behind a user's `Ratings`, to put queries to."""
+    return ratings._whole
+
+
+def present_pools(ratings: Ratings) -> RatedPools:
+    """As `rated_pools`, for questions that need no past games. Streamed ratings answer these at once."""
     return ratings._rated
+
+
+def streamed_ratings(
+    job: Job, pools: Mapping[str, Pool], games: Mapping[str, int], rate_whole: Callable[[], Ratings]
+) -> Ratings:
+    """Ratings whose pools have the right state, and were rated from so many `games`, but do not hold them."""
+    ratings = Ratings(job, pools)
+    ratings._past = _Past(games, cache(rate_whole))
+    return ratings
 
 
 def solve(job: Job, executor: Executor | None = None) -> Ratings:

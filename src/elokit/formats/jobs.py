@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from elokit.engine.job import Job, rating_rules
-from elokit.engine.ratings import Ratings, rated_pools
+from elokit.engine.ratings import Ratings, present_pools
 from elokit.engine.snapshot import Snapshot, is_saved_state
 from elokit.formats.sources import Source, read_games
 from elokit.formats.starts import read_starts
@@ -102,8 +102,12 @@ def job_from(
     reading: Mapping[str, Any] | None = None,
     default_rules: str = "elo",
     season: str | None = None,
+    read: Callable[[Any, RatingRules, ReadOptions], Games] | None = None,
 ) -> Job:
-    """Rules come from the caller, else the league, else the saved state, else `default_rules`."""
+    """Rules come from the caller, else the league, else the saved state, else `default_rules`.
+
+    `read`, if given, takes the place of `read_games` for any source but a league.
+    """
     first = source[0] if isinstance(source, list | tuple) and len(source) == 1 else source
     if start is None and is_saved_state(first):  # A source with no further games.
         source, start = Games.of([]), first
@@ -113,7 +117,10 @@ def job_from(
     every = {"": inherited, **kept.get("pool_rules", {})} if given_rules is None else {"": given_rules}
     pool_rules = _with_settings({pool: rules(each) for pool, each in every.items()}, settings or {})
     chosen = pool_rules.pop("")
-    games = games_from(source, chosen.read, reading or {})
+    if read is None or league is not None:
+        games = games_from(source, chosen.read, reading or {})
+    else:
+        games = read(source, chosen, chosen.read.updated(reading or {}))
     if "score_is" in games.labels and isinstance(chosen, FittingRules) and league is None:
         from elokit.formats.layouts.counts import wins_as_counts
 
@@ -137,5 +144,5 @@ def _with_settings(every: Mapping[str, Rules], settings: Mapping[str, Any]) -> d
 
 def _earlier_state(start: Any) -> Snapshot | None:
     if isinstance(start, Ratings):
-        return rated_pools(start).snapshot()
+        return present_pools(start).snapshot()
     return Snapshot.load(start) if is_saved_state(start) else None

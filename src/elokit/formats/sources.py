@@ -55,7 +55,7 @@ def read_sources(source: Source | File, options: ReadOptions = DEFAULTS) -> tupl
     errors: list[DataError] = []
     for item in items:
         try:
-            readings += [_read(part, narrowed, aliases) for part, narrowed in each_sheet(item, options)]
+            readings += [read_one(part, narrowed, aliases) for part, narrowed in each_sheet(item, options)]
         except DataError as error:
             errors.append(error)
     if errors and len(items) > 1:
@@ -64,16 +64,19 @@ def read_sources(source: Source | File, options: ReadOptions = DEFAULTS) -> tupl
         raise of_several(errors, len(items))
     if errors:
         raise errors[0]
-    games = _joined([reading.games for reading in readings])
+    games = joined_sources([reading.games for reading in readings])
     games = replace(games, notes=list(map(str, games.notes)))
     if not len(games):
-        empty = Problem("there are no games with a result. Add a row for each.", readings[0].name)
-        failure = NoResultsError(empty, *games.notes)
-        failure.games = games
-        raise failure
+        raise no_results(games, readings[0].name)
     if not options.exact_names and (advice := spelling_advice(games)):
         games = replace(games, notes=[*games.notes, advice])
     return games, readings
+
+
+def no_results(games: Games, name: str) -> NoResultsError:
+    failure = NoResultsError(Problem("there are no games with a result. Add a row for each.", name), *games.notes)
+    failure.games = games
+    return failure
 
 
 def _items(source: Any) -> list[Any]:
@@ -90,7 +93,7 @@ def _items(source: Any) -> list[Any]:
 
 def _given_games(items: list[Game | Games], *, exact_names: bool) -> Games:
     if any(isinstance(item, Games) for item in items):
-        return _joined(
+        return joined_sources(
             [item if isinstance(item, Games) else Games.of([item], exact_names=exact_names) for item in items]
         )
     by_id: dict[object, Game] = {}
@@ -101,7 +104,7 @@ def _given_games(items: list[Game | Games], *, exact_names: bool) -> Games:
     return Games.of(by_id.values(), exact_names=exact_names)
 
 
-def _joined(parts: list[Games]) -> Games:
+def joined_sources(parts: list[Games]) -> Games:
     """Ids that two files share are no ids."""
     if len(parts) > 1 and any(part.entrants for part in parts):
         from elokit.formats.chess.identity import by_fide_id
@@ -113,26 +116,25 @@ def _joined(parts: list[Games]) -> Games:
     return games
 
 
-def _read(source: Any, options: ReadOptions, aliases: Mapping[str, str]) -> Understanding:
+def read_one(source: Any, options: ReadOptions, aliases: Mapping[str, str]) -> Understanding:
     if isinstance(source, Game | Games):
         return Understanding("", read_games(source, ReadOptions(alias=aliases)), "games")
     if is_frame(source):
         return _from_table(source, options, aliases)
     with nullcontext(source) if isinstance(source, File) else opened(source, options.encoding) as file:
         if reader := chess.detect(file.inner_name, file.head):
-            games = _with_idle_options(reader(file.stream, file.name, options), file.name, options)
-            games = replace(games, notes=[*file.notes, *games.notes]) if file.notes else games
+            games = reader(file.stream, file.name, options)
+            games = replace(games, notes=[*file.notes, *games.notes, *idle_option_notes(file.name, options)])
             games = validated(renamed(games, aliases), skip_bad=options.skip_bad) if aliases else games
             return Understanding(file.name, games, "a chess file")
         return _from_table(file, options, aliases)
 
 
-def _with_idle_options(games: Games, name: str, options: ReadOptions) -> Games:
-    """With a note on each option that means nothing in a chess file."""
+def idle_option_notes(name: str, options: ReadOptions) -> list[str]:
+    """A note on each option that means nothing in a chess file."""
     used = ("alias", "dates", "encoding", "exact_names", "skip_bad", "where")
     unused = [given for given in options.given() if given not in used]
-    notes = [f"{name}: {option(**{given: ...})} does nothing in a chess file." for given in unused]
-    return replace(games, notes=[*games.notes, *notes]) if notes else games
+    return [f"{name}: {option(**{given: ...})} does nothing in a chess file." for given in unused]
 
 
 def _from_table(source: Any, options: ReadOptions, aliases: Mapping[str, str]) -> Understanding:

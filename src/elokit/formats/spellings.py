@@ -20,7 +20,7 @@ from elokit.model.names import fold
 from elokit.model.remedies import option
 
 MOST_NAMES = 50_000
-_TYPED_NAMES, _TYPED_GAMES, _SHOWN = 2_000, 20_000, 10
+_TYPED_NAMES, TYPED_GAMES, _SHOWN = 2_000, 20_000, 10
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa", "æ": "ae", "œ": "oe"})
 _STRUCK = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i"})
 _NUMBERED = re.compile(r"\d")
@@ -50,7 +50,7 @@ def near_matches(games: Games) -> list[tuple[str, str]]:
 
 def spelling_advice(games: Games) -> str | None:
     """A note for files small enough to have been typed by hand."""
-    if len(games.names) > _TYPED_NAMES or len(games) > _TYPED_GAMES or not (pairs := near_matches(games)):
+    if len(games.names) > _TYPED_NAMES or len(games) > TYPED_GAMES or not (pairs := near_matches(games)):
         return None
     lines = io.StringIO()
     csv.writer(lines, lineterminator="\n").writerows([("alias", "player"), *pairs[:_SHOWN]])

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -51,6 +54,17 @@ def read_starts(source: Any, options: ReadOptions = DEFAULTS, *, players: Games 
             starts.append(start)
     report_or_skip(problems, skip_bad=options.skip_bad)
     return starts
+
+
+def is_rating_list(source: Any) -> bool:
+    """Whether reading these starts may need the games' players. A pipe is not looked into."""
+    if not is_file(source):
+        return False
+    if not isinstance(source, str | os.PathLike) or not Path(source).is_file():
+        return True
+    with suppress(DataError), opened(source) as file:
+        return chess.detect_list(file.inner_name, file.head) is not None
+    return False
 
 
 def _placed(source: Any, options: ReadOptions, players: Games | None) -> list[_Placed]:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from elokit.model.arrays import Flags, Floats, Ints, Labels, offsets, spans
+from elokit.model.arrays import Flags, Floats, Ints, Labels, even_offsets, offsets, spans
 from elokit.model.bye import Bye
 from elokit.model.errors import Problem, counted
 from elokit.model.fixture import Fixture
@@ -180,6 +180,28 @@ class Games:
             labels={name: column.take(index) for name, column in self.labels.items()},
             number=(index + 1).astype(np.int32) if self.number is None else self.number[index],
             file=self.file and self.file.take(index),
+            **columns,
+        )
+
+    def after(self, count: int) -> Games:
+        """Without the first `count` games, and numbered afresh. Most columns are views, unlike those of `take`."""
+        side, seat = self.side_start[count], self.seat_start[self.side_start[count]]
+        columns = {
+            name: getattr(self, name)[first:]
+            for names, first in ((_GAME_COLUMNS, count), (SIDE_COLUMNS, side), (SEAT_COLUMNS, seat))
+            for name in names
+            if getattr(self, name) is not None
+        }
+        left, are_duels = len(self) - count, self.all_duels
+        return replace(
+            self,
+            side_start=even_offsets(left, 2) if are_duels else self.side_start[count:] - side,
+            seat_start=even_offsets(2 * left, 1) if are_duels else self.seat_start[side:] - seat,
+            player=self.player[seat:],
+            place=self.place[side:],
+            labels={name: Labels(column.codes[count:], column.values) for name, column in self.labels.items()},
+            number=None,
+            file=self.file and Labels(self.file.codes[count:], self.file.values),
             **columns,
         )
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 
 COMPILING = "Loading the compiled engine (slow only the first time)"
@@ -13,3 +14,14 @@ listener: ContextVar[Callable[[str, float, float], None] | None] = ContextVar("l
 def report(task: str, done: float, total: float) -> None:
     if listen := listener.get():
         listen(task, done, total)
+
+
+@contextmanager
+def only(task: str) -> Iterator[None]:
+    """Within the block, which is one step of a longer job, no other task is reported."""
+    listen = listener.get()
+    token = listener.set(listen and (lambda name, done, total: listen(name, done, total) if name == task else None))
+    try:
+        yield
+    finally:
+        listener.reset(token)

@@ -15,6 +15,7 @@ from elokit.model.game import shape_fault
 from elokit.model.games import Games
 from elokit.model.names import are_plain, name_fault, tidy
 from elokit.model.reading import RowsError
+from elokit.model.remarks import Tally
 
 _PIECE = 2**16  # Temporaries of this size stay in the cache.
 
@@ -36,10 +37,18 @@ def report_or_skip(problems: Sequence[Problem], *, skip_bad: bool) -> None:
     """Raise all the problems in order of line, or with `skip_bad` say that their rows are left out."""
     if not problems:
         return
-    error = RowsError(*sorted(dict.fromkeys(problems), key=lambda problem: (problem.file or "", problem.line or 0)))
     if not skip_bad:
-        raise error
-    warn(f"Skipped the rows with {counted(len(error.problems), 'problem')}:\n{error}")
+        raise _in_order(problems)
+    warn(Tally.of(_skipped, list(problems)))
+
+
+def _in_order(problems: Sequence[Problem]) -> RowsError:
+    return RowsError(*sorted(dict.fromkeys(problems), key=lambda problem: (problem.file or "", problem.line or 0)))
+
+
+def _skipped(problems: Sequence[Problem]) -> str:
+    error = _in_order(problems)
+    return f"Skipped the rows with {counted(len(error.problems), 'problem')}:\n{error}"
 
 
 def _with_folded_names(games: Games) -> Games:

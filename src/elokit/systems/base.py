@@ -141,6 +141,10 @@ class RatingRules(Rules):
     def new_pool(self) -> Floats:
         return np.zeros(len(self.pool_field_names()))
 
+    def can_stream(self) -> bool:
+        """Whether games can be rated as they are read. Events overlap, so all the games decide their periods."""
+        return self.rewind is not Rewind.EVENT and not self.uses_entrants
+
     def needs_ratings(self) -> bool:
         """Whether newcomers can earn a rating only from players who have one."""
         return False

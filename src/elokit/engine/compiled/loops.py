@@ -14,7 +14,7 @@ from elokit.systems.kernel import JITABLE, Kernel
 
 _SECONDS_TO_LOAD = 1.0  # About what importing numba and loading a cached kernel costs.
 _SECONDS_TO_COMPILE = 7.0
-_FEWEST_SEATS = 64  # Below this, calling compiled code costs more than it saves.
+FEWEST_SEATS = 64  # Below this, calling compiled code costs more than it saves.
 
 _lock = threading.Lock()
 _compiled: dict[Kernel, Callable[..., None]] = {}
@@ -31,7 +31,7 @@ def worth_compiling(kernel: Kernel, seats: int, rules: object = None) -> bool:
     mode = os.environ.get("ELOKIT_COMPILE")
     if kernel.microseconds is None or mode in ("always", "never"):
         return kernel.microseconds is not None and mode == "always"
-    if seats < _FEWEST_SEATS:
+    if seats < FEWEST_SEATS:
         return False
     _seconds_asked_for[kernel] += seats * kernel.microseconds / 1e6
     asked = _seconds_asked_for[kernel]

@@ -20,12 +20,14 @@ from elokit.formats.chess.pgn_dates import day_in, times_of
 from elokit.formats.chess.pgn_scan import Scan, each, scan
 from elokit.formats.chess.results import AWARDED, SCORES, awarded_text, places_for, unrated_note
 from elokit.formats.tables.filters import RowFilter
+from elokit.formats.tables.reading import kept_note
 from elokit.formats.unplayed import is_bye, with_unplayed
 from elokit.model.arrays import Flags, Floats, Ints, Labels
 from elokit.model.errors import Problem, counted, listing
 from elokit.model.games import Games
 from elokit.model.names import Naming, name_fault, tidy
 from elokit.model.reading import ReadOptions
+from elokit.model.remarks import Tally
 from elokit.model.start import Start
 from elokit.model.times import day_of
 from elokit.model.validation import validated
@@ -58,13 +60,24 @@ _BROADCAST_CHAPTER = re.compile(r"Round [0-9]+: .* - ")  # Lichess puts this whe
 
 
 def read_pgn(stream: BinaryIO, file: str, options: ReadOptions) -> Games:
-    found = scan(stream, file, [RowFilter.parse(text).header for text in options.where])
+    games = games_in(scan(stream, file, tags_wanted(options)), file, options)
+    return replace(games, notes=[str(note) for note in games.notes if note])
+
+
+def tags_wanted(options: ReadOptions) -> list[str]:
+    return [RowFilter.parse(text).header for text in options.where]
+
+
+def games_in(found: Scan, file: str, options: ReadOptions) -> Games:
+    """The notes that count games are tallies, which may be empty."""
     aliases = read_aliases(options)
     records = _records(found, file, aliases, options)
     notes: list[str] = []
     if options.where:
         tags = {tag: column for tag, column in records.tags.items() if any(column.values)}
         kept, notes = passing(file, records.lines, records.time, _labels(tags, options.dates), tags, options=options)
+        counts = np.array([kept.sum(), len(kept)])
+        notes = [*(note for note in notes if note != kept_note(counts, file)), Tally.of(kept_note, counts, file)]
         records = records.take(kept)
     problems = [
         Problem(_result_fault(records.tags["Result"][game]), file, int(records.lines[game]))
@@ -155,7 +168,15 @@ def _notes_on_unrated(records: _Records) -> Iterator[str]:
     is_uneven = records.result >= _PAIRS.index("DL")
     for games, why in ((records.never_began, "in which Black made no move"), (is_uneven, "with a result of ½-0")):
         if len(lines := records.lines[games]):
-            yield unrated_note(why, lines.tolist())
+            yield Tally.of(_on_unrated, lines.tolist(), why)
+
+
+def _on_unrated(lines: list[int], why: str) -> str:
+    return unrated_note(why, lines)
+
+
+def _on_games(count: int, note: str) -> str:
+    return note.format(counted(count, "game"))
 
 
 def _with_unplayed(
@@ -163,11 +184,11 @@ def _with_unplayed(
 ) -> Games:
     """With the byes and the games that have no result, and a note on each kind."""
     has_result = records.result < _UNFINISHED
-    notes = []
+    notes: list[str] = []
     if waiting := int((~has_result).sum()):
-        notes.append(f"Left out {counted(waiting, 'game')} without a result.")
+        notes.append(Tally.of(_on_games, waiting, "Left out {} without a result."))
     if byes := int(has_result.sum()):
-        notes.append(f"Set aside {counted(byes, 'game')} against a bye or an unknown player.")
+        notes.append(Tally.of(_on_games, byes, "Set aside {} against a bye or an unknown player."))
     points = np.array([[SCORES[code] for code in pair] for pair in (*_PAIRS, "ZZ")])[records.result].ravel()
     _, rows = by_fide_id([games, replace(_games(records, file, options), score=points)])
     return with_unplayed(replace(games, notes=[*games.notes, *notes]), renamed(rows, aliases), has_result)

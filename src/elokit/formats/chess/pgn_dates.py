@@ -14,6 +14,7 @@ from elokit.formats.chess import fields
 from elokit.formats.chess.pgn_scan import each
 from elokit.model.arrays import Flags, Floats, Ints, Labels
 from elokit.model.errors import counted, warn
+from elokit.model.remarks import Tally
 from elokit.model.remedies import option
 from elokit.model.times import DAY
 
@@ -47,16 +48,20 @@ def times_of(tags: Tags, seconds: Ints, labels: Tags, file: str, dates: str | No
     local, utc = each(tags["Date"], day), each(tags["UTCDate"], day)
     unread = np.isnan(local) & np.isnan(utc) & each(tags["Date"], lambda text: bool(text) and "?" not in text)
     if unread.any():
-        warn(
-            f"{file}: {counted(int(unread.sum()), 'game')} left undated, as {tags['Date'][int(unread.argmax())]!r:.40} "
-            f"is not a clear date. Write it as 2026.03.01, or give {option(dates=...)}."
-        )
+        warn(Tally.of(_undated, [(tags["Date"][int(unread.argmax())], int(unread.sum()))], file))
     time: Floats = np.where(np.isnan(local) | (local == utc), utc + seconds, local)
     if "stage" in labels:
         rounds = each(labels["stage"], lambda text: fields.whole(text) or 0)
         events = labels["event"].codes if "event" in labels else np.zeros(len(time), np.int32)
         _follow_rounds(time, np.isnan(local) & ~np.isnan(utc) & (rounds > 0), events, rounds)
     return time
+
+
+def _undated(found: list[tuple[str, int]], file: str) -> str:
+    return (
+        f"{file}: {counted(sum(count for _, count in found), 'game')} left undated, as {found[0][0]!r:.40} "
+        f"is not a clear date. Write it as 2026.03.01, or give {option(dates=...)}."
+    )
 
 
 def _follow_rounds(time: Floats, doubtful: Flags, events: Ints, rounds: Ints) -> None:

@@ -19,7 +19,7 @@ from elokit.model import limits
 from elokit.model.errors import DataError, Problem, did_you_mean
 
 _HEAD_BYTES = 64 * 1024
-_DAMAGED = "the file is damaged or cut short. Copy or save it again."
+DAMAGED = "the file is damaged or cut short. Copy or save it again."
 _PIECE = 2**20
 ZIP = b"PK\x03\x04"
 WORKBOOKS = (ZIP, b"\xd0\xcf\x11\xe0")
@@ -31,10 +31,10 @@ OTHER_KINDS = {
     b"BZh9": "packed with bzip2",
     b"\xfd7zXZ": "packed with xz",
 }
-_GZIP = b"\x1f\x8b"
+GZIP = b"\x1f\x8b"
 # pzstd begins with a skippable frame, which has one of 16 marks (RFC 8878, 3.1.2).
-_ZSTD = (b"\x28\xb5\x2f\xfd", *(bytes([0x50 + kind]) + b"\x2a\x4d\x18" for kind in range(16)))
-_ZSTD_WINDOW = 2**31  # That of `zstd --long=31`. Memory is used only as far as the file unpacks.
+ZSTD = (b"\x28\xb5\x2f\xfd", *(bytes([0x50 + kind]) + b"\x2a\x4d\x18" for kind in range(16)))
+ZSTD_WINDOW = 2**31  # That of `zstd --long=31`. Memory is used only as far as the file unpacks.
 
 
 @dataclass(frozen=True)
@@ -76,12 +76,12 @@ def opened(source: Any, encoding: str | None = None) -> Iterator[File]:
 def unpacked(source: Any) -> Iterator[File]:
     """As `opened`, but the bytes are left as they are."""
     with ExitStack() as stack:
-        name, stream = _stream(source, stack)
+        name, stream = named_stream(source, stack)
         inner_name = re.sub(r"(?i)\.(gz|zstd?)$", "", name)
         try:
             if not stream.seekable() or stream.tell():
                 stream = _spooled(stream, stack)
-            if (magic := _head(stream)).startswith((_GZIP, *_ZSTD)):
+            if (magic := _head(stream)).startswith((GZIP, *ZSTD)):
                 stream = _decompressed(name, stream, magic, stack)
             elif magic.startswith(ZIP):
                 inner_name, stream = _only_member(name, stream, stack) or (name, stream)
@@ -92,13 +92,18 @@ def unpacked(source: Any) -> Iterator[File]:
 
 
 def check_unpacked_size(name: str, unpacked: int, packed: int) -> None:
-    most = min(limits.UNPACKED_BYTES, max(limits.ALWAYS_UNPACKED_BYTES, packed * limits.PACKING_RATIO))
+    """For what is unpacked whole."""
+    check_packing_ratio(name, unpacked, packed, limits.UNPACKED_BYTES)
+
+
+def check_packing_ratio(name: str, unpacked: int, packed: int, ceiling: float = float("inf")) -> None:
+    most = min(ceiling, max(limits.ALWAYS_UNPACKED_BYTES, packed * limits.PACKING_RATIO))
     if unpacked > most:
         message = f"unpacks to more than {most / 2**20:,.0f} MB, the limit for a file of its size."
         raise DataError(Problem(f"{message} If it does hold results, unpack it or save it as CSV.", name))
 
 
-def _stream(source: Any, stack: ExitStack) -> tuple[str, IO[bytes]]:
+def named_stream(source: Any, stack: ExitStack) -> tuple[str, IO[bytes]]:
     if isinstance(source, str) and source == "-":
         if sys.stdin is None or sys.stdin.isatty():
             raise DataError("nothing is piped to standard input. Pipe the results in, or name a file.")
@@ -156,7 +161,7 @@ def _only_member(name: str, stream: IO[bytes], stack: ExitStack) -> tuple[str, I
     except DataError:
         raise
     except (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, RuntimeError):
-        raise DataError(Problem(_DAMAGED, name)) from None
+        raise DataError(Problem(DAMAGED, name)) from None
 
 
 def _decompressed(name: str, stream: IO[bytes], magic: bytes, stack: ExitStack) -> IO[bytes]:
@@ -166,13 +171,13 @@ def _decompressed(name: str, stream: IO[bytes], magic: bytes, stack: ExitStack) 
     stream.seek(0)
     copy = _scratch(stack)
     unpacker: Any = None
-    zstd = zstandard.ZstdDecompressor(max_window_size=_ZSTD_WINDOW)
+    zstd = zstandard.ZstdDecompressor(max_window_size=ZSTD_WINDOW)
     try:
         # Small pieces bound what one step can swell to. A file may be several members end to end.
         while piece := stream.read(2048):
             while piece:
                 if unpacker is None or unpacker.eof:
-                    unpacker = zlib.decompressobj(31) if magic.startswith(_GZIP) else zstd.decompressobj()
+                    unpacker = zlib.decompressobj(31) if magic.startswith(GZIP) else zstd.decompressobj()
                 content = unpacker.decompress(piece)
                 check_unpacked_size(name, copy.tell() + len(content), packed)
                 copy.write(content)
@@ -181,5 +186,5 @@ def _decompressed(name: str, stream: IO[bytes], magic: bytes, stack: ExitStack) 
     except (zlib.error, zstandard.ZstdError):
         whole = False
     if not whole:
-        raise DataError(Problem(_DAMAGED, name))
+        raise DataError(Problem(DAMAGED, name))
     return copy

@@ -121,6 +121,8 @@ def _from_file(file: File, request: Request) -> TextTable:
 
 def filtered(table: TextTable, options: ReadOptions) -> TextTable:
     before = len(table)
+    if options.where:
+        table.unfiltered = table.line_numbers()
     for text in options.where:
         row_filter = RowFilter.parse(text)
         kept = table.take(row_filter.holds(table, options.dates))
@@ -129,6 +131,12 @@ def filtered(table: TextTable, options: ReadOptions) -> TextTable:
             examples = ", ".join(values[:8]) + " and others" * (len(values) > 8)
             kept.note(f"no row passes the filter {text!r}. The column holds: {examples}.")
         table = kept
-    if 0 < len(table) < before:
-        table.note(f"the filter kept {len(table):,} of {counted(before, 'row')}.")
+    if note := kept_note((len(table), before), table.name):
+        table.notes += [note] * (note not in table.notes)
     return table
+
+
+def kept_note(counts: Any, name: str) -> str:
+    """`counts` are those of the rows that passed the filters, and of all the rows."""
+    kept, before = counts
+    return f"{name}: the filter kept {kept:,} of {counted(before, 'row')}." if 0 < kept < before else ""

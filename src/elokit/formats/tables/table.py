@@ -54,6 +54,7 @@ class TextTable:
     notes: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     bad: Flags | None = None  # The rows that `problems` is about.
+    unfiltered: Ints | None = None  # The lines of all the rows, if there were filters.
 
     def __len__(self) -> int:
         return len(self.lines)

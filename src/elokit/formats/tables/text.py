@@ -53,7 +53,8 @@ class Utf8Stream(io.RawIOBase):
         return size
 
     def _decoded(self) -> Iterator[bytes]:
-        decoder, is_last = None, False
+        decoder, is_last, lines = None, False, 0
+        is_pipe = not self._source.seekable()
         while not is_last:
             start, piece = self._source.tell(), self._source.read(_PIECE)
             is_last = not piece
@@ -65,7 +66,9 @@ class Utf8Stream(io.RawIOBase):
                 # A byte-order mark can also stand where files were joined.
                 piece = decoder.decode(piece, is_last).replace("\ufeff", "").encode() if decoder else piece
             except UnicodeError as error:
-                raise self._refusal(start + getattr(error, "start", 0)) from None
+                at = getattr(error, "start", 0)
+                raise self._refusal(lines + piece.count(b"\n", 0, at) if is_pipe else self._lines(start + at)) from None
+            lines += piece.count(b"\n") if is_pipe else 0
             yield piece.replace(b"\x1a", b"")  # Ctrl-Z ends files from DOS.
 
     def _guess(self, piece: bytes) -> str:
@@ -80,14 +83,17 @@ class Utf8Stream(io.RawIOBase):
             self._notes.append(f"{self._name}: not UTF-8, so read as {_title(encoding)}.{remedy * ('cp' in encoding)}")
         return encoding
 
-    def _refusal(self, offset: int) -> DataError:
+    def _lines(self, offset: int) -> int:
         self._source.seek(0)
         pieces = (self._source.read(min(_PIECE, offset - at)) for at in range(0, offset, _PIECE))
+        return sum(piece.count(b"\n") for piece in pieces)
+
+    def _refusal(self, lines_before: int) -> DataError:
         message = (
             f"this line is not {_title(self._encoding or '')} text. Retype it, save the whole file as UTF-8, "
             f"or name the file's encoding with {option(encoding='NAME')}."
         )
-        return DataError(Problem(message, self._name, 1 + sum(piece.count(b"\n") for piece in pieces)))
+        return DataError(Problem(message, self._name, 1 + lines_before))
 
 
 def _title(encoding: str) -> str:

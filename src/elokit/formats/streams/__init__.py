@@ -1,0 +1,1 @@
+"""Large sources, read from start to end a batch at a time."""
