@@ -58,13 +58,14 @@ def history(seed, count, *, lateness=0, players=12):
     return games
 
 
-def saved(ratings, path):
-    """The saved state, with its players in one order."""
+def going_on(ratings, path):
+    """From saved state, with a game on the next day and one long after."""
     ratings.save(path)
-    document = json.loads(path.read_text())
-    for pool in document["pools"].values():
-        pool["players"] = dict(zip(pool["players"], zip(*pool.pop("fields").values(), strict=True), strict=True))
-    return document
+    last = max(day for day in ratings.standings()["last_played"] if day) + datetime.timedelta(1)
+    more = [elokit.Game.win("P4", "P5", date=last + datetime.timedelta(days), pool="clay") for days in (0, 90)]
+    closed_at = [pool["closed_at"] for pool in json.loads(path.read_text())["pools"].values()]
+    with warnings.catch_warnings(action="ignore"):
+        return elokit.rate(more, start=path), closed_at
 
 
 def in_batches(job, games, size):
@@ -98,7 +99,7 @@ def test_streamed_equals_whole(tmp_path_factory, rules, seed, size, lateness, re
     streamed, told = in_batches(Job(Games.of([]), rules, starts, earlier, as_of), games, size)
     assert streamed == whole
     assert repr(streamed) == repr(whole)
-    assert saved(streamed, path) == saved(whole, path)
+    assert going_on(streamed, path) == going_on(whole, path)
     assert sorted(told) == sorted(str(warning.message) for warning in caught)
 
 
@@ -206,15 +207,15 @@ def test_parquet(tmp_path):
 @pytest.mark.parametrize("write", [csv, pgn])
 def test_faults_are_on_their_lines(tmp_path, write):
     games = list(rows())
-    games[3]["score"], games[500]["score"], games[880]["b"] = "x", "soon", games[880]["a"]
+    games[3]["score"], games[500]["score"], games[880]["b"] = "?!", "soon", games[880]["a"]
     (path := tmp_path / "games").write_text(write(games))
-    assert ("line 502" if write is csv else "line 5507") in assert_streams(path, Pipe(path.read_bytes(), str(path)))
+    assert ("line 502" if write is csv else "line 5501") in assert_streams(path, Pipe(path.read_bytes(), str(path)))
     assert_streams(path, skip_bad=True, where="date<2025-01-23")
 
 
 def test_quoted_line_breaks_move_the_lines(tmp_path):
     games = [row | {"note": '"two\nlines"' * (number % 7 == 0)} for number, row in enumerate(rows())]
-    games[800]["score"] = "x"
+    games[800]["score"] = "soon"
     (path := tmp_path / "games.csv").write_text(csv(games).replace("score", "score,note", 1))
     assert "line 917" in assert_streams(path)
 

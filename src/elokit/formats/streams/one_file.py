@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import re
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -175,5 +176,8 @@ def _stop(error: RowsError, file: File, options: ReadOptions) -> DataError:
     if _is_chess(file):
         return error
     if not file.is_parquet:
-        return with_offers(error, replace(file, stream=io.BytesIO(file.head)), options, read_aliases(options))
+        size = len(file.head) if len(file.head) < _TRIED_BYTES else sys.maxsize  # Offers are tried on the head.
+        return with_offers(
+            error, replace(file, stream=io.BytesIO(file.head), size=size), options, read_aliases(options)
+        )
     raise UnsettledError(*error.problems)
