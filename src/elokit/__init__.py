@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from elokit.api.inputs import rate, read
     from elokit.api.match import match
     from elokit.api.near_matches import near_matches
+    from elokit.api.peaks import peaks
     from elokit.api.queue import queue
     from elokit.api.rules import rules
     from elokit.api.site import site
@@ -87,6 +88,7 @@ __all__ = [
     "forecast",
     "match",
     "near_matches",
+    "peaks",
     "plot",
     "queue",
     "rate",
@@ -116,6 +118,7 @@ _NAMES = {
     "api.inputs": "rate read",
     "api.match": "match",
     "api.near_matches": "near_matches",
+    "api.peaks": "peaks",
     "api.queue": "queue",
     "api.rules": "rules",
     "api.site": "site",

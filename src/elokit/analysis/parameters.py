@@ -57,7 +57,7 @@ def parameters_of(rules: RatingRules, vary: Sequence[str]) -> list[Parameter]:
         if parameter.low < parameter.high
     ]
     if not vary:
-        return [parameter for parameter in every if _is_searched(rules, parameter.path)]
+        return [parameter for parameter in every if _is_searched(rules, parameter)]
     chosen = []
     for name in vary:
         found = [parameter for parameter in every if f"{parameter.name}.".startswith(f"{name}.")]
@@ -92,8 +92,9 @@ def _meaning(rules: RatingRules, path: Path) -> Meaning:
     return next((known[other] for other in kin if other in known), known[name])
 
 
-def _is_searched(rules: RatingRules, path: Path) -> bool:
-    return _meaning(rules, path).search is not None
+def _is_searched(rules: RatingRules, parameter: Parameter) -> bool:
+    meaning = _meaning(rules, parameter.path)
+    return meaning.search is not None and bool(parameter.value or not meaning.search_only_if_on)
 
 
 def _parameter(rules: RatingRules, path: Path, value: float) -> Parameter:

@@ -37,9 +37,8 @@ _CROWDED_PERIOD = 100  # Games a player. Glickman advises ten to fifteen.
 class AgeingRules(UncertainRules):
     """A deviation that grows with time. Each row holds it as of `aged_to`, and the rest is added on reading."""
 
-    deviation: float = setting(
-        350.0, "A newcomer's deviation, and the most that idle time can bring.", above=0, search=(30, 700)
-    )
+    # Not tuned unasked: a lower one forecasts a little better, but makes the long retired look certain.
+    deviation: float = setting(350.0, "A newcomer's deviation, and the most that idle time can bring.", above=0)
 
     def clock(self, times: Floats) -> Floats:
         """Times in the unit by which deviations grow."""

@@ -25,6 +25,7 @@ class Meaning:
     at_most: float = limits.LARGEST_NUMBER
     needs: str | None = None  # The setting that must be on for this one to do anything.
     search: tuple[float, float] | None = None  # The range that tuning tries; None leaves it alone.
+    search_only_if_on: bool = False  # Unasked, tuning does not switch on what is 0.
 
 
 def setting(default: T, text: str, *, rates: bool = True, **meaning: Any) -> T:

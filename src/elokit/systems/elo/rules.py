@@ -78,7 +78,14 @@ class Elo(LeavingRules):
     performance_games: int = setting(
         0, "For this many first games, a newcomer's rating is their performance so far.", at_least=0
     )
-    k_decay: float = setting(0.0, "Divide K by (games played + k_offset) to this power.", at_least=0, at_most=2)
+    k_decay: float = setting(
+        0.0,
+        "Divide K by (games played + k_offset) to this power.",
+        at_least=0,
+        at_most=2,
+        search=(0, 1),
+        search_only_if_on=True,
+    )
     k_offset: float = setting(5.0, "See k_decay.", at_least=1e-6, needs="k_decay")
     shootout_win: float = setting(0.5, "The score for winning a shoot-out.", at_least=0, at_most=1)
     shootout_loss: float = setting(0.5, "The score for losing one.", at_least=0, at_most=1)
@@ -87,6 +94,7 @@ class Elo(LeavingRules):
         "Keep an overall rating and one for each surface (or pool), and give the surface this weight in predictions.",
         at_least=0,
         at_most=1,
+        search=(0, 1),
     )
     k_under_games: Mapping[int, float] = setting(
         {}, "K while fewer than so many games are played, such as {10 = 48}.", at_least=0

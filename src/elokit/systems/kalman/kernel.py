@@ -9,13 +9,32 @@ import math
 from typing import NamedTuple
 
 from elokit.model.times import DAY
+from elokit.systems.kalman.memory import (
+    AWAY_WINS,
+    COMPANY,
+    COMPANY_GAMES,
+    EDGE,
+    ERROR_SQUARE,
+    HOME_INFORMATION,
+    HOME_SHIFT,
+    MARGIN_SQUARE,
+    MARGINS,
+    PLACED,
+    POOL_GAMES,
+    SEASON,
+    SEASON_KEY,
+    edge_variance,
+    learn_edge,
+    learn_gap,
+    newcomer_gap,
+    note_company,
+    surface_slot,
+)
 from elokit.systems.kernel import (
     DEVIATION,
     LAST_PLAYED,
     LN_10,
-    OWN,
     PEAK,
-    POOL_OWN,
     RATING,
     Flat,
     Kernel,
@@ -33,12 +52,6 @@ from elokit.systems.kernel import (
 from elokit.systems.leaving import after_leaving, has_leaver, playing_mean, share_of, total_share
 from elokit.systems.terms import Terms
 
-FIELDS = ("season", "placed")  # Placed is 1 once a player has a rating, given or earned.
-SEASON, PLACED = range(OWN, OWN + len(FIELDS))
-POOL_FIELDS = ("games", "home_shift", "home_information", "away_wins", "margins", "margin_square", "error_square")
-POOL_GAMES, HOME_SHIFT, HOME_INFORMATION, AWAY_WINS, MARGINS, MARGIN_SQUARE, ERROR_SQUARE = range(
-    POOL_OWN, POOL_OWN + len(POOL_FIELDS)
-)
 # Columns of the scratch rows, one row a side. DEFEAT is the pull of losing to everyone, which a leaver takes.
 STRENGTH, VARIANCE, PULL, INFORMATION, DEFEAT = range(5)
 
@@ -57,7 +70,10 @@ class Constants(NamedTuple):
     game_variance: float
     season_variance: float
     reversion: float
+    to_company: bool
     newcomer_gap: float
+    keep_scale: bool
+    surface_variance: float
     newcomer_games: float
     home: float
     home_variance: float
@@ -73,11 +89,11 @@ class Constants(NamedTuple):
 def enter(c: Constants, g: Flat, s: State, game: int, player: int, terms: Terms | None) -> None:
     """Place a newcomer, or let a rating age: first a new season, then the time since the last game."""
     rating, deviation = s.players[player, RATING], s.players[player, DEVIATION]
-    season, last_season = fact(g, game, 0), s.players[player, SEASON]
+    season, last_season = fact(g, game, SEASON_KEY), s.players[player, SEASON]
     if not math.isnan(season):
         s.players[player, SEASON] = season
     if not s.players[player, PLACED]:
-        gap = c.newcomer_gap * min(1.0, s.pool[POOL_GAMES] / c.newcomer_games)
+        gap = newcomer_gap(c, s)
         s.players[player, RATING] = s.players[player, PEAK] = rating - gap
         s.players[player, PLACED] = 1.0
         if terms is not None and gap:
@@ -86,10 +102,12 @@ def enter(c: Constants, g: Flat, s: State, game: int, player: int, terms: Terms 
     variance = deviation * deviation + c.game_variance
     if season != last_season and not math.isnan(season + last_season):
         kept = 1.0 - c.reversion
-        s.players[player, RATING] = rating + c.reversion * (c.start - rating)
+        mean = s.players[player, COMPANY] if c.to_company and s.players[player, COMPANY_GAMES] else c.start
+        s.players[player, RATING] = rating + c.reversion * (mean - rating)
+        s.players[player, COMPANY_GAMES] = 0.0
         variance = kept * kept * variance + c.season_variance
         if terms is not None and c.reversion:
-            terms.add(player, "reversion", s.players[player, RATING] - rating, share=c.reversion, mean=c.start)
+            terms.add(player, "reversion", s.players[player, RATING] - rating, share=c.reversion, mean=mean)
     idle = time_of(g, game) - s.players[player, LAST_PLAYED]
     if idle > 0.0:
         variance += c.yearly_variance * idle / YEAR
@@ -102,17 +120,20 @@ def home_advantage(c: Constants, s: State) -> float:
 
 
 @jitable
-def strength(c: Constants, g: Flat, s: State, side: int) -> float:
-    return playing_mean(g, s, side, RATING) + home_advantage(c, s) * at_home(g, side)
+def strength(c: Constants, g: Flat, s: State, side: int, slot: int) -> float:
+    edge = playing_mean(g, s, side, EDGE + slot) if slot >= 0 else 0.0
+    return playing_mean(g, s, side, RATING) + edge + home_advantage(c, s) * at_home(g, side)
 
 
 @jitable
-def side_variance(g: Flat, s: State, side: int) -> float:
+def side_variance(c: Constants, g: Flat, s: State, side: int, slot: int) -> float:
     """That of the mean of its members' ratings, each counted by their share of the game."""
     total = 0.0
     for seat in range(g.seat_start[side], g.seat_start[side + 1]):
         deviation = s.players[g.player[seat], DEVIATION] * share_of(g, seat)
         total += deviation * deviation
+        if slot >= 0:
+            total += edge_variance(c, s, g.player[seat], slot) * share_of(g, seat) * share_of(g, seat)
     size = total_share(g, side) if len(g.played) else float(team_size(g, side))
     return total / (size * size)
 
@@ -125,8 +146,9 @@ def slope(c: Constants, variance: float) -> float:
 
 @jitable
 def expect(c: Constants, g: Flat, s: State, game: int, side: int, other: int) -> float:
-    lead = strength(c, g, s, side) - strength(c, g, s, other)
-    return logistic(lead * slope(c, side_variance(g, s, side) + side_variance(g, s, other)))
+    slot = surface_slot(c, g, s, game)
+    lead = strength(c, g, s, side, slot) - strength(c, g, s, other, slot)
+    return logistic(lead * slope(c, side_variance(c, g, s, side, slot) + side_variance(c, g, s, other, slot)))
 
 
 @jitable
@@ -162,10 +184,11 @@ def margin_worth(c: Constants, s: State) -> float:
 def step(c: Constants, g: Flat, s: State, game: int, end: int, terms: Terms | None) -> None:
     first = g.side_start[game]
     sides = g.side_start[game + 1] - first
+    slot = surface_slot(c, g, s, game)
     precision = weight = margin_square = error_square = 0.0
     for i in range(sides):
-        s.work[i, STRENGTH] = strength(c, g, s, first + i)
-        s.work[i, VARIANCE] = side_variance(g, s, first + i)
+        s.work[i, STRENGTH] = strength(c, g, s, first + i, slot)
+        s.work[i, VARIANCE] = side_variance(c, g, s, first + i, slot)
         s.work[i, PULL] = s.work[i, INFORMATION] = s.work[i, DEFEAT] = 0.0
         precision += side_precision(c, s, i)
     worth = margin_worth(c, s)
@@ -182,8 +205,10 @@ def step(c: Constants, g: Flat, s: State, game: int, end: int, terms: Terms | No
         learn_scale(s, weight, margin_square, error_square)
     if len(g.home):
         learn_home(c, g, s, first, sides)
+    if c.to_company and not math.isnan(fact(g, game, SEASON_KEY)):
+        note_company(g, s, first, sides)
     for i in range(sides):
-        settle(c, g, s, first + i, i, terms)
+        settle(c, g, s, first + i, i, slot, terms)
     s.pool[POOL_GAMES] += 1.0
 
 
@@ -199,7 +224,7 @@ def presence(g: Flat, side: int) -> tuple[float, float]:
 
 
 @jitable
-def settle(c: Constants, g: Flat, s: State, side: int, i: int, terms: Terms | None) -> None:
+def settle(c: Constants, g: Flat, s: State, side: int, i: int, slot: int, terms: Terms | None) -> None:
     """Move each member of the game's side i by their part in its mean."""
     total, longest = presence(g, side)
     is_deserted = has_leaver(g, side)
@@ -215,6 +240,15 @@ def settle(c: Constants, g: Flat, s: State, side: int, i: int, terms: Terms | No
             change = after_leaving(c, g, seat, change, whole_gain * s.work[i, DEFEAT], terms)
         s.players[player, RATING] += change
         s.players[player, DEVIATION] = was * math.sqrt(max(1.0 - gain / size * s.work[i, INFORMATION], 0.0))
+        if c.keep_scale and c.newcomer_gap:
+            learn_gap(c, s, player, change)
+        if slot >= 0:
+            edge = s.players[player, EDGE + slot]
+            learn_edge(
+                c, s, player, slot, s.work[i, PULL] * longest / size, s.work[i, INFORMATION] * longest / (size * size)
+            )
+            if terms is not None:
+                terms.add(player, "surface", before=edge, after=s.players[player, EDGE + slot])
         if terms is not None:
             terms.add(player, "deviation", before=was, after=s.players[player, DEVIATION])
 

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from elokit.model.arrays import Floats
+from elokit.model.errors import warn
 from elokit.model.games import Games
 from elokit.model.remedies import rule_setting
 from elokit.model.start import Start
 from elokit.systems.base import label_keys
-from elokit.systems.kalman.kernel import FIELDS, KERNEL, PLACED, POOL_FIELDS, SEASON, YEAR, Constants
+from elokit.systems.kalman.kernel import KERNEL, YEAR, Constants
+from elokit.systems.kalman.memory import FIELDS, PLACED, POOL_FIELDS, SEASON, SURFACES
 from elokit.systems.kernel import DEVIATION, LAST_PLAYED
 from elokit.systems.leaving import LeavingRules
 from elokit.systems.settings import setting
@@ -27,6 +30,7 @@ _PHRASES = {
     "home": "{side} at home: {bonus:+.0f} points, in the expectation only",
     "team": "The team plays at its members' mean rating, {mean:.0f}",
     "carried": "Team mates missed part of the game, so more of the result is this player's",
+    "surface": "The player's edge on this surface, which counts only there, went from {before:+.0f} to {after:+.0f}",
     "early": "Only the result counts: the pool has seen too few scores to judge a margin",
 }
 
@@ -49,11 +53,21 @@ class Kalman(LeavingRules):
     reversion: float = setting(
         0.2, "The share of the way back to the start at each new season.", at_least=0, at_most=1, search=(0, 0.9)
     )
+    revert_to: Literal["start", "company"] = setting(
+        "start",
+        "Where that leads: to the start, or to the mean of last season's opponents, which keeps divisions apart.",
+    )
     revert_absentees: bool = setting(
         False, "The standings also revert those who have yet to play in the new season.", rates=False
     )
     newcomer_gap: float = setting(0.0, "How far below the start a late newcomer begins.", search=(-1000, 1000))
     newcomer_games: int = setting(1000, "The gap opens evenly over the pool's first so many games.", at_least=1)
+    keep_scale: bool = setting(
+        False, "Narrow that gap while newcomers prove stronger, so that the scale does not sink."
+    )
+    surface_deviation: float = setting(
+        0.0, "How far a player's strength on one surface may differ from their rating.", at_least=0, search=(0, 200)
+    )
     home: float = setting(0.0, "The home advantage in points, before any is learned.")
     home_deviation: float = setting(50.0, "How unsure that is. With 0 it is learned only at home_rate.", at_least=0)
     home_rate: float = setting(
@@ -82,7 +96,10 @@ class Kalman(LeavingRules):
             game_variance=self.game_drift * self.game_drift,
             season_variance=self.season_drift * self.season_drift,
             reversion=self.reversion,
+            to_company=self.revert_to == "company",
             newcomer_gap=self.newcomer_gap,
+            keep_scale=self.keep_scale,
+            surface_variance=self.surface_deviation * self.surface_deviation,
             newcomer_games=float(self.newcomer_games),
             home=self.home,
             home_variance=self.home_deviation * self.home_deviation,
@@ -93,7 +110,19 @@ class Kalman(LeavingRules):
         )
 
     def facts(self, games: Games) -> Floats | None:
-        return label_keys(games, "season")[:, None] if "season" in games.labels else None
+        labels = ("season", "surface")
+        return np.column_stack([label_keys(games, label) for label in labels]) if games.labels.keys() & labels else None
+
+    def refuse_unknown_details(self, details: Mapping[str, object]) -> None:
+        super().refuse_unknown_details({name: value for name, value in details.items() if name != "surface"})
+
+    def warn_of_idle_settings(self, games: Games) -> None:
+        super().warn_of_idle_settings(games)
+        surfaces = len(set(filter(None, games.labels["surface"].values))) if "surface" in games.labels else 0
+        if surfaces > 1 and not self.surface_deviation:
+            warn(f"These rules pass over the surfaces. To learn them, give {rule_setting(surface_deviation=60)}.")
+        elif surfaces > SURFACES:
+            warn(f"There are {surfaces} surfaces. The first {SURFACES} to be played on are learned, and no others.")
 
     def learned_by_pool(self, *, scores: bool, home: bool) -> str | None:
         if scores and self.margin_power is not None and self.margin_scale is None:
@@ -130,19 +159,25 @@ class Kalman(LeavingRules):
         deed = {1.0: f"won by {game['margin']:g}", 0.0: f"lost by {game['margin']:g}"}.get(game["score"], "drew")
         moved = f"{'gained' if change > 0 else 'lost'} {abs(change):.1f} points" if change else "stayed put"
         verdict = "better than" if game["played"] > game["lead"] else "worse than"
-        season = any(term.kind == "reversion" for term in terms)
-        further = f"; this includes the new season's pull towards {self.start:g}" if season else ""
+        means = [term.values["mean"] for term in terms if term.kind == "reversion"]
+        further = f"; this includes the new season's pull towards {means[0]:.0f}" if means else ""
         return f"{player} {deed} and {moved}: that score is {verdict} the ratings predicted{further}."
 
     def in_words(self) -> list[str]:
+        mean = "the mean of last season's opponents" if self.revert_to == "company" else f"{self.start:g}"
         sentences: list[tuple[object, str]] = [
             (True, f"Everyone starts at {self.start:g}, give or take {self.deviation:g}."),
             (self.newcomer_gap, f"A late newcomer starts at {self.start - self.newcomer_gap:g}."),
+            (self.newcomer_gap and self.keep_scale, "That gap narrows while newcomers prove stronger."),
             (True, "A rating moves by how much better or worse a game went than expected, and further while unsure."),
             (self.margin_power, "The margin counts, so a favourite who only just wins can lose points."),
             (True, "Games make a rating surer, and time without them makes it less sure."),
             (self.home_deviation or self.home_rate, "The home advantage is learned from the games."),
-            (self.reversion, f"Each new season takes a rating {self.reversion:.0%} of the way back to {self.start:g}."),
+            (self.reversion, f"Each new season takes a rating {self.reversion:.0%} of the way back to {mean}."),
+            (
+                self.surface_deviation,
+                "Where games name a surface, each player also has an edge on each, which is learned.",
+            ),
             (True, "With three or more sides, each is compared with every other. A team plays at its mean rating."),
         ]
         return [sentence for applies, sentence in sentences if applies] + super().in_words()
