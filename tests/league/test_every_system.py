@@ -72,7 +72,7 @@ def test_stored_answers_are_those_of_a_fresh_replay(preset, tmp_path):
                     assert str(league.explain(name, game=id, pool=pool)) == str(fresh.explain(name, game=id))
             if len(names) > 1:
                 assert_same_rows(league.predict(*names[:2], pool=pool).to_dicts(), fresh.predict(*names[:2]).to_dicts())
-            if preset != "bradley-terry":
+            if league.rules.changes_by_game:
                 columns = ["game", "player", "before", "expected", "after"]
                 stored = league.history(pool=pool).drop_nulls("expected").select(columns)
                 assert set(stored.rows()) == set(history.drop_nulls("expected").select(columns).rows())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -107,6 +108,18 @@ def writing(league: Handle, by: str = "", *, preview: bool = False) -> Iterator[
             tx.save()
         except UnicodeEncodeError as error:
             raise DataError("a label or a setting holds a character that is not text. Retype it.") from error
+
+
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """For a write that makes millions of small objects and no cycles, which Python would search again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def naming_of(league: Handle) -> Naming:

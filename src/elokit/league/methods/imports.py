@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, Unpack
 
-from elokit.league.handle import Handle, reading, writing
+from elokit.league.handle import Handle, in_bulk, reading, writing
 from elokit.league.log import archive
 from elokit.league.receipt import Receipt
 from elokit.league.sheets import memory
@@ -69,10 +69,10 @@ class ImportMethods(Handle):
         if archive.is_export(source):
             if start is not None or append or options or sync or pool:
                 raise UsageError("an export is restored as it is, and takes no starting ratings or other options.")
-            with writing(self, by, preview=preview) as tx:
+            with in_bulk(), writing(self, by, preview=preview) as tx:
                 return archive.restore(tx, source)
         found = read_sheet(self, source, options, start=start, name=source_name, pool=pool, sync=sync, afresh=afresh)
-        with writing(self, by, preview=preview) as tx:
+        with in_bulk(), writing(self, by, preview=preview) as tx:
             if sync:
                 return syncing.sync(tx, found, terms, preview=preview)
             return importing.import_games(tx, found, append=append, preview=preview)

@@ -12,6 +12,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from json.encoder import encode_basestring
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ import sqlalchemy as sa
 
 from elokit.league.store import people, schema
 from elokit.league.store.statements import SEVERAL, Prepared
+from elokit.league.store.texts import Encoded, are_plain, plain_texts
 from elokit.league.store.transaction import Transaction, as_json
 from elokit.model.arrays import Labels, offsets
 from elokit.model.errors import DataError, UnknownError
@@ -137,24 +139,56 @@ def times(games: Games) -> list[float | None]:
 
 def fingerprints(games: Games, naming: Naming) -> list[str]:
     """Equal for games that say the same thing, however their names are spelled."""
-    contents = documents(games, naming.keys(games.names))
-    return [fingerprint(content) for content in zip(times(games), contents, strict=True)]
+    contents = zip(times(games), _texts(games, naming.keys(games.names), encode_basestring), strict=True)
+    return [_digest(f"[{'null' if time is None else time},{text}]") for time, text in contents]
+
+
+def encoded(games: Games, ids: Sequence[int]) -> list[Encoded]:
+    """`ids` stands in for `games.names`."""
+    seats = np.array(ids)[games.player].tolist()
+    spans = zip(_texts(games, ids, str), pairwise(games.first_seats.tolist()), strict=True)
+    return [Encoded(text, seats[first:end]) for text, (first, end) in spans]
+
+
+def _texts(games: Games, players: Sequence[Any], in_json: Callable[[Any], str]) -> list[str]:
+    if are_plain(games):
+        return plain_texts(games, list(map(in_json, players)))
+    return list(map(as_json, documents(games, players)))
 
 
 def fingerprint(content: object) -> str:
-    return hashlib.blake2b(as_json(content).encode(), digest_size=12).hexdigest()
+    return _digest(as_json(content))
+
+
+def _digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=12).hexdigest()
 
 
 def decoded(tx: Transaction, rows: Sequence[Stored | GameRow]) -> Games:
-    """The games of these rows, in the order given."""
-    games = json.loads(f"[{','.join(row.body for row in rows)}]")
+    """The games of these rows, in the order given. A write asks for the same ones several times running."""
+    key = (tx.head.settings, [(row.number, row.id, row.time, row.body) for row in rows])
+    if not rows:
+        return _decoded(tx, rows)
+    if tx.last_decoded is None or tx.last_decoded[0] != key:
+        tx.last_decoded = key, _decoded(tx, rows)
+    return tx.last_decoded[1]
+
+
+def _decoded(tx: Transaction, rows: Sequence[Stored | GameRow]) -> Games:
+    text = f"[{','.join([row.body for row in rows])}]"
+    games = json.loads(text)
     sides = [side for game in games for side in game["sides"]]
+
+    def saying(name: str) -> list[dict[str, Any]]:
+        """The sides, unless a glance at the text shows that none has this."""
+        return sides if f'"{name}"' in text else []
+
     names = Labels.of(people.names_of(tx, [id for side in sides for id in side["players"]]))
     labels = {"id": Labels(np.arange(len(rows), dtype=np.int32), [row.id for row in rows])} if rows else {}
     for name in dict.fromkeys(name for game in games for name in game.get("labels", ())):
         labels[name] = Labels.of(game["labels"].get(name) if "labels" in game else None for game in games)
     listed = None
-    if any("listed" in side for side in sides):
+    if any("listed" in side for side in saying("listed")):
         listed = np.array([r for side in sides for r in side.get("listed") or [None] * len(side["players"])], float)
     return Games(
         names=names.values,
@@ -164,12 +198,12 @@ def decoded(tx: Transaction, rows: Sequence[Stored | GameRow]) -> Games:
         seat_start=offsets([len(side["players"]) for side in sides]),
         player=names.codes,
         place=np.array([side["place"] for side in sides], np.int16),
-        score=_column(sides, "score", math.nan),
-        home=_column(sides, "home", False),
-        shootout=_column(sides, "shootout", False),
+        score=_column(saying("score"), "score", math.nan),
+        home=_column(saying("home"), "home", False),
+        shootout=_column(saying("shootout"), "shootout", False),
         listed=listed,
-        played=_seat_column(sides, "played"),
-        left=_seat_column(sides, "left"),
+        played=_seat_column(saying("played"), "played"),
+        left=_seat_column(saying("left"), "left"),
         time=np.array([row.time for row in rows], float) if any(row.time is not None for row in rows) else None,
         forfeit=_column(games, "forfeit", False),
         count=_column(games, "count", 1.0),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import struct
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -30,7 +31,7 @@ from elokit.systems.kernel import RATING
 # A stored seat. DEBUT marks a player who came to it with no rating; their row, as the period found it, follows,
 # and then whatever `rules.moves` names.
 PLAYER, DEBUT, BEFORE, EXPECTED, AFTER, DEVIATION, ROW = range(7)
-_FLOAT = np.dtype("<f8")
+_FLOAT, _ONE_FLOAT = np.dtype("<f8"), struct.Struct("<d")
 _NO_MERIT = -1e300
 UNDATED = 1e300  # When a game without a date closes.
 
@@ -168,35 +169,39 @@ def _packed_by_game(tx: Transaction, pool: Pool, output: Any) -> Iterator[tuple[
 
 def store(tx: Transaction, name: str, state: PoolState, was: Mapping[int, bytes], others: int = 0) -> list[Move]:
     """Put `state` in place of the rows in `was`. The pool has so many `others`, who are in neither."""
+    return moves(tx, name, was, put(tx, name, state, was, others))
+
+
+def put(tx: Transaction, name: str, state: PoolState, was: Mapping[int, bytes], others: int = 0) -> dict[int, bytes]:
+    """`store`, giving each player's new row."""
     key, ranked_by = fold(name), tx.rules_of(name).ranked_by(state.rows)
-    merits = np.round(np.nan_to_num(ranked_by), 9)
-    merits[np.isnan(ranked_by)] = _NO_MERIT
-    now = {tx.player_ids[player]: packed(row) for player, row in zip(state.names, state.rows, strict=True)}
+    merits = np.where(np.isnan(ranked_by), _NO_MERIT, ranked_by.round(9))
+    table, size = packed(state.rows), _FLOAT.itemsize * state.rows.shape[1]
+    now = {tx.player_ids[player]: table[at * size : (at + 1) * size] for at, player in enumerate(state.names)}
     changed = [
         (key, player, merit, row)
         for (player, row), merit in zip(now.items(), merits.tolist(), strict=True)
         if was.get(player) != row
     ]
-    gone = list(was.keys() - now.keys())
-    tx.rows_for(_DROP_RATINGS, gone, key=key)
-    tx.insert(ratings, changed, replace=True)
+    tx.rows_for(_DROP_RATINGS, was.keys() - now.keys(), key=key)
+    tx.insert(ratings, changed, replace=bool(was))
     tx.insert(pools, [(key, name, others + len(now), packed(state.pool))], replace=True)
-    return moves(tx, name, [player for _, player, _, _ in changed] + gone, was, now)
+    return now
 
 
-def moves(
-    tx: Transaction, pool: str, players: Sequence[int], was: Mapping[int, bytes], now: Mapping[int, bytes]
-) -> list[Move]:
-    def rating(row: bytes | None) -> float | None:
-        value = math.nan if row is None else float(np.frombuffer(row, _FLOAT)[RATING])
-        return None if math.isnan(value) else value
-
-    found = [
-        Move(pool, name, rating(was.get(player)), rating(now.get(player)))
+def moves(tx: Transaction, pool: str, was: Mapping[int, bytes], now: Mapping[int, bytes]) -> list[Move]:
+    before, after = _ratings_in(was), _ratings_in(now)
+    players = [player for player in after | before if before.get(player) != after.get(player)]
+    return [
+        Move(pool, name, before.get(player), after.get(player))
         for player, name in zip(players, people.names_of(tx, players), strict=True)
         if tx.player_ids[name] == player  # A merged player is gone, not moved.
     ]
-    return [move for move in found if move.before != move.after]
+
+
+def _ratings_in(rows: Mapping[int, bytes]) -> dict[int, float]:
+    ratings = ((player, _ONE_FLOAT.unpack_from(row, RATING * _FLOAT.itemsize)[0]) for player, row in rows.items())
+    return {player: rating for player, rating in ratings if not math.isnan(rating)}
 
 
 def clear(tx: Transaction) -> None:

@@ -34,6 +34,8 @@ def names_of(tx: Transaction, ids: Sequence[int]) -> list[str]:
 
 def find(tx: Transaction, names: Iterable[str]) -> dict[str, int]:
     """The ids of those who are known, by key. A merged name gives the player whom it became."""
+    if not tx.head.last_player:
+        return {}
     found, keys = {}, set(tx.naming.keys([name for name in names if not name_fault(name)]))
     for _, key, person, name in tx.rows_for(_BY_NAME, keys):
         tx.player_names[person], tx.player_ids[name], found[key] = name, person, person
@@ -98,6 +100,7 @@ def is_banned(tx: Transaction, player: int) -> bool:
 def forget_names(tx: Transaction) -> None:
     tx.player_ids.clear()
     tx.player_names.clear()
+    tx.last_decoded = None
 
 
 def listed(tx: Transaction, limit: int | None, offset: int) -> list[dict[str, Any]]:

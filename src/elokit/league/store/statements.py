@@ -8,11 +8,13 @@ from __future__ import annotations
 import functools
 from collections import namedtuple
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import sqlalchemy as sa
 
 SEVERAL: sa.BindParameter[Any] = sa.bindparam("several", expanding=True)  # A list of values, for IN.
+_ROWS_A_STATEMENT = 64  # For SQLite, where starting a statement costs as much as a narrow row.
 _FEWEST_ROWS_TO_COPY = 50
 _FEWEST_ROWS_TO_ANALYSE = 5_000
 
@@ -38,9 +40,11 @@ class Prepared:
         key = (connection.dialect.name, size or 0)
         if key not in self._compiled:
             compiled = self._query.compile(dialect=connection.dialect)
-            self._compiled[key] = compiled.construct_expanded_state({**values, "several": [None] * key[1]})
-        state = self._compiled[key]
-        given = {**state.parameters, **values, **{f"several_{n}": value for n, value in enumerate(several, 1)}}
+            state = compiled.construct_expanded_state({**values, "several": [None] * key[1]})
+            self._compiled[key] = state, dict(state.parameters), [f"several_{n + 1}" for n in range(key[1])]
+        state, defaults, slots = self._compiled[key]
+        given = {**defaults, **values}
+        given.update(zip(slots, several, strict=False))
         arguments = given if state.positiontup is None else [given[name] for name in state.positiontup]
         return list(map(self._row._make, driver_of(connection).execute(state.statement, arguments).fetchall()))
 
@@ -49,7 +53,12 @@ def insert(connection: sa.Connection, table: sa.Table, rows: Sequence[Sequence[A
     """Add rows, given in the order of the table's columns. With `replace`, they overwrite those with their keys."""
     driver = driver_of(connection)
     if connection.dialect.name == "sqlite":
-        driver.executemany(_insertion(table, "?", replace, 1), rows)
+        whole = len(rows) - len(rows) % _ROWS_A_STATEMENT
+        if whole:
+            parts = (rows[first : first + _ROWS_A_STATEMENT] for first in range(0, whole, _ROWS_A_STATEMENT))
+            values = ([*chain.from_iterable(part)] for part in parts)
+            driver.executemany(_insertion(table, "?", replace, _ROWS_A_STATEMENT), values)
+        driver.executemany(_insertion(table, "?", replace, 1), rows[whole:])
         return
     if replace or len(rows) < _FEWEST_ROWS_TO_COPY:
         for first in range(0, len(rows), _FEWEST_ROWS_TO_COPY):

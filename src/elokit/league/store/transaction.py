@@ -17,6 +17,7 @@ import sqlalchemy as sa
 from elokit.engine.job import rating_rules
 from elokit.league.store import checksum, schema
 from elokit.league.store.statements import Prepared, insert
+from elokit.model.games import Games
 from elokit.model.names import FOLDED, Naming, fold
 from elokit.model.times import DAY
 from elokit.model.version import __version__
@@ -61,6 +62,7 @@ class Transaction:
         self._as_found = tuple(vars(self.head).values())
         self.player_ids: dict[str, int] = {}  # By name, for everyone whom this transaction has met.
         self.player_names: dict[int, str] = {}  # The id of a merged player gives the name that they go by.
+        self.last_decoded: tuple[object, Games] | None = None
 
     @property
     def rules(self) -> RatingRules:

@@ -24,6 +24,7 @@ class Entry(NamedTuple):
     body: Any = None
     time: float | None = None
     author: str | None = None
+    text: str | None = None  # The body as JSON, where its maker has a quicker way to write that.
 
 
 Numbered = list[tuple[int, Entry]]  # Entries of one action, each with its number in the log.
@@ -68,8 +69,16 @@ def append(tx: Transaction, entries: Sequence[Entry]) -> None:
     numbered, now = list(enumerate(entries, tx.head.entries + 1)), time.time()
     tx.head.entries += len(entries)
     rows = [
-        (number, when or now, tx.author if by is None else by, action.name, subject, player, rules_text(body or {}))
-        for number, (action, subject, player, body, when, by) in numbered
+        (
+            number,
+            when or now,
+            tx.author if by is None else by,
+            action.name,
+            subject,
+            player,
+            text or rules_text(body or {}),
+        )
+        for number, (action, subject, player, body, when, by, text) in numbered
     ]
     tx.insert(schema.log, rows)
     for action, run in groupby(numbered, lambda item: item[1].action):

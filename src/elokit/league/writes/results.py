@@ -6,6 +6,8 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import repeat
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,7 @@ from elokit.league.receipt import Receipt
 from elokit.league.store import codec, derived, people, schema
 from elokit.league.store.codec import GameRow, Stored
 from elokit.league.store.statements import SEVERAL, Prepared
+from elokit.league.store.texts import Encoded
 from elokit.league.store.transaction import Transaction, as_json
 from elokit.league.writes import ledger, places, rewind
 from elokit.league.writes.ledger import Action, Entry, Numbered
@@ -94,14 +97,16 @@ def add(
     times = codec.times(games)
     last = next((row.at for row in (tx.rows(_LAST_PLACE) if None in times else ())), _BEFORE_ALL_DATES)
     entries, new = [], []
-    mark = {"typed": True} if is_typed and len(fresh) > 1 else {}  # So that a sync never takes them for an import.
-    for game, number, time, document in zip(fresh, numbers, times, enrolled_documents(tx, games), strict=True):
+    mark = ', "typed": true' if is_typed and len(fresh) > 1 else ""  # So that a sync never takes them for an import.
+    documents = codec.encoded(games, enrolled(tx, games))
+    for game, number, time, document in zip(fresh, numbers, times, documents, strict=True):
         at = last if time is None else time  # An undated game follows every game that is already there.
         last = max(last, at)
         body = {"number": number, "at": at, "time": time, "game": document, "fingerprint": prints[game]}
-        body |= mark
-        entries.append(Entry(GAME, ids[game], body=body, author=authors[game] if authors else None))
-        new.append(Stored(at, number, ids[game], time, as_json(document)))
+        place = f'"number": {number}, "at": {at}, "time": {"null" if time is None else time}'
+        text = f'{{{place}, "game": {document.text}, "fingerprint": "{prints[game]}"{mark}}}'
+        entries.append(Entry(GAME, ids[game], body=body, author=authors[game] if authors else None, text=text))
+        new.append(Stored(at, number, ids[game], time, document.text))
     return new, write(tx, entries, [], sorted(new))
 
 
@@ -128,15 +133,19 @@ def in_pool(games: Games, default: str) -> Games:
 
 def enrolled_documents(tx: Transaction, games: Games) -> list[dict[str, Any]]:
     """The games with players' ids."""
+    return codec.documents(games, enrolled(tx, games))
+
+
+def enrolled(tx: Transaction, games: Games) -> list[int]:
+    """The id for each of their names."""
     ids = people.enrol(tx, games.names)
-    found = codec.documents(games, ids)
     if len(set(ids)) < len(ids):
-        for game, document in enumerate(found):
+        for game, document in enumerate(codec.documents(games, ids)):
             seated = codec.seated(document)
             if len(set(seated)) < len(seated):
                 name = tx.player_names[max(seated, key=seated.count)]
                 raise DataError(games.problem(game, f"{name!r} is in it twice, under merged names. Correct one."))
-    return found
+    return ids
 
 
 def amend(tx: Transaction, id: str, game: Game) -> Receipt:
@@ -180,11 +189,13 @@ def _apply_games(tx: Transaction, entries: Numbered) -> None:
     rows, seats, dates = [], [], [tx.head.latest]
     for _, entry in entries:
         id, body, number = entry.subject, entry.body, entry.body["number"]
-        rows.append((number, id, body["at"], body["time"], as_json(body["game"]), body["fingerprint"], False))
-        seats += [(player, number) for player in codec.seated(body["game"])]
+        game = body["game"]
+        text, seated = game if isinstance(game, Encoded) else (as_json(game), codec.seated(game))
+        rows.append((number, id, body["at"], body["time"], text, body["fingerprint"], False))
+        seats += zip(seated, repeat(number))
         dates.append(body["time"])
     tx.insert(schema.games, rows)
-    tx.insert(schema.seats, sorted(seats))
+    tx.insert(schema.seats, sorted(seats, key=itemgetter(0)))
     tx.head.last_game, tx.head.games = number, tx.head.games + len(rows)
     tx.head.latest = max((date for date in dates if date is not None), default=None)
 

@@ -62,15 +62,15 @@ def rebuild(tx: Transaction) -> list[Move]:
     at = {row.number: row.at for row in rows}
     before = {key: (pool.name, derived.stored_rows(tx, key)) for key, pool in derived.stored_pools(tx).items()}
     derived.clear(tx)
+    after = {}
     for name, pool in derived.pools_of(tx, played, own_starts).items():
         state, outcomes = derived.solved(tx, pool, at)
         tx.insert(results, outcomes)
-        derived.store(tx, name, state, {})
+        after[fold(name)] = derived.put(tx, name, state, {})
         before.setdefault(fold(name), (name, {}))
     moved = []
     for key, (name, was) in before.items():
-        now = derived.stored_rows(tx, key)
-        moved += derived.moves(tx, name, list(now | was), was, now)
+        moved += derived.moves(tx, name, was, after.get(key, {}))
     tx.head.engine, tx.head.pool_label = tx.engine, tx.rules.pool_label(played)
     return moved
 
@@ -119,7 +119,8 @@ def net(moves: Iterable[Move]) -> list[Move]:
     """Each player's moves in a pool as one, from the first rating to the last."""
     found: dict[tuple[str, str], Move] = {}
     for move in moves:
-        found[move.pool, move.player] = found.get((move.pool, move.player), move)._replace(after=move.after)
+        if (first := found.setdefault(move[:2], move)) is not move:
+            found[move[:2]] = first._replace(after=move.after)
     return [move for move in found.values() if move.before != move.after]
 
 

@@ -1,0 +1,38 @@
+"""The quick way of writing games gives what the JSON library does, so stored fingerprints still match."""
+
+import random
+
+from elokit import Game, Side
+from elokit.league.store import codec
+from elokit.league.store.transaction import as_json
+from elokit.model.games import Games
+from elokit.model.names import FOLDED
+
+
+def a_game(chance):
+    names = iter(chance.sample(["Ann", 'B "b" \\', "Çé", "李", "E}", "F", "G", "H"], 6))
+    sides = [
+        Side(
+            [next(names) for _ in range(chance.choice([1, 1, 2]))],
+            place=chance.randint(1, 3),
+            score=chance.choice([None, 0, -0.5, 1e-7, 3]),
+            home=side == 0 and chance.random() < 0.3,
+        )
+        for side in range(2)
+    ]
+    if chance.random() < 0.2:
+        sides = [Side(["Ann"], score=1, shootout=True), Side(["F"], score=1)]
+    details = chance.choice([{}, {"map": 'de "dust"'}, {"zone": "é", "area": "1"}])
+    when = chance.choice([None, "2026-03-01", "2026-03-01T10:00:00.25Z"])
+    facts = {"forfeit": chance.random() < 0.2, "count": chance.choice([1, 1, 7]), "kind": chance.choice([None, "cup"])}
+    return Game(sides, date=when, id=chance.choice([None, "x"]), details=details, **facts)
+
+
+def test_texts_and_fingerprints_are_those_of_the_documents():
+    chance = random.Random(0)
+    for _ in range(100):
+        games = Games.of([a_game(chance) for _ in range(chance.randint(1, 4))])
+        ids = list(range(5, 5 + len(games.names)))
+        assert codec.encoded(games, ids) == [(as_json(d), codec.seated(d)) for d in codec.documents(games, ids)]
+        contents = zip(codec.times(games), codec.documents(games, FOLDED.keys(games.names)), strict=True)
+        assert codec.fingerprints(games, FOLDED) == list(map(codec.fingerprint, contents))
