@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-BENCHMARKS = ["elo", "uncertainty", "arena", "pgn", "boards", "league", "growth", "seasons"]
+BENCHMARKS = ["elo", "uncertainty", "arena", "pgn", "boards", "league", "growth", "seasons", "hindsight"]
 
 
 def main():

@@ -4,7 +4,7 @@ import warnings
 import pytest
 from pytest import approx
 
-from elokit import DataError, Game, RulesError, Side, UsageError, rules
+from elokit import DataError, Game, RulesError, Side, UsageError, peaks, rate, read, rules
 from elokit.api.backtest import backtest
 from elokit.api.tune import tune
 from tests.analysis.sports import league, season_games
@@ -19,6 +19,10 @@ def test_kalman_tuned_on_football_before_2010():
     result = tune(shared("data/football/results.csv"), "kalman", from_="1990-01-01", until="2009-12-31")
     assert result.scores["games"].to_list() == [16_473, 16_473, 15_929, 15_929]
     assert later_loss(result) <= 0.548
+    games = read(shared("data/football/results.csv"))
+    then, now = (rate(games, result.rules, as_of=f"{year}-12-31").standings()["rating"][0] for year in (1955, 2025))
+    assert abs(then - now) < 200
+    assert not {"Jersey", "Sápmi"} & set(peaks(games, result.rules)["player"][:10])
 
 
 def test_kalman_tuned_on_the_nfl_before_2000():

@@ -68,7 +68,7 @@ def test_islanders_do_not_top_the_all_time_list(preset):
     marks = dict(table.select("player", "status").rows())
     assert not {"Jersey", "Sápmi"} & set(table["player"][:10])
     assert [marks[team] for team in ("Brazil", "Spain", "Hungary", "England")] == [""] * 4
-    assert "barely linked" in marks["Jersey"]
+    assert "barely linked" in marks["Padania"]
 
 
 def test_a_peak_has_its_date_and_waits_until_the_rating_is_settled():

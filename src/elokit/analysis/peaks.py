@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -32,49 +31,51 @@ def peaks(pool: Pool) -> Columns:
     games, values = pool.games, seat_values(pool)
     game = owners(games.first_seats)
     rating = values.after if pool.unrated is None else np.where(pool.unrated[game], math.nan, values.after)
-    seats, played, is_provisional = _peak_seats(pool, rating)
     eras = np.zeros(len(games), int) if games.time is None else np.nan_to_num(games.time // _ERA).astype(int)
-    is_loose, field = _company(games, eras, rating, seats)
-    order = np.lexsort((-rating[seats], is_provisional | is_loose))
-    seats, marks = seats[order], {"provisional": is_provisional[order], "barely linked": is_loose[order]}
+    is_loose, field = _company(games, eras, rating)
+    played, is_provisional = _experience(pool, rating)
+    seats = _best_seats(games, rating, is_provisional | is_loose)
+    marks = {"provisional": is_provisional[seats], "barely linked": is_loose[seats]}
     status = [", ".join(word for word, marked in marks.items() if marked[row]) for row in range(len(seats))]
     ranked = -rating[seats[: status.count("")]]
-    _tell_of_eras(games, eras[game], rating)
+    _tell_of_eras(eras[game], field)
     return {
         "rank": (np.searchsorted(ranked, ranked) + 1).tolist() + [None] * (len(seats) - len(ranked)),
         "player": [games.names[code] for code in games.player[seats].tolist()],
         "peak": rating[seats].tolist(),
         **({} if np.isnan(values.deviation).all() else {"deviation": known_values(values.deviation[seats])}),
         "date": [day_of(games.time_of(each)) for each in game[seats].tolist()],
-        "games": played[order].astype(int).tolist(),
-        "above_field": (rating[seats] - field[order]).tolist(),
+        "games": played[seats].astype(int).tolist(),
+        "above_field": (rating - field)[seats].tolist(),
         "status": status,
     }
 
 
-def _peak_seats(pool: Pool, rating: Floats) -> tuple[Ints, Floats, Flags]:
-    """Each player's best seat, by then no longer provisional if ever: with their games so far, and whether it was."""
+def _experience(pool: Pool, rating: Floats) -> tuple[Floats, Flags]:
+    """For each seat: the player's rated games by its end, and whether their rating was still provisional."""
     games, seats = pool.games, np.flatnonzero(~np.isnan(rating))
     seats = seats[np.argsort(games.player[seats], kind="stable")]
-    player = games.player[seats]
-    ends = offsets(np.bincount(player, minlength=len(games.names)))[1:]
-    rows = pool.final_rows[player]
-    rows[:, GAMES] -= ends[player] - 1 - np.arange(len(seats))  # As it stood after that game.
-    is_provisional = pool.rules.provisional(rows, math.nan)
-    order = np.lexsort((-rating[seats], is_provisional, player))
-    best = order[np.diff(player[order], prepend=-1) > 0]
-    return seats[best], rows[best, GAMES], is_provisional[best]
+    ends = offsets(np.bincount(games.player[seats], minlength=len(games.names)))[1:]
+    rows = pool.final_rows[games.player]
+    rows[seats, GAMES] -= ends[games.player[seats]] - 1 - np.arange(len(seats))
+    return rows[:, GAMES], pool.rules.provisional(rows, math.nan)
 
 
-def _company(games: Games, eras: Ints, rating: Floats, seats: Ints) -> tuple[Flags, Floats]:
+def _best_seats(games: Games, rating: Floats, is_doubtful: Flags) -> Ints:
+    """Each player's highest seat that can be trusted, or else their highest. In the order of the list."""
+    seats = np.flatnonzero(~np.isnan(rating))
+    seats = seats[np.lexsort((-rating[seats], is_doubtful[seats]))]
+    return seats[np.sort(np.unique(games.player[seats], return_index=True)[1])]
+
+
+def _company(games: Games, eras: Ints, rating: Floats) -> tuple[Flags, Floats]:
     """For each seat: whether its player was barely linked to the rest then, and the median rating of those playing."""
-    is_loose, field = np.zeros(len(seats), bool), np.zeros(len(seats))
+    is_loose, field = np.zeros(len(rating), bool), np.full(len(rating), math.nan)
     era_of_seat = eras[owners(games.first_seats)]
-    for era in np.unique(era_of_seat[seats]).tolist():
-        peaked = era_of_seat[seats] == era
+    for era in np.unique(era_of_seat[~np.isnan(rating)]).tolist():
+        seats = era_of_seat == era
         doubt = _doubt_about_level(games.take(np.abs(eras - era) <= 1))
-        is_loose[peaked] = doubt[games.player[seats[peaked]]] > _MOST_DOUBT
-        field[peaked] = np.nanmedian(rating[era_of_seat == era])
+        is_loose[seats], field[seats] = doubt[games.player[seats]] > _MOST_DOUBT, np.nanmedian(rating[seats])
     return is_loose, field
 
 
@@ -95,14 +96,10 @@ def _doubt_about_level(games: Games) -> Floats:
     return doubt
 
 
-def _tell_of_eras(games: Games, era_of_seat: Ints, rating: Floats) -> None:
-    eras: Sequence[int] = np.unique(era_of_seat[~np.isnan(rating)]).tolist()
-    if len(eras) > 2:
-        fields = {era: float(np.nanmedian(rating[era_of_seat == era])) for era in eras}
-        low, high = (
-            f"{fields[era]:.0f} around {1972 + 4 * era}"
-            for era in (min(fields, key=fields.__getitem__), max(fields, key=fields.__getitem__))
-        )
+def _tell_of_eras(era_of_seat: Ints, field: Floats) -> None:
+    if len(np.unique(era_of_seat[~np.isnan(field)])) > 2:
+        extremes = np.nanargmin(field), np.nanargmax(field)
+        low, high = (f"{field[seat]:.0f} around {1972 + 4 * era_of_seat[seat]}" for seat in extremes)
         warn(
             "Eras are linked only by the players who span them, so a peak shows dominance at the time, and not who "
             f"would win today. The median rating of those playing ranged from {low} to {high}: "

@@ -46,11 +46,11 @@ class NumericFact:
         return " or ".join([*([] if self.only_words else [number]), *self.words])
 
     def _parsed(self, text: str) -> float:
-        named = {"": self.default} | {fold(word): value for word, value in self.words.items()}
-        if fold(text) in named or self.only_words:
-            return named.get(fold(text), math.nan)
+        named = [value for word, value in self.words.items() if fold(word) == fold(text)]
+        if named or not text:
+            return named[0] if named else self.default
         try:
-            value = float(text)
+            value = math.nan if self.only_words else float(text)
         except ValueError:
             return math.nan
         is_usable = self.at_least <= value <= self.at_most and not (self.whole and value % 1)

@@ -25,8 +25,6 @@ from elokit.systems.kalman.memory import (
     SEASON_KEY,
     edge_variance,
     learn_edge,
-    learn_gap,
-    newcomer_gap,
     note_company,
     surface_slot,
 )
@@ -72,7 +70,6 @@ class Constants(NamedTuple):
     reversion: float
     to_company: bool
     newcomer_gap: float
-    keep_scale: bool
     surface_variance: float
     newcomer_games: float
     home: float
@@ -93,7 +90,7 @@ def enter(c: Constants, g: Flat, s: State, game: int, player: int, terms: Terms 
     if not math.isnan(season):
         s.players[player, SEASON] = season
     if not s.players[player, PLACED]:
-        gap = newcomer_gap(c, s)
+        gap = c.newcomer_gap * min(1.0, s.pool[POOL_GAMES] / c.newcomer_games)
         s.players[player, RATING] = s.players[player, PEAK] = rating - gap
         s.players[player, PLACED] = 1.0
         if terms is not None and gap:
@@ -240,8 +237,6 @@ def settle(c: Constants, g: Flat, s: State, side: int, i: int, slot: int, terms:
             change = after_leaving(c, g, seat, change, whole_gain * s.work[i, DEFEAT], terms)
         s.players[player, RATING] += change
         s.players[player, DEVIATION] = was * math.sqrt(max(1.0 - gain / size * s.work[i, INFORMATION], 0.0))
-        if c.keep_scale and c.newcomer_gap:
-            learn_gap(c, s, player, change)
         if slot >= 0:
             edge = s.players[player, EDGE + slot]
             learn_edge(

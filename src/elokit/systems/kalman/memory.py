@@ -1,11 +1,11 @@
-"""Kalman's columns, and three things that it remembers besides a rating: company, newcomers and surfaces."""
+"""Kalman's columns, and what it remembers besides a rating: the company that a player keeps, and surfaces."""
 
 from __future__ import annotations
 
 import math
 from typing import Any
 
-from elokit.systems.kernel import ESTABLISHED, GAMES, OWN, POOL_OWN, RATING, Flat, State, clamp, fact, jitable
+from elokit.systems.kernel import OWN, POOL_OWN, RATING, Flat, State, fact, jitable
 from elokit.systems.leaving import playing_mean
 
 SURFACES = 4  # Each has a slot in the pool's row, taken in order of first use.
@@ -23,15 +23,12 @@ SETTLED = EDGE + SURFACES
 
 POOL_FIELDS = (
     *("games", "home_shift", "home_information", "away_wins", "margins", "margin_square", "error_square"),
-    *("gap_closed", *_slots("surface")),
+    *_slots("surface"),
 )
-POOL_GAMES, HOME_SHIFT, HOME_INFORMATION, AWAY_WINS, MARGINS, MARGIN_SQUARE, ERROR_SQUARE, GAP_CLOSED, SURFACE = range(
-    POOL_OWN, POOL_OWN + 9
+POOL_GAMES, HOME_SHIFT, HOME_INFORMATION, AWAY_WINS, MARGINS, MARGIN_SQUARE, ERROR_SQUARE, SURFACE = range(
+    POOL_OWN, POOL_OWN + 8
 )
 SEASON_KEY, SURFACE_KEY = range(2)  # The columns of a game's facts.
-
-_NEWCOMER_GAMES = 30
-_GAP_RATE = 0.2
 
 
 @jitable
@@ -46,19 +43,6 @@ def note_company(g: Flat, s: State, first: int, sides: int) -> None:
             player = g.player[seat]
             s.players[player, COMPANY_GAMES] += 1.0
             s.players[player, COMPANY] += (others - s.players[player, COMPANY]) / s.players[player, COMPANY_GAMES]
-
-
-@jitable
-def newcomer_gap(c: Any, s: State) -> float:
-    return c.newcomer_gap * min(1.0, s.pool[POOL_GAMES] / c.newcomer_games) - s.pool[GAP_CLOSED]  # type: ignore[no-any-return]
-
-
-@jitable
-def learn_gap(c: Any, s: State, player: int, change: float) -> None:
-    """Newcomers who keep rising began too low, and take their points from everyone else: so the gap closes."""
-    if s.players[player, GAMES] < _NEWCOMER_GAMES and not s.players[player, ESTABLISHED]:
-        widest = newcomer_gap(c, s) + s.pool[GAP_CLOSED]
-        s.pool[GAP_CLOSED] = clamp(s.pool[GAP_CLOSED] + _GAP_RATE * change, min(widest, 0.0), max(widest, 0.0))
 
 
 @jitable

@@ -44,7 +44,8 @@ class Kalman(LeavingRules):
     phrases = _PHRASES
     start_columns = ("rating", "games", "peak", "deviation")
 
-    deviation: float = setting(200.0, "A newcomer's deviation.", at_least=0, search=(10, 1000))
+    # Beyond 250, forecasts hardly gain, and a few lucky games put a newcomer among the leaders.
+    deviation: float = setting(200.0, "A newcomer's deviation.", at_least=0, search=(10, 250))
     # The default is the standard deviation of Elo's own logistic curve.
     noise: float = setting(315.0, "The luck in one game, as a deviation in points.", at_least=1, search=(100, 1000))
     drift: float = setting(60.0, "How far a strength wanders in a year, as a deviation.", at_least=0, search=(0, 500))
@@ -60,11 +61,9 @@ class Kalman(LeavingRules):
     revert_absentees: bool = setting(
         False, "The standings also revert those who have yet to play in the new season.", rates=False
     )
-    newcomer_gap: float = setting(0.0, "How far below the start a late newcomer begins.", search=(-1000, 1000))
+    # A wider gap forecasts hardly better, and sinks the whole scale as the newcomers take over the pool.
+    newcomer_gap: float = setting(0.0, "How far below the start a late newcomer begins.", search=(-200, 200))
     newcomer_games: int = setting(1000, "The gap opens evenly over the pool's first so many games.", at_least=1)
-    keep_scale: bool = setting(
-        False, "Narrow that gap while newcomers prove stronger, so that the scale does not sink."
-    )
     surface_deviation: float = setting(
         0.0, "How far a player's strength on one surface may differ from their rating.", at_least=0, search=(0, 200)
     )
@@ -98,7 +97,6 @@ class Kalman(LeavingRules):
             reversion=self.reversion,
             to_company=self.revert_to == "company",
             newcomer_gap=self.newcomer_gap,
-            keep_scale=self.keep_scale,
             surface_variance=self.surface_deviation * self.surface_deviation,
             newcomer_games=float(self.newcomer_games),
             home=self.home,
@@ -168,7 +166,6 @@ class Kalman(LeavingRules):
         sentences: list[tuple[object, str]] = [
             (True, f"Everyone starts at {self.start:g}, give or take {self.deviation:g}."),
             (self.newcomer_gap, f"A late newcomer starts at {self.start - self.newcomer_gap:g}."),
-            (self.newcomer_gap and self.keep_scale, "That gap narrows while newcomers prove stronger."),
             (True, "A rating moves by how much better or worse a game went than expected, and further while unsure."),
             (self.margin_power, "The margin counts, so a favourite who only just wins can lose points."),
             (True, "Games make a rating surer, and time without them makes it less sure."),

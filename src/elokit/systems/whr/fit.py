@@ -20,7 +20,9 @@ from elokit.model.games import Games
 from elokit.model.times import DAY
 
 _MOST_STEPS, _MOST_ITERATIONS = 100, 2000
-_SETTLED = 2e-5  # Under 0.005 rating points.
+_FAR = 0.5  # After a step this long, the next need be solved only roughly, and may overshoot.
+_ROUGH, _FINE = 0.1, 0.03  # Shares of the first residual.
+_SETTLED = 1e-3  # A fifth of a rating point. What remains after such a step is a small share of it.
 
 
 class Priors(NamedTuple):
@@ -45,15 +47,16 @@ def curves(duels: Games, priors: Priors) -> Curves:
     """Fit dated duels. The maximum is unique and finite, even for the unbeaten."""
     problem = _Problem(duels, priors)
     point = np.append(np.zeros(problem.size), priors.home)
+    size = np.inf
     for _ in range(_MOST_STEPS):
         gradient, curvature = problem.slope(point)
-        step, height = _solved(curvature, gradient), problem.objective(point)
-        if np.abs(step).max() < _SETTLED:
+        step = _solved(curvature, gradient, _ROUGH if size > _FAR else _FINE)
+        if (size := np.abs(step).max()) < _SETTLED:
             point += step
             final = problem.slope(point)[1]
             home_variance = 1 / final.home if priors.home_variance else 0.0
             return Curves(problem.player, point[:-1], final.variances(), problem.day_of_seat, point[-1], home_variance)
-        while problem.objective(point + step) < height - 1e-12 * abs(height):
+        while size > _FAR and problem.objective(point + step) < problem.objective(point):
             step /= 2
         point += step
     raise DataError(f"the whole-history fit did not settle in {_MOST_STEPS} steps. Raise prior, or lower w2.")
@@ -78,7 +81,7 @@ class _Problem:
         self.home_precision = 1 / priors.home_variance if priors.home_variance else 0.0
 
     def leads(self, point: Floats) -> Floats:
-        return np.asarray(point[self.first] - point[self.second] + point[-1] * self.hosts)
+        return np.asarray(point.take(self.first) - point.take(self.second) + point[-1] * self.hosts)
 
     def totals(self, by_game: Floats, sign: int) -> Floats:
         """Each day's sum over its games. With a sign of -1, the second side gets the negative."""
@@ -88,7 +91,11 @@ class _Problem:
 
     def tension(self, strength: Floats) -> Floats:
         """How far the springs pull each day down, towards its neighbours."""
-        return np.asarray(-np.diff(self.springs * np.diff(strength), prepend=0, append=0))
+        stretch, pull = strength[1:] - strength[:-1], np.zeros(self.size)
+        stretch *= self.springs
+        pull[1:] = stretch
+        pull[:-1] -= stretch
+        return pull
 
     def objective(self, point: Floats) -> float:
         lead, debut = self.leads(point), point[self.debuts]
@@ -151,13 +158,13 @@ class _Curvature:
         return np.asarray(1 / (self.factors[0] + backwards - self.diagonal))
 
 
-def _solved(curvature: _Curvature, gradient: Floats) -> Floats:
-    """Conjugate gradients, to a hundredth of the first residual. Sums are numpy's own, which start no threads."""
+def _solved(curvature: _Curvature, gradient: Floats, tolerance: float) -> Floats:
+    """By conjugate gradients. Sums are numpy's own, which start no threads."""
     found, residual = np.zeros_like(gradient), gradient.copy()
     direction = curvature.by_blocks(residual)
     size = first_size = (residual * direction).sum()
     for _ in range(_MOST_ITERATIONS):
-        if size <= 1e-4 * first_size or size < 1e-28:
+        if size <= tolerance**2 * first_size or size < 1e-28:
             break
         pushed = curvature.times(direction)
         length = size / (direction * pushed).sum()
