@@ -5,7 +5,7 @@ RULES ?= $(if $(filter examples/quiz.csv,$(FILE)),party,elo)
 LEAGUE ?= club.db
 BIN = .venv/bin
 
-.PHONY: run serve test test-oldest lint benchmark
+.PHONY: run serve test test-oldest lint docs benchmark
 
 run: .venv/.core
 	@$(BIN)/elokit rate "$(FILE)" --rules "$(RULES)"
@@ -29,6 +29,10 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The manual as a site, in build/manual. Any warning fails the build.
+docs: .venv/.docs
+	$(BIN)/mkdocs build --strict
+
 benchmark: .venv/.dev
 	$(BIN)/pip install -q -r benchmarks/requirements.txt
 	$(BIN)/python benchmarks/run.py $(ONLY)
@@ -43,6 +47,10 @@ $(BIN)/pip:
 .venv/.server: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q --disable-pip-version-check -e '.[server]'
 	@touch $@ .venv/.core
+
+.venv/.docs: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q --disable-pip-version-check -e '.[docs]'
+	@touch $@ .venv/.core .venv/.server
 
 .venv/.dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q --disable-pip-version-check -e '.[dev]'
