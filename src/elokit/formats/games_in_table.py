@@ -27,6 +27,8 @@ from elokit.model.validation import validated
 _ID = re.compile(r"(?=.*\d.*[A-Za-z]|.*[a-z][A-Z].*[a-z][A-Z])[\w+/=-]+", re.ASCII)
 _FEWEST_FILTERED = 20  # With fewer of the first rows passing the filters, all of them are planned from.
 
+EarlyPlan = list[tuple[TextTable, Plan]]  # Empty, or a large table's first rows and their plan.
+
 
 @dataclass(frozen=True)
 class Understanding:
@@ -45,22 +47,28 @@ def understood(source: Any, options: ReadOptions, aliases: Mapping[str, str]) ->
     return by_plan(*planned(source, options, aliases), options, aliases)
 
 
-def planned(source: Any, options: ReadOptions, aliases: Mapping[str, str]) -> tuple[TextTable, Plan | None]:
-    """The table, and its plan unless it has no rows. Of a large table only the plan's columns are loaded."""
-    early: list[tuple[TextTable, Plan]] = []
+def planned(
+    source: Any, options: ReadOptions, aliases: Mapping[str, str], early: EarlyPlan | None = None
+) -> tuple[TextTable, Plan | None]:
+    """The table, and its plan unless it has no rows. Of a large table only the plan's columns are loaded.
+
+    Tables with the same first rows may share a list, `early`, so that these are planned from only once.
+    """
+    is_shared, early = bool(early), [] if early is None else early
 
     def wanted(sample: TextTable) -> Collection[int]:
-        passing = filtered(sample.copy(), options)
-        sample = passing if len(passing) >= _FEWEST_FILTERED else sample
-        early[:] = [(sample, plan_for(sample, options, aliases))]
-        return {*early[0][1].columns, *_empty_columns(sample)}
+        if not is_shared:
+            passing = filtered(sample.copy(), options)
+            sample = passing if len(passing) >= _FEWEST_FILTERED else sample
+            early[:] = [(sample, plan_for(sample, options, aliases))]
+        return {*early[0][1].columns, *_empty_columns(early[0][0])}
 
     table = table_in(source, options, aliases, wanted)
     if not len(table):
         return table, None
     if not early:
         return table, plan_for(table, options, aliases)
-    sample, plan = early[0]
+    sample, plan = early[0][0].copy(), early[0][1]
     if late := [column for column in _empty_columns(sample) if table.sample(column)]:
         for column in late:  # It is judged by its first values, however far down they stand.
             sample.columns[column] = Labels(np.zeros(len(sample), np.int32), ["", *table.sample(column)])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from elokit.model.arrays import Flags
 from elokit.model.bye import Bye
 from elokit.model.fixture import Fixture
 from elokit.model.games import Games
-from elokit.model.names import fold, name_fault, tidy
+from elokit.model.names import fold, fold_all, name_fault, tidy
 
 _BYES = frozenset(words("bye"))
 
@@ -36,6 +37,11 @@ class Fixtures(Sequence[Fixture]):
 
 def is_bye(name: str) -> bool:
     return fold(name).strip("-") in _BYES
+
+
+def are_byes(names: Sequence[str]) -> Flags:
+    """`is_bye` of many names, several times quicker."""
+    return np.fromiter(map(_BYES.__contains__, map(str.strip, fold_all(names), repeat("-"))), bool, len(names))
 
 
 def with_unplayed(games: Games, rows: Games, has_result: Flags) -> Games:

@@ -21,7 +21,7 @@ from elokit.formats.chess.pgn_scan import Scan, each, scan
 from elokit.formats.chess.results import AWARDED, SCORES, awarded_text, places_for, unrated_note
 from elokit.formats.tables.filters import RowFilter
 from elokit.formats.tables.reading import kept_note
-from elokit.formats.unplayed import is_bye, with_unplayed
+from elokit.formats.unplayed import are_byes, with_unplayed
 from elokit.model.arrays import Flags, Floats, Ints, Labels
 from elokit.model.errors import Problem, counted, listing
 from elokit.model.games import Games
@@ -110,9 +110,9 @@ class _Records:
 
 
 def _records(found: Scan, file: str, aliases: Mapping[str, str], options: ReadOptions) -> _Records:
-    tags, is_nobody = found.tags, partial(_is_nobody, aliases=aliases, naming=options.naming)
+    tags, are_nobody = found.tags, partial(_are_nobody, aliases=aliases, naming=options.naming)
     result = each(tags["Result"], _result)
-    is_game = (result < _UNFINISHED) & ~each(tags["White"], is_nobody) & ~each(tags["Black"], is_nobody)
+    is_game = (result < _UNFINISHED) & ~are_nobody(tags["White"]) & ~are_nobody(tags["Black"])
     is_forfeit = (result < _FORFEITED) & each(tags["Termination"], lambda text: text.lower() in _NOT_PLAYED)
     result[is_forfeit] += np.where(result[is_forfeit] == _DRAW, _AWARDED, _FORFEITED)
     never_began = _never_began(found, is_game & (result < _FORFEITED))
@@ -211,8 +211,13 @@ def _title(text: str) -> str | None:
     return "BOT" if text == "BOT" else fields.title_of(text)
 
 
-def _is_nobody(name: str, aliases: Mapping[str, str], naming: Naming) -> bool:
-    return (name == "?" or is_bye(name)) and naming.key(name) not in aliases
+def _are_nobody(names: Labels, aliases: Mapping[str, str], naming: Naming) -> Flags:
+    """By game: whether the name is a bye's, or unknown."""
+    marked = are_byes(names.values) | (np.array(names.values, object) == "?")
+    for code in np.flatnonzero(marked).tolist():
+        marked[code] = naming.key(names.values[code]) not in aliases
+    by_game: Flags = marked[names.codes]
+    return by_game
 
 
 def _labels(tags: Tags, dates: str | None) -> dict[str, Labels]:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-import io
 import re
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from typing import BinaryIO, cast
 
 import numpy as np
 
 from elokit.formats.aliases import read_aliases, renamed
+from elokit.formats.chess.fields import CHUNK
 from elokit.formats.chess.pgn import games_in, tags_wanted
 from elokit.formats.chess.pgn_scan import Scan, each, scan
 from elokit.formats.streams.parts import Part, UnsettledError, count_lines, is_filter_note, moved
@@ -22,39 +24,47 @@ from elokit.model.remarks import Tally
 from elokit.model.validation import validated
 
 _GAME_BEGINS = re.compile(rb'\n\r?\n(?=\[Event ")')
-_LOOK_AHEAD = 2**16
+_LONGEST_COMMENT = 2**16
 _MOST_UNCUT = 2**26
 _FEWEST_TELLING = 100
 
 
+class _Text:
+    """A part as the pieces in which it was read. Joining them would be one more copy of every move."""
+
+    def __init__(self, pieces: Iterable[bytes]) -> None:
+        self._pieces = deque(filter(None, pieces))
+
+    def read(self, size: int) -> bytes:
+        return self._pieces.popleft() if self._pieces else b""
+
+
 def pgn_parts(file: File, options: ReadOptions, size: int) -> Iterator[Callable[[], Part]]:
-    rest, skipped = b"", 0
-    while body := file.stream.read(size):
-        more, cut = b"", None
-        while cut is None and (piece := file.stream.read(max(_LOOK_AHEAD, len(more)))):
-            more += piece
-            cut = _between_games(body, more)
-            if len(more) > _MOST_UNCUT:
-                raise UnsettledError(Problem("no Event tag begins the games from here on.", file.name, skipped + 1))
-        text, rest = b"".join([rest, body, more[:cut]]), b"" if cut is None else more[cut:]
-        yield partial(_read, text, file.name, skipped, options)
-        skipped += count_lines(text)
-    if rest:
-        yield partial(_read, rest, file.name, skipped, options)
+    pieces, held, skipped, lines = [b""], 0, 0, 0
+    for piece in iter(partial(file.stream.read, min(CHUNK, size)), b""):
+        if held >= size and (cut := _between_games(pieces[-1], piece)) is not None:
+            yield partial(_read, _Text([*pieces, piece[:cut]]), file.name, skipped, options)
+            skipped = lines = lines + count_lines(piece[:cut])
+            pieces, held, piece = [], 0, piece[cut:]
+        elif held > size + _MOST_UNCUT:
+            raise UnsettledError(Problem("no Event tag begins the games from here on.", file.name, skipped + 1))
+        pieces.append(piece)
+        held, lines = held + len(piece), lines + count_lines(piece)
+    yield partial(_read, _Text(pieces), file.name, skipped, options)
 
 
 def _between_games(before: bytes, text: bytes) -> int | None:
     """Where a game begins in `text`, outside any comment."""
     for found in _GAME_BEGINS.finditer(text):
-        recent = before[-_LOOK_AHEAD:] + text[max(found.end() - _LOOK_AHEAD, 0) : found.end()]
+        recent = before[-_LONGEST_COMMENT:] + text[max(found.end() - _LONGEST_COMMENT, 0) : found.end()]
         if recent.rfind(b"{") <= recent.rfind(b"}"):
             return found.end()
     return None
 
 
-def _read(text: bytes, name: str, skipped: int, options: ReadOptions) -> Part:
+def _read(text: _Text, name: str, skipped: int, options: ReadOptions) -> Part:
     try:
-        found = scan(io.BytesIO(text), name, tags_wanted(options))
+        found = scan(cast(BinaryIO, text), name, tags_wanted(options))
     except DataError as error:
         raise DataError(*moved(error.problems, 0, skipped)) from None
     games = games_in(found._replace(lines=found.lines.astype(np.int64) + skipped), name, options)

@@ -12,18 +12,19 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
 from elokit.formats.aliases import read_aliases
-from elokit.formats.games_in_table import by_plan, planned
+from elokit.formats.games_in_table import EarlyPlan, by_plan, planned
 from elokit.formats.layouts.sheet import give
 from elokit.formats.streams.parts import Part, UnsettledError, count_lines, is_filter_note, moved
 from elokit.formats.tables.files import File, check_packing_ratio
 from elokit.formats.tables.grid import HEADER_WITHIN
 from elokit.formats.tables.reading import kept_note
 from elokit.formats.tables.table import SAMPLE_ROWS, RowNote, TextTable
+from elokit.formats.tables.text import rest_of_row
 from elokit.formats.unplayed import Fixtures
 from elokit.model import limits
 from elokit.model.arrays import Ints
@@ -35,10 +36,9 @@ from elokit.model.remarks import Tally, held_warnings
 FIRST_LINES = SAMPLE_ROWS + HEADER_WITHIN
 
 _SEPARATORS = (",", ";", "\t", "|")
-_MOST_LINES_A_ROW = 1000
 _JSON_COST = 8  # A byte of JSON takes about so many times the memory of a byte of CSV, while it is read.
 _PARQUET_CELL = 8  # Bytes, about.
-_GAMES_COMPARED = 64
+_GAMES_COMPARED = 48
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,8 @@ class _Place:
 
     shared: int
     skipped: int
-    first_line: int  # Of those that are its own.
+    first_line: int  # Of those that are its own; 0 for the first part.
+    plan: EarlyPlan  # The first part fills this in, for all.
 
     def lines(self, lines: Ints) -> Ints:
         return np.where(lines > self.shared, lines + np.int32(self.skipped), lines) if self.skipped else lines
@@ -60,7 +61,7 @@ def text_parts(file: File, options: ReadOptions, size: int) -> Iterator[Callable
         return None
     lines = islice(iter(partial(file.stream.readline, limits.LINE_LENGTH), b""), FIRST_LINES)
     opening = b"".join(lines)
-    opening += _rest_of_row(opening, file.stream, is_json)
+    opening += rest_of_row(opening, file.stream, has_quoting=not is_json)
     table = _if_a_row_a_game(_holding(file, opening), options)
     if table is None or not ((len(table) and is_json) or table.separator in _SEPARATORS):
         return None
@@ -71,10 +72,11 @@ def _text_parts(
     file: File, opening: bytes, options: ReadOptions, size: int, is_json: bool
 ) -> Iterator[Callable[[], Part]]:
     shared = done = count_lines(opening)
+    plan: EarlyPlan = []
     row_before, is_first = b"", True
     while (body := file.stream.read(size)) or is_first:
-        text = b"".join([opening, row_before, body, _rest_of_row(body, file.stream, is_json)])
-        place = _Place(shared, done - shared - bool(row_before), 0 if is_first else done + 1)
+        text = b"".join([opening, row_before, body, rest_of_row(body, file.stream, has_quoting=not is_json)])
+        place = _Place(shared, done - shared - bool(row_before), 0 if is_first else done + 1, plan)
         yield partial(_read, _holding(file, text), place, options)
         done, is_first = count_lines(text) + place.skipped, False
         row_before = text[text.rfind(b"\n", 0, -1) + 1 :]
@@ -95,7 +97,8 @@ def parquet_parts(file: File, path: Any, options: ReadOptions, size: int) -> Ite
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
             raise UnsettledError(Problem("the Parquet file is damaged.", file.name)) from None
         check_packing_ratio(file.name, int(frame.estimated_size()), file.size)
-        return _read(part(frame), _Place(SAMPLE_ROWS, first - 1 - SAMPLE_ROWS, (first + 1) * (first > begin)), options)
+        place = _Place(SAMPLE_ROWS, first - 1 - SAMPLE_ROWS, (first + 1) * (first > begin), [])
+        return _read(part(frame), place, options)
 
     try:
         scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
@@ -120,16 +123,6 @@ def _if_a_row_a_game(first_rows: File, options: ReadOptions) -> TextTable | None
     except ElokitError:
         return None
     return table if plan is not None and plan.has_a_row_a_game and type(table.name) is str else None
-
-
-def _rest_of_row(text: bytes, stream: IO[bytes], is_json: bool) -> bytes:
-    """The rest of the last line, and of a quoted cell that runs over several."""
-    lines = [b"" if text.endswith(b"\n") else stream.readline(limits.LINE_LENGTH + 1)]
-    quotes = 0 if is_json else lines[0].count(b'"') + (text.count(b'"') if b'"' in text else 0)
-    while quotes % 2 and len(lines) < _MOST_LINES_A_ROW and (line := stream.readline(limits.LINE_LENGTH + 1)):
-        lines.append(line)
-        quotes += line.count(b'"')
-    return b"".join(lines)
 
 
 def _read(part: File, place: _Place, options: ReadOptions) -> Part:
@@ -160,7 +153,7 @@ def _table_and_games(
     part: File, place: _Place, options: ReadOptions, aliases: Mapping[str, str]
 ) -> tuple[TextTable, Games]:
     try:
-        table, plan = planned(part, options, aliases)
+        table, plan = planned(part, options, aliases, place.plan)
     except DataError as error:
         raise DataError(*moved(error.problems, place.shared, place.skipped)) from None
     if plan is not None and not plan.has_a_row_a_game:
@@ -176,12 +169,12 @@ def _table_and_games(
 
 def _facts(games: Games, game: int) -> object:
     """Names go by their keys, as a part shows each in the spelling that it met first."""
-    sides = [
-        (games.naming.keys(games.team(side)), int(games.place[side]), games.as_side(side).score)
-        for side in games.sides(game)
-    ]
+    sides = slice(games.side_start[game], games.side_start[game + 1])
+    seats = games.seat_start[sides.start : sides.stop + 1]
+    names = games.naming.keys([games.names[code] for code in games.player[seats[0] : seats[-1]].tolist()])
+    scores = [] if games.score is None else [score for score in games.score[sides].tolist() if score == score]
     labels = {name: label for name, column in games.labels.items() if name != "id" and (label := column[game])}
-    return sides, str(games.time_of(game)), labels
+    return names, games.place[sides].tolist(), scores, str(games.time_of(game)), labels
 
 
 def _from(games: Games, first: int, first_line: int) -> Games:

@@ -6,6 +6,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 
 from elokit.formats.tables.files import File
@@ -43,7 +44,9 @@ def read_delimited(file: File, request: Request) -> TextTable:
     if file.size > BULK_BYTES and separator in _SEPARATORS:
         from elokit.formats.tables.bulk import read_in_blocks
 
-        if (table := read_in_blocks(file, rows, separator, request)) is not None:
+        if (
+            table := read_in_blocks(file, rows, separator, request, partial(_swallowed_rows, separator=separator))
+        ) is not None:
             return table
         rows = _rows(file, chain(first, islice(text_lines(file), len(first), None)), separator)
     return table_of(file.name, rows, request, separator)

@@ -8,10 +8,12 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any
 
+from elokit.model import limits
 from elokit.model.errors import DataError, Problem, UsageError
 from elokit.model.remedies import option
 
-_PIECE = 2**18
+_PIECE = 2**20
+_MOST_LINES_A_ROW = 1000
 # With their ranks. Unlimited, the library misreads most Windows files; its own ranking misreads short ones.
 _ENCODINGS = {"utf_32": 0, "utf_16": 1, "utf_8": 2, "cp1252": 3, "utf_16_le": 4, "utf_16_be": 4}
 # What the library is shown, so that the size of a file makes no difference: its start, or its first line past ASCII.
@@ -94,6 +96,16 @@ class Utf8Stream(io.RawIOBase):
             f"or name the file's encoding with {option(encoding='NAME')}."
         )
         return DataError(Problem(message, self._name, 1 + lines_before))
+
+
+def rest_of_row(text: bytes, stream: IO[bytes], *, has_quoting: bool = True) -> bytes:
+    """After `text`, which began with a row: the rest of its last line, and of a quoted cell that runs over several."""
+    lines = [b"" if text.endswith(b"\n") else stream.readline(limits.LINE_LENGTH + 1)]
+    quotes = lines[0].count(b'"') + (text.count(b'"') if b'"' in text else 0) if has_quoting else 0
+    while quotes % 2 and len(lines) < _MOST_LINES_A_ROW and (line := stream.readline(limits.LINE_LENGTH + 1)):
+        lines.append(line)
+        quotes += line.count(b'"')
+    return b"".join(lines)
 
 
 def _title(encoding: str) -> str:
