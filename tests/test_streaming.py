@@ -26,7 +26,7 @@ from elokit.formats.streams import stream, table_parts
 from elokit.model.errors import DataError, ElokitError
 from elokit.model.games import Games
 from elokit.systems.base import RatingRules
-from elokit.systems.loader import SYSTEMS
+from elokit.systems.loader import preset_names
 
 DAY = datetime.date(2025, 1, 1)
 PRESETS = ["elo", "glicko", "glicko2", "lichess", "kalman", "weng-lin", "factor-graph", "online", "fibs", "showdown"]
@@ -74,7 +74,7 @@ def in_batches(job, games, size):
 
 
 def test_every_system_that_can_stream_is_held_to_the_law():
-    every = [elokit.rules(name) for name in SYSTEMS]
+    every = [elokit.rules(name) for name in preset_names()]
     stepping = {r.system for r in every if isinstance(r, RatingRules) and r.can_stream() and r.changes_by_game}
     assert stepping == {rules.system for rules in STEPPING}
 

@@ -93,8 +93,20 @@ def program() -> NoReturn:
         gc.freeze()
 
 
+def expanded(arguments: Sequence[str]) -> list[str]:
+    """With `*.csv` as the files that it matches, in order of name. Windows' shells leave that to the program."""
+    import glob
+
+    def matches(pattern: str) -> list[str]:
+        return sorted(glob.glob(pattern.replace("[", "[[]"))) if {"*", "?"} & set(pattern) else []  # noqa: PTH207
+
+    return [each for argument in arguments for each in matches(argument) or [argument]]
+
+
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments is None:
+        arguments = expanded(sys.argv[1:]) if os.name == "nt" else sys.argv[1:]
+    arguments = list(arguments)
     try:
         with messages():
             application(arguments[0] if arguments else None)(arguments, prog_name="elokit")

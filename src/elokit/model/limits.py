@@ -17,3 +17,5 @@ FIXTURES = 100_000
 TABLE_PLAYERS = 500  # In one simulated table.
 BRACKET_SLOTS = 512
 SIMULATED_GAMES = 2_000_000_000  # Runs times games.
+RULES_LENGTH = 2**20
+KEY_PARTS = 32  # Of a dotted key in a rules file.

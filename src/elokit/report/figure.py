@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 # Names are text, never formulas; and the same figures give the same file.
 _STYLE = {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none", "svg.hashsalt": "elokit"}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # XML has no way to write these.
 
 
 @contextmanager
@@ -34,6 +36,8 @@ def chart(path: str | os.PathLike[str], width: float, height: float) -> Iterator
         axes.spines[["top", "right"]].set_visible(False)
         yield axes
         figure.savefig(draft, format=extension, metadata={"Date": None} if extension == "svg" else None)
+        if extension == "svg":
+            draft.write_text(_NOT_XML.sub("\ufffd", draft.read_text("utf-8")), "utf-8")
     if extension == "png" and any("Glyph" in str(warning.message) for warning in caught):
         warn("The chart's font lacks some letters of these names. An svg chart uses the reader's own fonts.")
 

@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from elokit.model import limits
 from elokit.model.errors import RulesError, UsageError, did_you_mean
 from elokit.model.reading import ReadOptions
 from elokit.model.table import Columns
@@ -43,6 +44,7 @@ SYSTEMS = {
     "effort": "elokit.systems.boards.effort:Effort",
     "scorecard": "elokit.systems.boards.scorecard:Scorecard",
 }
+_DEEP_KEY = rf"""(?<![^\s,\[{{])(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{limits.KEY_PARTS}}}"""
 _KNOWN_ELSEWHERE_AS = {
     "trueskill": "The algorithm published under that name is 'factor-graph'; for teams we recommend 'online'.",
     "openskill": "That algorithm is 'weng-lin' here.",
@@ -84,6 +86,17 @@ def from_document(document: Mapping[str, Any], name: str) -> Rules:
     return blank.changed(settings)
 
 
+def _document_in(path: Path) -> dict[str, Any]:
+    with path.open(encoding="utf-8-sig") as file:
+        text = file.read(limits.RULES_LENGTH + 1)
+    if len(text) > limits.RULES_LENGTH:
+        raise RulesError(f"a rules file may have {limits.RULES_LENGTH:,} characters. Check that this is one.")
+    if found := re.search(_DEEP_KEY, text):  # The parser's time and memory grow with the square of a key's parts.
+        line = text.count("\n", 0, found.end()) + 1
+        raise RulesError(f"the key on line {line} has more than {limits.KEY_PARTS} parts. No setting has so many.")
+    return tomllib.loads(text)
+
+
 def _load(source: str | os.PathLike[str]) -> Rules:
     if not isinstance(source, str | os.PathLike):
         raise RulesError(f"rules cannot be {source!r:.60}. Give a preset's name, a TOML file, or elokit.rules(...).")
@@ -91,7 +104,7 @@ def _load(source: str | os.PathLike[str]) -> Rules:
     preset = _PRESETS / f"{name.lower()}.toml"
     path = preset if re.fullmatch(r"[\w-]{1,50}", name) and preset.is_file() else Path(name)
     try:
-        loaded = from_document(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.stem)
+        loaded = from_document(_document_in(path), path.stem)
     except FileNotFoundError:
         hint = _KNOWN_ELSEWHERE_AS.get(name.lower()) or did_you_mean(name, preset_names()).strip()
         hint = hint or f"The presets are: {', '.join(preset_names())}."
