@@ -1,9 +1,12 @@
 # Needs only Python 3.11 or later, and make.
-PYTHON ?= python3
+IS_WINDOWS = $(filter Windows_NT,$(OS))
+PYTHON ?= $(if $(IS_WINDOWS),python,python3)
 FILE ?= examples/quiz.csv
 RULES ?= $(if $(filter examples/quiz.csv,$(FILE)),party,elo)
 LEAGUE ?= club.db
-BIN = .venv/bin
+SCRIPTS = $(if $(IS_WINDOWS),Scripts,bin)
+BIN = .venv/$(SCRIPTS)
+PIP = $(BIN)/pip$(if $(IS_WINDOWS),.exe)
 
 .PHONY: run serve test test-oldest lint docs benchmark
 
@@ -21,7 +24,7 @@ test-oldest: .venv/.dev
 	$(BIN)/pip install -q uv
 	$(BIN)/uv venv -q --clear --python $(BIN)/python .venv-oldest
 	$(BIN)/uv pip install -q --python .venv-oldest --resolution lowest-direct -e . -r pyproject.toml --all-extras
-	.venv-oldest/bin/pytest -q -n auto --maxprocesses 4 --dist loadfile
+	.venv-oldest/$(SCRIPTS)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -37,21 +40,25 @@ benchmark: .venv/.dev
 	$(BIN)/pip install -q -r benchmarks/requirements.txt
 	$(BIN)/python benchmarks/run.py $(ONLY)
 
-$(BIN)/pip:
+$(PIP):
 	$(PYTHON) -m venv .venv
 
-.venv/.core: pyproject.toml | $(BIN)/pip
+.venv/.core: pyproject.toml | $(PIP)
 	$(BIN)/pip install -q --disable-pip-version-check -e .
 	@touch $@
 
-.venv/.server: pyproject.toml | $(BIN)/pip
+.venv/.server: pyproject.toml | $(PIP)
 	$(BIN)/pip install -q --disable-pip-version-check -e '.[server]'
 	@touch $@ .venv/.core
 
+<<<<<<< ours
 .venv/.docs: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q --disable-pip-version-check -e '.[docs]'
 	@touch $@ .venv/.core .venv/.server
 
 .venv/.dev: pyproject.toml | $(BIN)/pip
+=======
+.venv/.dev: pyproject.toml | $(PIP)
+>>>>>>> theirs
 	$(BIN)/pip install -q --disable-pip-version-check -e '.[dev]'
 	@touch $@ .venv/.core .venv/.server

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-BENCHMARKS = ["elo", "uncertainty", "arena", "pgn", "boards", "league", "growth", "seasons", "hindsight"]
+BENCHMARKS = ["elo", "uncertainty", "arena", "pgn", "boards", "league", "growth", "streaming", "seasons", "hindsight"]
 
 
 def main():

@@ -29,7 +29,19 @@ from elokit.systems.base import RatingRules
 from elokit.systems.loader import preset_names
 
 DAY = datetime.date(2025, 1, 1)
-PRESETS = ["elo", "glicko", "glicko2", "lichess", "kalman", "weng-lin", "factor-graph", "online", "fibs", "showdown"]
+PRESETS = [
+    "goals",
+    "elo",
+    "glicko",
+    "glicko2",
+    "lichess",
+    "kalman",
+    "weng-lin",
+    "factor-graph",
+    "online",
+    "fibs",
+    "showdown",
+]
 STEPPING = [
     *map(elokit.rules, PRESETS),
     elokit.rules("elo", reversion=0.3, revert_absentees=True, pool_weight=0.5, unrated=["P3"], inactive_days=5),
