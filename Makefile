@@ -51,14 +51,10 @@ $(PIP):
 	$(BIN)/pip install -q --disable-pip-version-check -e '.[server]'
 	@touch $@ .venv/.core
 
-<<<<<<< ours
-.venv/.docs: pyproject.toml | $(BIN)/pip
+.venv/.docs: pyproject.toml | $(PIP)
 	$(BIN)/pip install -q --disable-pip-version-check -e '.[docs]'
 	@touch $@ .venv/.core .venv/.server
 
-.venv/.dev: pyproject.toml | $(BIN)/pip
-=======
 .venv/.dev: pyproject.toml | $(PIP)
->>>>>>> theirs
 	$(BIN)/pip install -q --disable-pip-version-check -e '.[dev]'
 	@touch $@ .venv/.core .venv/.server
