@@ -11,6 +11,7 @@ from typing import Any, Self
 from elokit.engine.job import rating_rules
 from elokit.league.crowd import Crowd
 from elokit.league.errors import ConflictError
+from elokit.league.queries.kept_activities import KeptActivities
 from elokit.league.receipt import Receipt
 from elokit.league.store.database import Database
 from elokit.league.store.transaction import Transaction
@@ -27,6 +28,7 @@ class Handle:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._recorders: Crowd[Any, Receipt] = Crowd()
+        self._activities = KeptActivities()
 
     @classmethod
     def open(

@@ -116,7 +116,7 @@ class LeagueView(Handle):
     def activities(self) -> pl.DataFrame:
         """Every activity in order of entry, with whether it is `struck` out and whether its player is `banned`."""
         with reading(self) as tx:
-            return activities.frame_of(tx)
+            return self._activities.as_in(tx)
 
     def tokens(self) -> pl.DataFrame:
         """A row for each token, with its name and role. The secrets themselves are not kept."""

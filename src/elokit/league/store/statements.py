@@ -8,13 +8,12 @@ from __future__ import annotations
 import functools
 from collections import namedtuple
 from collections.abc import Mapping, Sequence
-from itertools import chain
 from typing import Any
 
 import sqlalchemy as sa
 
 SEVERAL: sa.BindParameter[Any] = sa.bindparam("several", expanding=True)  # A list of values, for IN.
-_ROWS_A_STATEMENT = 64  # For SQLite, where starting a statement costs as much as a narrow row.
+_USUAL_CACHE_KIB, _BULK_CACHE_KIB = 2_000, 64_000
 _FEWEST_ROWS_TO_COPY = 50
 _FEWEST_ROWS_TO_ANALYSE = 5_000
 
@@ -53,12 +52,12 @@ def insert(connection: sa.Connection, table: sa.Table, rows: Sequence[Sequence[A
     """Add rows, given in the order of the table's columns. With `replace`, they overwrite those with their keys."""
     driver = driver_of(connection)
     if connection.dialect.name == "sqlite":
-        whole = len(rows) - len(rows) % _ROWS_A_STATEMENT
-        if whole:
-            parts = (rows[first : first + _ROWS_A_STATEMENT] for first in range(0, whole, _ROWS_A_STATEMENT))
-            values = ([*chain.from_iterable(part)] for part in parts)
-            driver.executemany(_insertion(table, "?", replace, _ROWS_A_STATEMENT), values)
-        driver.executemany(_insertion(table, "?", replace, 1), rows[whole:])
+        is_bulk = len(rows) >= _FEWEST_ROWS_TO_ANALYSE
+        if is_bulk:  # Or each entry of an index would push another's page out to disk.
+            driver.execute(f"PRAGMA cache_size = -{_BULK_CACHE_KIB}")
+        driver.executemany(_insertion(table, "?", replace, 1), rows)
+        if is_bulk:
+            driver.execute(f"PRAGMA cache_size = -{_USUAL_CACHE_KIB}")
         return
     if replace or len(rows) < _FEWEST_ROWS_TO_COPY:
         for first in range(0, len(rows), _FEWEST_ROWS_TO_COPY):

@@ -109,7 +109,8 @@ def ban(tx: Transaction, player: str, banned: bool) -> None:
         ledger.append(tx, [Entry(BAN, player=id, body={"banned": bool(banned)})])
 
 
-def frame_of(tx: Transaction) -> pl.DataFrame:
+def frame_of(tx: Transaction, after: int = 0) -> pl.DataFrame:
+    """The activities that follow that entry of the log."""
     import polars as pl
 
     spelling = players.alias("spelling")
@@ -117,7 +118,7 @@ def frame_of(tx: Transaction) -> pl.DataFrame:
         players, players.c.id == spelling.c.same_as
     )
     query = sa.select(activities.c.id, players.c.name, activities.c.struck, players.c.banned, activities.c.body)
-    rows = tx.rows(query.select_from(joined).order_by(activities.c.entry))
+    rows = tx.rows(query.select_from(joined).where(activities.c.entry > after).order_by(activities.c.entry))
     ids, names, struck, banned, bodies = zip(*rows, strict=True) if rows else [()] * 5
     schema = pl.Schema(_FIELDS)
     fields = pl.read_ndjson(io.BytesIO("\n".join(bodies).encode()), schema=schema) if rows else schema.to_frame()

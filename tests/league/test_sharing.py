@@ -1,0 +1,89 @@
+"""Writers who wait together share a transaction, and each gets an outcome of their own."""
+
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import elokit
+from elokit import DataError, Game, Side
+from elokit.league.errors import ConflictError, StorageError
+from elokit.league.handle import reading, writing
+from elokit.league.league import League
+from elokit.league.sharing import Sending, record_together
+from tests.league.support import ratings_in
+
+
+@pytest.fixture
+def commits(monkeypatch):
+    seen = []
+    save = elokit.league.store.transaction.Transaction.save
+    monkeypatch.setattr("elokit.league.store.transaction.Transaction.save", lambda tx: (seen.append(1), save(tx)))
+    return seen
+
+
+def test_one_transaction_gives_each_writer_a_receipt_and_an_author(league, commits):
+    first = Game.win("A", "B", id="one")
+    sent = [Sending([first], "x"), Sending([Game.win("C", "D")], "y"), Sending([first], "z")]
+    receipts = record_together(league, sent, one_replay=True)
+    assert len(commits) == 1
+    assert [(each.id, each.added) for each in receipts] == [("one", 1), ("game-2", 1), ("one", 0)]
+    assert [each.changes["player"].to_list() for each in receipts] == [["A", "B"], ["C", "D"], ["A", "B"]]
+    assert league.log(limit=2)["by"].to_list() == ["y", "x"]
+    assert league.verify() == []
+
+
+@pytest.mark.parametrize("one_replay", [True, False])
+def test_a_bad_game_fails_alone(league, one_replay):
+    league.record(Game.win("A", "B"), id="taken")
+    muddled = Game([Side(["X"], place=1, score=0), Side(["Y"], place=2, score=3)])
+    games = [Game.win("C", "D"), Game.win("Z", "A", id="taken"), Game.win("E", "F"), muddled, Game.win("G", "H")]
+    outcomes = record_together(league, [Sending([game]) for game in games], one_replay=one_replay)
+    assert [type(outcome) for outcome in outcomes[1::2]] == [ConflictError, DataError]
+    assert [outcome.added for outcome in outcomes[::2]] == [1, 1, 1]
+    assert ratings_in(league) == dict.fromkeys("ACEG", 1016) | dict.fromkeys("BDFH", 984)
+    assert league.verify() == []
+
+
+def test_a_full_disk_acknowledges_none_of_those_who_shared(tmp_path):
+    with League.open(tmp_path / "club.db") as league:
+        with reading(league) as tx:
+            tx.connection.exec_driver_sql("PRAGMA max_page_count = 1")
+        outcomes = record_together(league, [Sending([Game.win("A", f"P{n}")]) for n in range(300)], one_replay=True)
+        assert {type(outcome) for outcome in outcomes} == {StorageError}
+        assert (league.summary().games, league.verify()) == (0, [])
+
+
+def test_threads_that_wait_share_a_flush_and_learn_whom_they_moved(league, commits):
+    done = threading.Event()
+    with ThreadPoolExecutor(6) as threads:
+        with writing(league):
+            calls = [threads.submit(league.record, Game.win(f"W{n}", f"L{n}")) for n in range(6)]
+            for call in calls:
+                call.add_done_callback(lambda _: done.set())
+            deadline = time.monotonic() + 30
+            while len(league._recorders._waiting) < 5 and time.monotonic() < deadline:
+                time.sleep(0.005)
+            assert not done.is_set()
+        moved = [sorted(call.result().moved["player"]) for call in calls]
+    assert moved == [[f"L{n}", f"W{n}"] for n in range(6)]
+    assert len(commits) == 3  # The block above, the first to come, and all the rest.
+
+
+def test_kept_activities_follow_another_process(league, address):
+    league.set_board("quiz", "points")
+    with League.open(address) as other:
+        changes = [
+            lambda: other.record_activity({"id": "a", "player": "Ann", "item": "q1", "correct": True}),
+            lambda: other.record(Game.win("Ann", "Bob")),
+            lambda: other.record_activity({"player": "Bob", "points": 3}),
+            lambda: other.strike("a"),
+            lambda: other.rename("Bob", "Rob"),
+            lambda: other.ban("Rob"),
+            lambda: other.record_activity({"player": "Rob", "points": 4}),
+        ]
+        for change in changes:
+            change()
+            with League.open(address) as fresh:
+                assert league.activities().equals(fresh.activities())
