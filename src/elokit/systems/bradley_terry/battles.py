@@ -53,10 +53,9 @@ class Battles:
         draws = fit.links.with_prior(pairs, fit.prior).games - pairs.games
         if not (added := np.flatnonzero(draws)).size:
             return cls(pairs.size, first, second, duels.first_scores, count, weight, control)
-        imaginary = pairs.first[added], pairs.second[added], np.full(len(added), 0.5), draws[added], pair_weight[added]
-        first, second, score, count, weight = map(
-            np.append, (first, second, duels.first_scores, count, weight), imaginary
-        )
+        first, second = np.append(first, pairs.first[added]), np.append(second, pairs.second[added])
+        score = np.append(duels.first_scores, np.full(len(added), 0.5))
+        count, weight = np.append(count, draws[added]), np.append(weight, pair_weight[added])
         clusters = None if control.clusters is None else np.pad(control.clusters, (0, len(added)))
         control = control._replace(values=np.pad(control.values, ((0, len(added)), (0, 0))), clusters=clusters)
         return cls(pairs.size, first, second, score, count, weight, control)
@@ -65,7 +64,8 @@ class Battles:
         return np.asarray(point[self.first] - point[self.second] + self.control.values @ point[self.size :])
 
     def by_player(self, by_battle: Floats) -> Floats:
-        return np.bincount(self.first, by_battle, self.size) - np.bincount(self.second, by_battle, self.size)
+        firsts, seconds = (np.bincount(players, by_battle, self.size) for players in (self.first, self.second))
+        return np.asarray(firsts - seconds, float)
 
     def squares(self, by_battle: Floats) -> Floats:
         """The sum of value · x · x', where x is +1 and -1 at the two players, and then the covariates."""

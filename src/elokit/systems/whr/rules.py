@@ -152,7 +152,7 @@ class Whr(FittingRules):
             name: np.bincount(day, count * each)
             for name, each in (("games", 1), ("scored", scored), ("expected", expected))
         }
-        by_day = sums | {
+        by_day: dict[str, Any] = sums | {
             "rating": rating[firsts],
             "deviation": deviation[firsts],
             "date": [day_of(d * DAY) for d in days],
