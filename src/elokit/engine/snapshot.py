@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from elokit.engine.absentees import reverts
 from elokit.engine.pool import Pool, PoolState
 from elokit.engine.replay import Cursor
 from elokit.model.arrays import Floats
@@ -95,12 +96,14 @@ def saved(pool: Pool, closed_before: float) -> SavedPool:
         kept = replace(pool.rules.compacted(games), entrants=(), notes=())
         return SavedPool(PoolState.empty(pool.rules, naming=games.naming), kept, math.nan)
     first_open = len(games)
-    if len(pool.replay.bounds) and all(game < len(games) for game, _ in pool.carries):  # A new season closes it.
+    # The standings revert absentees by the last game's season, so that game stays open like a period.
+    is_open = len(pool.replay.bounds) or (reverts(pool.rules) and len(games) and "season" in games.labels)
+    if is_open and all(game < len(games) for game, _ in pool.carries):  # A new season closes it.
         cursor = Cursor(pool.replay)
         cursor.advance(pool.replay.period_count - 1)
         if len(cursor.carried) < len(pool.carries):
             cursor.apply_starts()
-        first_open, state = int(pool.replay.bounds[-2]), pool.state_at(cursor)
+        first_open, state = int(pool.replay.games_of(pool.replay.period_count - 1)[0]), pool.state_at(cursor)
     closed_at = (
         np.fmax.reduce(games.time[:first_open], initial=closed_before) if games.time is not None else closed_before
     )
