@@ -76,3 +76,9 @@ def test_a_job_that_outlasts_the_compiler_waits_for_it(compilers):
     replay = Replay(rules, games, np.tile(rules.newcomer(), (3000, 1)), rules.new_pool())
     assert loops.worth_compiling(rules.kernel, replay.effort, rules)
     assert not compilers
+
+
+def test_a_backtest_of_too_many_pairs_is_refused_at_once():
+    room = elokit.Game([elokit.Side(f"P{n}", place=n + 1) for n in range(4000)])
+    with pytest.raises(elokit.DataError, match="the limit is 50,000,000"):
+        elokit.backtest([room] * 7, ["elo"])

@@ -60,13 +60,17 @@ class Cut:
         return 0
 
 
+def beats(winner, loser, **facts):
+    return elokit.Game([elokit.Side(winner, score=2), elokit.Side(loser, score=1)], **facts)
+
+
 def history(seed, count, *, lateness=0, players=12):
     pick, games = random.Random(seed), []
     for number in range(count):
         one, other = (pick.choice(["P{}", "P{}", "p{}"]).format(code) for code in pick.sample(range(players), 2))
         date = DAY + datetime.timedelta(number // 3 + pick.randint(0, lateness))
         facts = {"date": date, "pool": pick.choice(["clay", "grass"]), "season": str(number // 25)}
-        games.append(elokit.Game.win(one, other, **facts, forfeit=pick.random() < 0.1))
+        games.append(beats(one, other, **facts, forfeit=pick.random() < 0.1))
     return games
 
 
@@ -74,7 +78,7 @@ def going_on(ratings, path):
     """From saved state, with a game on the next day and one long after."""
     ratings.save(path)
     last = max(day for day in ratings.standings()["last_played"] if day) + datetime.timedelta(1)
-    more = [elokit.Game.win("P4", "P5", date=last + datetime.timedelta(days), pool="clay") for days in (0, 90)]
+    more = [beats("P4", "P5", date=last + datetime.timedelta(days), pool="clay") for days in (0, 90)]
     closed_at = [pool["closed_at"] for pool in json.loads(path.read_text())["pools"].values()]
     with warnings.catch_warnings(action="ignore"):
         return elokit.rate(more, start=path), closed_at

@@ -46,6 +46,18 @@ def test_results_equal_the_local_ones(cluster):
         assert rate(GAMES, resampled, executor=executor) == rate(GAMES, resampled)
 
 
+def test_workers_read_many_large_files(cluster, tmp_path, monkeypatch):
+    paths = [tmp_path / f"{month}.csv" for month in (1, 2, 3)]
+    for month, path in enumerate(paths, start=1):
+        path.write_text("date,winner,loser\n" + "".join(f"2026-0{month}-01,P{n % 7},Q{n % 5}\n" for n in range(5000)))
+    whole = rate(paths)
+    monkeypatch.setattr("elokit.api.streaming.LARGE_BYTES", 1000)
+    monkeypatch.setattr("elokit.formats.streams.stream.BATCH_BYTES", 30_000)
+    monkeypatch.setattr("elokit.formats.streams.one_file._parts", None)  # So that none can be read here.
+    with connected(cluster.scheduler_address) as executor:
+        assert rate(paths, executor=executor) == whole
+
+
 def test_the_command_line_uses_the_cluster(cluster, tmp_path):
     call = [
         "backtest",

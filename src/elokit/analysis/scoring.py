@@ -48,19 +48,23 @@ class Marked:
     every_expected: Floats
     every_chances: Floats | None = None  # [pair, 3], where games are of two sides and some were drawn.
 
-    @cached_property
+    def _of_chosen(self, by_pair: Floats) -> Floats:
+        """Worked out each time: large rooms have millions of pairs, too many to keep for each set of rules."""
+        return by_pair if self.chosen.all() else by_pair[self.chosen]
+
+    @property
     def expected(self) -> Floats:
-        return self.every_expected[self.chosen]
+        return self._of_chosen(self.every_expected)
 
-    @cached_property
+    @property
     def results(self) -> Floats:
-        return self.window.results[self.chosen]
+        return self._of_chosen(self.window.results)
 
-    @cached_property
+    @property
     def weights(self) -> Floats:
-        return self.window.weights[self.chosen]
+        return self._of_chosen(self.window.weights)
 
-    @cached_property
+    @property
     def losses(self) -> Floats:
         return log_losses(self.expected, self.results)
 
@@ -70,10 +74,10 @@ class Marked:
 
     @cached_property
     def games(self) -> int:
-        games, counts = np.unique(self.window.pair_game[self.chosen]), self.window.games.count
+        games, counts = np.flatnonzero(np.bincount(self.window.pair_game[self.chosen])), self.window.games.count
         return len(games) if counts is None else int(counts[games].sum())
 
-    @cached_property
+    @property
     def favourites(self) -> tuple[Floats, Floats]:
         """(expected, score) from the favourite's side, so that it does not matter who is listed first."""
         leaning = np.sign(self.expected - 0.5)
@@ -118,10 +122,10 @@ def calibration(marks: list[Marked]) -> Columns:
     """Favourites in bands of expected score, against what they scored."""
     rows = []
     for marked in marks:
-        expected, scored = marked.favourites
+        (expected, scored), every_weight = marked.favourites, marked.weights
         bands = np.minimum(((expected - 0.5) * 2 * _BANDS).astype(int), _BANDS - 1)
         for band in np.unique(bands).tolist():
-            inside, weights = bands == band, marked.weights[bands == band]
+            inside, weights = bands == band, every_weight[bands == band]
             label = f"{50 + 50 * band // _BANDS}-{50 + 50 * (band + 1) // _BANDS}%"
             means = _mean(expected[inside], weights), _mean(scored[inside], weights)
             rows.append((marked.name, label, float(weights.sum()), *means))

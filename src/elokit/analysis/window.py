@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from elokit.model import limits
 from elokit.model.arrays import Flags, Floats, Ints, offsets, owners
 from elokit.model.errors import DataError, UsageError, counted
 from elokit.model.games import Games
@@ -41,6 +42,12 @@ class Window:
         if first >= end:
             asked = " ".join(f"{word} {edge}" for word, edge in (("from", from_), ("until", until)) if edge is not None)
             raise UsageError(f"there are no games {asked}. The file has {cls(games, 0).in_words()}.")
+        sides = np.diff(games.side_start[: end + 1]).astype(np.int64)
+        if (pairs := int((sides * (sides - 1) // 2 - 1).sum())) > limits.PAIRS_IN_ROOMS:
+            raise DataError(
+                f"every pair of sides in a game is scored, and these rooms hold over {pairs:,} pairs; the limit is "
+                f"{limits.PAIRS_IN_ROOMS:,}. Take fewer games, with {option(until=...)} or {option(where=...)}."
+            )
         return cls(games, first).cut(end)
 
     def cut(self, end: int) -> Window:

@@ -50,7 +50,8 @@ def _join(root: Ints, these: Ints, those: Ints) -> None:
 
 
 def islands_in_words(games: Games, groups: list[Ints]) -> str:
-    named = [f"({listing(sorted(games.names[code] for code in group.tolist()), 4)})" for group in groups[:6]]
+    members = [sorted(games.names[code] for code in group.tolist()) for group in groups]
+    named = [f"({listing(names, 4)})" for names in sorted(members, key=lambda names: (-len(names), names))[:6]]
     more = f" and {len(groups) - 6:,} more" if len(groups) > 6 else ""
     every = ", ".join(named) + more
     return f"{len(groups):,} groups of players never meet, so their ratings cannot be compared: {every}."

@@ -223,12 +223,15 @@ class Games:
 
     def compacted(self) -> Games:
         """Without the names of players who are in none of these games."""
+        if 16 * len(self.player) < len(self.names):  # One small pool of many: the work goes by its own size.
+            kept, player = np.unique(self.player, return_inverse=True)
+            return replace(self, names=[self.names[code] for code in kept.tolist()], player=player.astype(np.int32))
         used = np.zeros(len(self.names), bool)
         used[self.player] = True
         if used.all():
             return self
         codes = (np.cumsum(used) - 1).astype(np.int32)
-        return replace(self, names=list(compress(self.names, used)), player=codes[self.player])
+        return replace(self, names=list(compress(self.names, used.tolist())), player=codes[self.player])
 
     @classmethod
     def of(cls, games: Iterable[Game], *, exact_names: bool = False) -> Games:

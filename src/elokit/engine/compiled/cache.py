@@ -17,6 +17,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import caching, compiler, serialize
+from numba.core.runtime import rtsys
 
 from elokit.engine import loop
 from elokit.engine.compiled import shapes
@@ -35,7 +36,6 @@ class LoopCache(caching.NullCache):  # type: ignore[misc]
         self.kernel = kernel
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         try:
             path = self._path(signature, context.codegen())
             stored = path.read_bytes()
@@ -44,6 +44,7 @@ class LoopCache(caching.NullCache):  # type: ignore[misc]
         checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
         if checksum != _checksum(path, content):
             return None
+        rtsys.initialize(context)  # All that loading needs of `context.refresh()`, which takes far longer.
         return compiler.CompileResult._rebuild(context, *pickle.loads(content))
 
     def save_overload(self, signature: Any, result: Any) -> None:

@@ -27,9 +27,9 @@ from elokit.model.reading import ReadOptions, RowsError
 from elokit.model.remarks import Remarks, Tally, held_warnings
 
 _MOST_THREADS = 4
-_PARTS_AHEAD = 6
+_PARTS_AHEAD = 4
 _HEAD_BYTES = 2**16
-_PGN_SCALE = 4  # A PGN's parts are larger, as most of their bytes are moves.
+_PGN_SCALE = 2  # A PGN's parts are larger, as most of their bytes are moves.
 _TRIED_BYTES = 2**20
 
 Parts = Iterator[Callable[[], Part]]

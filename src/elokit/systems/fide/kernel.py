@@ -5,8 +5,10 @@ from __future__ import annotations
 import math
 import zlib
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -81,7 +83,7 @@ def enter(c: Constants, g: Flat, s: State, game: int, player: int, terms: Terms 
         card.record.save(row)
 
 
-def _note_printed(row: Floats, listings: list[Listing], timing: Timing, printed: float) -> bool:
+def _note_printed(row: Floats, listings: Sequence[Listing], timing: Timing, printed: float) -> bool:
     """Remember it, and say whether it is news: a long event's file repeats ratings that the lists have left behind."""
     paper, listing = _key(f"{timing.event} {printed}"), in_force(listings, timing.rated_from)
     is_repeat, row[LAST_PRINTED] = paper == row[LAST_PRINTED], paper
@@ -244,21 +246,28 @@ def _change(c: Constants, g: Flat, s: State, card: Card, rated: dict[int, Pairin
         card.note(f"k_{own_k.reason}", k=own_k.value, mark=mark, guessed=own_k.is_guess)
         if k != own_k.value:
             card.note("k_cut", k=k, was=own_k.value, games=len(rated))
-    return sum((Fraction(str(k)) * total / 100 for k, total in hundredths.items()), Fraction())
+    first, *rest = (_points(k, total) for k, total in hundredths.items())
+    return sum(rest, first)
+
+
+@lru_cache(2**12)
+def _points(k: float, hundredths: int) -> Fraction:
+    return Fraction(str(k)) * hundredths / 100
 
 
 def _publish_change(c: Constants, card: Card, month: int, seats: list[int], change: Fraction) -> None:
     record, timing = card.record, c.timings[seats[-1] // 2]
     whole = regulation.whole_change(change, halves_away=c.calendar.rounds_halves_away(month))
     record.unrounded = float(change)
-    card.note(
-        "rounding",
-        float(whole - change),
-        exact=float(change),
-        rounded=whole,
-        edition=timing.edition.name,
-        list=f"the list of {first_day(month):%B %Y}" if timing.is_dated else "the next list",
-    )
+    if card.terms is not None:
+        card.note(
+            "rounding",
+            float(whole - change),
+            exact=float(change),
+            rounded=whole,
+            edition=timing.edition.name,
+            list=f"the list of {first_day(month):%B %Y}" if timing.is_dated else "the next list",
+        )
     old = record.latest
     if not math.isnan(old.k):
         old = record.learn_from_k(timing.edition, timing.rated_from // 12)
@@ -302,7 +311,7 @@ def _publish(c: Constants, card: Card, month: int, listing: Listing) -> None:
     card.record.enter(listing)
 
 
-def misses_lift(calendar: Calendar, listings: list[Listing]) -> bool:
+def misses_lift(calendar: Calendar, listings: Sequence[Listing]) -> bool:
     is_older = bool(listings) and 0 <= listings[0].since < LIFT_MONTH
     return is_older and listings[0].rating < 2000 and not calendar.pinned
 

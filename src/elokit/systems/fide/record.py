@@ -5,7 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
+
+import numpy as np
 
 from elokit.model.arrays import Floats
 from elokit.systems.fide import regulation
@@ -149,9 +152,14 @@ LAST_PRINTED, NEXT_K, K_GUESSED, UNROUNDED = map(Record.column, ("last_printed",
 _LISTS = Record.column(_LIST_COLUMNS[0])
 
 
-def listings_in(row: Floats) -> list[Listing]:
+def listings_in(row: Floats) -> Sequence[Listing]:
     """Quicker than reading the whole record."""
-    return _unpack_listings(row[_LISTS : _LISTS + len(_LIST_COLUMNS)].tolist())
+    return _listings_of(row[_LISTS : _LISTS + len(_LIST_COLUMNS)].tobytes())
+
+
+@lru_cache(2**14)  # A player's lines are asked for several times in each game of a period.
+def _listings_of(packed: bytes) -> Sequence[Listing]:
+    return tuple(_unpack_listings(np.frombuffer(packed).tolist()))
 
 
 def in_force(listings: Sequence[Listing], month: float) -> Listing:

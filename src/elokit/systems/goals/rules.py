@@ -11,6 +11,7 @@ import numpy as np
 from elokit.model.arrays import Floats
 from elokit.model.errors import DataError, warn
 from elokit.model.games import Games
+from elokit.model.remarks import Tally
 from elokit.model.remedies import option
 from elokit.model.start import Start
 from elokit.systems.base import SteppingRules, label_keys
@@ -121,8 +122,8 @@ class Goals(SteppingRules):
 
     def warn_of_idle_settings(self, games: Games) -> None:
         super().warn_of_idle_settings(games)
-        if games.score is not None and (usual := np.nanmean(games.score)) > _MOST_USUAL_GOALS:
-            warn(f"A side scores {usual:.0f} on average, and goals is for few. Use {option(rules='kalman')}.")
+        if games.score is not None:
+            warn(Tally.of(_too_many_goals, np.array([np.nansum(games.score), np.isfinite(games.score).sum()])))
 
     def uses_margin(self) -> bool:
         return True
@@ -156,3 +157,10 @@ class Goals(SteppingRules):
             "The home advantage and the usual number of goals are learned from the games.",
             *super().in_words(),
         ]
+
+
+def _too_many_goals(totals: Floats) -> str:
+    goals, sides = totals
+    if goals <= _MOST_USUAL_GOALS * sides:
+        return ""
+    return f"A side scores {goals / sides:.0f} on average, and goals is for few. Use {option(rules='kalman')}."
