@@ -58,10 +58,11 @@ def test_a_match_from_its_games():
     [
         GAMES[::2] + GAMES[1::2][::-1],  # Written as they finished.
         [[number, *game[1:]] for number, game in enumerate(GAMES, start=1)][::-1],  # The rounds only count the games.
+        [[1 + number % 8, *game[1:]] for number, game in enumerate(GAMES)],  # Five matches appended to one file.
         [["?", *game[1:]] for game in GAMES],
         [*GAMES, ["21", "New", "Base", "1-0"]],
     ],
-    ids=["shuffled", "numbered", "no rounds", "an odd game"],
+    ids=["shuffled", "numbered", "appended", "no rounds", "an odd game"],
 )
 def test_pairs_are_found_however_a_pgn_numbers_them(games):
     assert pair_counts(pgn(games)) == FROM_GAMES["expected"]["pair_counts"]

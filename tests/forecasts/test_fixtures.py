@@ -7,7 +7,7 @@ from pytest import approx
 
 import elokit
 from elokit.analysis.suitability import rating_presets
-from tests.support import cases, run
+from tests.support import ROOT, cases, run
 
 CASE = next(case for case in cases("odds") if case["id"] == "season-unplayed-rows")
 UNPLAYED = CASE["inputs"]["games_csv"]
@@ -151,3 +151,8 @@ def test_an_undated_list_of_the_whole_season_is_doubted():
 
 def test_a_list_may_repeat_a_fixture():
     assert len(pairs(forecast(fixtures=io.StringIO("home,away\n" + "Ayr,Deal\n" * 7)))) == 7
+
+
+def test_fixtures_are_not_reported_as_skipped():
+    season = ROOT / "examples" / "season.csv"
+    assert ["skipped" in run(command, season).err for command in ("rate", "forecast")] == [True, False]

@@ -100,3 +100,16 @@ def test_the_audit_notices_a_judge_who_favours_the_first_answer(bias, findings):
     )
     found = elokit.audit(votes, "bradley-terry").filter(finding="position bias")
     assert found["points"].to_list() == approx([bias * POINTS] * findings, abs=20)
+
+
+def test_the_audit_prints_a_bias_as_a_finding():
+    votes = "model_a,model_b,winner\n" + "A,B,model_a\nB,A,model_a\n" * 80 + "A,B,model_b\nB,A,model_b\n" * 20
+    printed = run("audit", "-", "--rules", "bradley-terry", stdin=votes.encode()).out
+    assert printed.startswith("Position bias\n  Being listed first is worth 241 ")  # 400 log10(80 / 20)
+    assert not any(words in printed for words in ("Nothing is amiss", "Points account", "people", "sandbagging"))
+
+
+@pytest.mark.parametrize(("setting", "column"), [("control=colour", "colour_a"), ("cluster=judge", "judge")])
+def test_a_missing_column_is_blamed_on_the_setting(setting, column):
+    outcome = run("rate", BATTLES, "--rules", "bradley-terry", "--set", setting)
+    assert f"a setting of the rules names {column!r}" in outcome.err

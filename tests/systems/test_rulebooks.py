@@ -161,6 +161,13 @@ def test_the_limit_on_a_fall_says_when_it_bites():
     assert rate(games, rules("egf", max_fall=None), start=start)["Ann"].rating < 400
 
 
+def test_an_event_has_one_warning_for_all_whom_the_limit_spared():
+    games = [Game.win(f"O{n}", loser) for n in range(5) for loser in ("Ann", "Bob")]
+    with pytest.warns(ElokitWarning, match=r"spared Ann \(.*\) and Bob") as warned:
+        rate(games, "egf", start={"Ann": 500, "Bob": 500} | {f"O{n}": 100 for n in range(5)})
+    assert len(warned) == 1
+
+
 @pytest.mark.parametrize("preset", ["egf", "ttr", "usatt"])
 def test_a_newcomer_without_a_start_is_named(preset):
     with pytest.raises(DataError, match=r"line 2: 'Ann' needs a starting rating"):

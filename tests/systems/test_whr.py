@@ -88,3 +88,9 @@ def test_a_peak_has_its_date_and_waits_until_the_rating_is_settled():
     assert table.select("rank", "player", "status").row(-1) == (None, "Cy", "provisional")
     with pytest.raises(elokit.UsageError, match="has no past"):
         elokit.peaks(games, "bradley-terry")
+
+
+def test_eras_are_named_by_years_that_have_games():
+    games = [elokit.Game.win("Ann", "Bob", date=f"{year}-06-01") for year in (2018, 2022, 2026)]
+    with pytest.warns(elokit.ElokitWarning, match=r"around 20(18|22|26) to .* around 20(18|22|26):"):
+        elokit.peaks(games, "elo")

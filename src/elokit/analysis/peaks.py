@@ -38,7 +38,7 @@ def peaks(pool: Pool) -> Columns:
     marks = {"provisional": is_provisional[seats], "barely linked": is_loose[seats]}
     status = [", ".join(word for word, marked in marks.items() if marked[row]) for row in range(len(seats))]
     ranked = -rating[seats[: status.count("")]]
-    _tell_of_eras(eras[game], field)
+    _tell_of_eras(games, game, eras, field)
     return {
         "rank": (np.searchsorted(ranked, ranked) + 1).tolist() + [None] * (len(seats) - len(ranked)),
         "player": [games.names[code] for code in games.player[seats].tolist()],
@@ -96,10 +96,10 @@ def _doubt_about_level(games: Games) -> Floats:
     return doubt
 
 
-def _tell_of_eras(era_of_seat: Ints, field: Floats) -> None:
-    if len(np.unique(era_of_seat[~np.isnan(field)])) > 2:
+def _tell_of_eras(games: Games, game_of_seat: Ints, eras: Ints, field: Floats) -> None:
+    if len(np.unique(eras[game_of_seat[~np.isnan(field)]])) > 2:
         extremes = np.nanargmin(field), np.nanargmax(field)
-        low, high = (f"{field[seat]:.0f} around {1972 + 4 * era_of_seat[seat]}" for seat in extremes)
+        low, high = (f"{field[at]:.0f} around {day_of(games.time_of(game_of_seat[at]))!s:.4}" for at in extremes)
         warn(
             "Eras are linked only by the players who span them, so a peak shows dominance at the time, and not who "
             f"would win today. The median rating of those playing ranged from {low} to {high}: "

@@ -160,8 +160,11 @@ def _paired(games: Games, met: _Meetings, match: Ints) -> Ints:
     runs = list(zip(match.tolist(), files.tolist(), strict=True))
     waiting: defaultdict[object, list[int]] = defaultdict(list)
     couples = []
-    openings = _openings(runs, [games.label("stage", game) for game in met.game.tolist()])
-    for meeting, (opening, colour) in enumerate(zip(openings, met.is_first.tolist(), strict=True)):
+    colours = met.is_first.tolist()
+    openings = _openings(runs, [games.label("stage", game) for game in met.game.tolist()], colours)
+    # As the file lists them: where several matches were appended to it, their rounds share numbers.
+    for meeting in np.argsort(met.game if games.line is None else games.line[met.game], kind="stable").tolist():
+        opening, colour = openings[meeting], colours[meeting]
         if partners := waiting[runs[meeting], opening, 1 - colour]:
             couples.append((partners.pop(), meeting))
         else:
@@ -174,10 +177,11 @@ def _paired(games: Games, met: _Meetings, match: Ints) -> Ints:
     return np.array(couples)
 
 
-def _openings(runs: Sequence[object], rounds: Sequence[str]) -> Sequence[object]:
+def _openings(runs: Sequence[object], rounds: Sequence[str], colours: Sequence[int]) -> Sequence[object]:
     """What the two games of a pair share: their round; or, where rounds only count the games, 1 and 2, 3 and 4."""
     numbered = all(text.isascii() and text.isdecimal() and len(text) < 12 for text in rounds)
-    if numbered and len(set(zip(runs, rounds, strict=True))) == len(rounds):
+    seen = set(zip(runs, rounds, colours, strict=True))
+    if numbered and len(seen) == len({(run, text) for run, text, _ in seen}):  # No round has both colours.
         return [(int(text) + 1) // 2 for text in rounds]
     return rounds
 

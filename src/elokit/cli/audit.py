@@ -15,6 +15,7 @@ from elokit.model.errors import listing
 from elokit.model.table import as_rows
 
 _WIDTH = 100
+_ACCOUNT = ("account", "balance")  # The findings that are lines of the points account.
 
 
 @with_groups
@@ -42,11 +43,11 @@ def command(
         if pool is not None:
             output.remark(f"== {pool or 'No pool'} ==\n")
         output.remark(_report(list(rows)))
-    if any(row["chance"] is not None for row in every):
+    if any(row["player"] and row["chance"] is not None for row in every):
         output.remark("Findings about people are statistical signs, never proof.")
     if not every:
         output.remark("Nothing was found.")
-    elif not limits and any(row["points"] is not None for row in every):
+    elif not limits and any(row["finding"] in _ACCOUNT for row in every):
         output.remark("To look for sandbagging, give a prize limit, as in --limit 1800.")
 
 
@@ -55,13 +56,13 @@ def _report(rows: list[dict[str, Any]]) -> str:
     short = [row["player"] for row in rows if row["finding"] == "too few games" and row["player"]]
     names = f" Fewest: {listing(short, 12)}." if short else ""
     for row in rows:
-        if row["points"] is None and not (row["finding"] == "too few games" and row["player"]):
+        if row["finding"] not in _ACCOUNT and not (row["finding"] == "too few games" and row["player"]):
             detail = row["detail"] + (names if row["finding"] == "too few games" else "")
             heading = ": ".join(filter(None, [row["finding"].capitalize(), row["player"]]))
             blocks.append(f"{heading}\n{textwrap.indent(textwrap.fill(detail, _WIDTH), '  ')}\n")
     account = [
         f"{row['points']:>{'+' if row['finding'] == 'account' else ''}16,.2f}  {row['detail']}"
         for row in rows
-        if row["points"] is not None
+        if row["finding"] in _ACCOUNT
     ]
     return "\n".join([*(blocks or ["Nothing is amiss.\n"]), *(["Points account", *account, ""] if account else [])])

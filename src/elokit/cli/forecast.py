@@ -78,7 +78,7 @@ def command(
         from elokit.report.chance_plots import plot_forecast
 
         plot_forecast(result, plot)
-    formats = dict.fromkeys(result.chance_columns, CHANCE) | {"points": ".1f"}
+    formats = dict.fromkeys(result.chance_columns, CHANCE) | {"points": ".1f", "scored": ".2f", "conceded": ".2f"}
     output.show(
         result.columns, formats=formats, hidden=_hidden(result), whole=result.kind != "fixtures", of_each="group"
     )
@@ -90,7 +90,7 @@ def _ratings_and_fixtures(sources: list[str], given: Input, fixtures: str | None
     from elokit.api.forecast import before_any_game
 
     try:
-        return given.ratings(sources), fixtures
+        return given.ratings(sources, unplayed=fixtures is None), fixtures
     except DataError as error:
         settings, reading = parsing.settings(given.settings), given.reading.given()
         job = {"start": given.start, "as_of": given.as_of, "settings": settings}

@@ -54,11 +54,14 @@ class Input:
     pool: PoolName = None
     reading: Reading
 
-    def job(self, sources: Sequence[str], default_rules: str = "elo", season: str | None = None) -> Job:
+    def job(
+        self, sources: Sequence[str], default_rules: str = "elo", season: str | None = None, *, unplayed: bool = False
+    ) -> Job:
+        """With `unplayed`, the caller uses the games without a result, so they are not reported as skipped."""
         from elokit.api.inputs import job_for
 
         job = job_for(list(sources), self.rules, default_rules=default_rules, season=season, **self._options())
-        _tell(job.games.notes)
+        _tell([note for note in job.games.notes if not (unplayed and "without a result (" in note)])
         return job
 
     def _options(self) -> dict[str, Any]:
@@ -72,10 +75,10 @@ class Input:
         options = self._options() | {"season": season, "executor": executor, "keep": False, "tell": _tell}
         return self.chosen(ratings_of(list(sources), self.rules, **options))
 
-    def ratings(self, sources: Sequence[str], season: str | None = None) -> Ratings:
+    def ratings(self, sources: Sequence[str], season: str | None = None, *, unplayed: bool = False) -> Ratings:
         from elokit.engine.ratings import solve
 
-        return self.chosen(solve(self.job(sources, season=season)))
+        return self.chosen(solve(self.job(sources, season=season, unplayed=unplayed)))
 
     def chosen(self, ratings: Ratings) -> Ratings:
         from elokit.cli.console import say

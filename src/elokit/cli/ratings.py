@@ -73,6 +73,7 @@ def _tell_of_effects(ratings: Ratings, output: Output) -> None:
     for pool in present_pools(ratings).shown:
         for name, points, error in pool.rules.effects(pool.state.pool):
             unit = "" if name in ("first", "home") else " for each standard deviation"
+            unit += " (± is one standard error)"
             output.remark(f"{f'In {pool.name}, ' * bool(pool.name)}{name}: {points:+.1f} ± {error:.1f} points{unit}")
 
 

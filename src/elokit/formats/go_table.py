@@ -115,8 +115,8 @@ def _with_cells(rows: Sequence[Row], file: str, problems: list[Problem]) -> dict
         if row.name in names:
             problems.append(Problem(f"two rows are named {row.name!r}. Tell them apart.", file, row.line))
         elif wrong := [words[at] for at in rounds if not _CELL.fullmatch(words[at].lower())]:
-            message = f"{wrong[0]!r:.20} is not a round's result. Write it as 4+, 2-/b3 or 7=, and no game as 0-."
-            problems.append(Problem(message, file, row.line))
+            advice = "Write it as 4+, 7= or 2-/b3, with at most 9 stones, and no game as 0-."
+            problems.append(Problem(f"{wrong[0]!r:.20} is not a round's result. {advice}", file, row.line))
         else:
             number = row.number if are_numbered else position
             numbered[number] = replace(row, number=number, cells=[_cell(words[at]) for at in rounds])

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 # Format specifications by column name. Any other number shows up to two decimals.
 _SPECS = {
-    **dict.fromkeys(("win", "draw", "loss", "accuracy", "quality"), ".1%"),
+    **dict.fromkeys(("win", "draw", "loss", "accuracy", "quality", "likeliest_chance"), ".1%"),
     **dict.fromkeys(("if_win", "if_draw", "if_loss"), "+.1f"),
     **dict.fromkeys(("log_loss", "brier", "three_way_log_loss", "rps", "volatility"), ".4f"),
     "expected": ".2f",
@@ -29,6 +29,9 @@ _ON_THE_RATING_SCALE = (
     "visible",
     "visible_before",
     "decay",
+    "attack",
+    "defence",
+    "above_field",
 )
 
 

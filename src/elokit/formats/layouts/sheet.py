@@ -53,7 +53,10 @@ class Sheet:
 
     def __post_init__(self) -> None:
         self.key = self.options.naming.key  # What tells two players apart.
-        self.given = {role: find_columns(self.table, text, give(role)) for role, text in self.options.column.items()}
+        self.given = {
+            role: find_columns(self.table, text, "a setting of the rules" if role == "details" else give(role))
+            for role, text in self.options.column.items()
+        }
 
     def free(self) -> list[int]:
         """The columns that have no role yet."""

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from elokit.model.errors import counted, warn
+from elokit.model.errors import counted, listing, warn
 from elokit.model.games import Games
 from elokit.model.go_ranks import RANKS
 from elokit.model.start import RankStart, Start
@@ -86,16 +86,23 @@ def expect(c: Constants, g: Flat, s: State, game: int, side: int, other: int) ->
 def rate_event(c: Constants, g: Flat, s: State, games: range, cards: list[Scorecard[Record]]) -> None:
     if unrated := [card for card in cards if math.isnan(card.record.rating)]:
         refuse_unrated(c.games, unrated, "a newcomer begins at their declared rank, such as 5k")
+    spared = []
     for card in cards:
         change = sum(_game_change(c, g, s, card, meeting) for meeting in meetings(g, card.seats))
         card.note("con", con=con(card.record.rating), bonus=bonus(card.record.rating), own=card.record.rating)
         if c.rules.max_fall is not None and change < -c.rules.max_fall:
-            _tell_of_limited_fall(c, card, -change - c.rules.max_fall)
+            card.note("max_fall", -change - c.rules.max_fall, most=c.rules.max_fall)
+            spared.append(f"{c.games.names[card.player]} ({-change - c.rules.max_fall:.1f} points)")
             change = -c.rules.max_fall
         card.record.rating += change
         if card.record.rating < FLOOR:
             card.note("floor", FLOOR - card.record.rating, floor=FLOOR)
             card.record.rating = FLOOR
+    if spared:
+        warn(
+            f"The limit of {c.rules.max_fall:g} on a fall in one event spared {listing(spared)}. "
+            "It is unconfirmed that the EGF still applies it."
+        )
 
 
 def _game_change(c: Constants, g: Flat, s: State, card: Scorecard[Record], meeting: Meeting) -> float:
@@ -107,14 +114,6 @@ def _game_change(c: Constants, g: Flat, s: State, card: Scorecard[Record], meeti
     figures = {"own": own, "rating": rating, "expected": expected, "weight": weight}
     card.note("game", change, handicap=handicap, **figures, **meeting.told())
     return change
-
-
-def _tell_of_limited_fall(c: Constants, card: Scorecard[Record], spared: float) -> None:
-    card.note("max_fall", spared, most=c.rules.max_fall)
-    warn(
-        f"The limit of {c.rules.max_fall:g} on a fall in one event spared {c.games.names[card.player]} "
-        f"{spared:.1f} points. It is unconfirmed that the EGF still applies it."
-    )
 
 
 PHRASES = {
