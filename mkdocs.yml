@@ -4,6 +4,8 @@ site_dir: build/manual
 strict: true
 hooks: [tools/manual.py]
 watch: [README.md]
+extra_css: [manual.css]
+use_directory_urls: false # So that the pages also open from disk.
 
 theme:
   name: material
@@ -55,6 +57,7 @@ nav:
   - Forecast and check:
       - Fixtures, odds and head to head: forecasts.md
       - Back-test and tune: evidence.md
+      - Hindsight and score-lines: hindsight.md
       - Audit a pool: audit.md
   - Rating systems:
       - Elo: elo.md
@@ -70,6 +73,6 @@ nav:
   - The project:
       - accuracy.md
       - performance.md
-      - upgrading.md
+      - Upgrading: upgrading.md
       - compatibility.md
       - architecture.md

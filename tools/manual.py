@@ -26,6 +26,7 @@ def _on_site(path: str) -> str:
 
 def on_files(files, config):
     files.append(File.generated(config, "index.md", abs_src_path=str(ROOT / "README.md")))
+    files.append(File.generated(config, "manual.css", abs_src_path=str(ROOT / "tools" / "manual.css")))
     pages = files.documentation_pages()
     linked = {_target(link, page.src_uri) for page in pages for link in _LINK.findall(page.content_string)}
     for path in sorted(linked):

@@ -115,7 +115,7 @@ def _command(path: str, command: Any) -> Iterator[str]:
         arguments = [_typed(p) if p.required else f"[{_typed(p)}]" for p in shown if p.param_type_name == "argument"]
         yield f"```text\n{' '.join(['elokit', path, *arguments, '[OPTIONS]'])}\n```"
     yield _text(inspect.cleandoc(command.help or ""))
-    yield _table(["Give", "Meaning"], ((_as_code(_typed(p)), _help(p)) for p in shown))
+    yield _table(["Give", "Meaning"], ((_as_code(_typed(p)), _help(p)) for p in shown if p.help))
     for name, inner in getattr(command, "commands", {}).items():
         yield from _command(f"{path} {name}", inner)
 
@@ -148,6 +148,7 @@ def settings() -> Iterator[str]:
         defaults = kind().settings()
         shared = common.settings() if issubclass(kind, RatingRules) else {}
         own = [name for name in defaults if name not in shared or defaults[name] != shared[name]]
+        own.sort(key=lambda name: name not in kind.__annotations__)  # What is particular to the system comes first.
         yield from (f"## {system}", _settings_table(kind, defaults, own))
         for preset in (preset for preset in presets if preset.system == system):
             changed = {name: value for name, value in preset.settings().items() if value != defaults[name]}
@@ -184,7 +185,7 @@ def _allowed(hint: Any, meaning: Meaning) -> str:
     terms += [f"above {meaning.above:g}"] if meaning.above > -math.inf else []
     terms += [f"at least {meaning.at_least:g}"] if meaning.at_least > -LARGEST_NUMBER else []
     terms += [f"at most {meaning.at_most:g}"] if meaning.at_most < LARGEST_NUMBER else []
-    terms += ["`none` turns it off"] if NoneType in get_args(hint) else []
+    terms += ["may be `none`"] if NoneType in get_args(hint) else []
     terms += [f"needs `{meaning.needs}`"] if meaning.needs else []
     return f"({'; '.join(terms)})" if terms else ""
 
