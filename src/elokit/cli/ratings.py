@@ -58,10 +58,10 @@ def rate(
         hidden += ["peak", "change", "deviation", "lower", "upper", "mu", "sigma"]  # They are the hidden rating's.
     hidden += [] if any(table.get("decay", ())) else ["decay"]
     if output.is_for_people and len(set(table.get("pool", ()))) > 1 and output.top is None and row_count(table) > 25:
+        held = present_pools(ratings)
         for pool in dict.fromkeys(table["pool"]):
             output.remark(f"\n{pool or 'No pool'}\n")
-            own = standings(present_pools(ratings.pool(pool))).table
-            output.show(own, formats=rating_formats(ratings.pool(pool).rules), hidden=hidden)
+            output.show(held.tables[pool], formats=rating_formats(held.pools[pool].rules), hidden=hidden)
     else:
         output.show(table, formats=rating_formats(ratings.rules), hidden=hidden, of_each="pool")
     _tell_of_effects(ratings, output)
