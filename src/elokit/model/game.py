@@ -99,9 +99,13 @@ class Side:
             home=bool(home),
             shootout=bool(shootout),
             listed=ratings if any(rating is not None for rating in ratings) else (),
-            played=_shares(played, names),
-            left=_leavers(left, names),
+            played=() if _is_empty(played) else _shares(played, names),
+            left=() if _is_empty(left) else _leavers(left, names),
         )
+
+
+def _is_empty(values: object) -> bool:
+    return type(values) in (tuple, list) and not values
 
 
 def _one_each(values: Any, names: Sequence[str], what: str) -> list[Any]:
@@ -256,6 +260,13 @@ def _placed(sides: tuple[Side, ...]) -> tuple[Side, ...]:
     for place, key in enumerate(sorted(keys), start=1):
         place_of.setdefault(key, place)
     return tuple(
-        side if side.place == place_of[key] else replace(side, place=place_of[key])
+        side if side.place == place_of[key] else _in_place(side, place_of[key])
         for side, key in zip(sides, keys, strict=True)
     )
+
+
+def _in_place(side: Side, place: int) -> Side:
+    """`replace` would check the whole side again."""
+    placed = object.__new__(type(side))
+    vars(placed).update(vars(side), place=float(place))
+    return placed

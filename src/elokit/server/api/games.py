@@ -37,6 +37,7 @@ from elokit.server.api.common import (
     recorded,
     writer_for,
 )
+from elokit.server.api.shortcut import GameRoute
 
 router = APIRouter(prefix="/games", tags=["games"], responses=FAULTS)
 
@@ -46,7 +47,6 @@ async def _recorder(request: Request, bearer: Bearer) -> Writer:
     return await writer_for(request, bearer, "member")
 
 
-@router.post("", status_code=201, response_model=shapes.Recorded, responses={200: {"model": shapes.Recorded}})
 async def record(request: Request, writer: Annotated[Writer, Depends(_recorder)], game: shapes.Game) -> Response:
     """Record a game of any date. The same id and game again gives 200; the same id with another game, 409.
 
@@ -56,6 +56,17 @@ async def record(request: Request, writer: Annotated[Writer, Depends(_recorder)]
         return recorded(writer, await request.app.state.recorders.ask((writer.by, game)))
     async with service_of(request).write_turns:
         return await run_in_threadpool(_report, writer, game)
+
+
+router.add_api_route(
+    "",
+    record,
+    methods=["POST"],
+    status_code=201,
+    response_model=shapes.Recorded,
+    responses={200: {"model": shapes.Recorded}},
+    route_class_override=GameRoute,
+)
 
 
 def _report(writer: Writer, game: shapes.Game) -> Response:
@@ -135,7 +146,7 @@ def _document(game: Game, is_low: bool) -> dict[str, Any]:
 
 def _game(game: shapes.Game, is_low: bool, *, where: str = "") -> Game:
     try:
-        sides = places.by_low_score([Side(**side.model_dump()) for side in game.sides], lower_wins=is_low)
+        sides = places.by_low_score([Side(**vars(side)) for side in game.sides], lower_wins=is_low)
         if where:  # The league would refuse it too, but could not say which of a batch it is.
             places.check(sides, lower_wins=is_low)
         return Game(sides, **game.model_dump(exclude={"sides", "changes"}))
