@@ -51,7 +51,10 @@ def python() -> Iterator[str]:
 
 
 def _class(name: str, kind: type) -> Iterator[str]:
-    yield from (f"## {name}", _docstring(kind))
+    yield f"## {name}"
+    if "Args:" in (kind.__doc__ or ""):  # A class that users make themselves.
+        yield _signature(f"elokit.{name}", kind)
+    yield _docstring(kind)
     if issubclass(kind, BaseException):
         yield f"A kind of {' and '.join(f'`{base.__name__}`' for base in kind.__bases__)}."
         return
@@ -60,8 +63,6 @@ def _class(name: str, kind: type) -> Iterator[str]:
     members = [member for member in dict.fromkeys(members) if not member.startswith("_")]
     types = {field.name: field.type for field in fields if field.name in members}
     yield _table(["Field", "Type"], ((f"`{field}`", f"`{hint}`") for field, hint in types.items()))
-    if not fields and name not in PARTLY_PUBLIC and "__init__" in vars(kind) and kind.__init__.__doc__:
-        yield from (_signature(name, kind), _docstring(kind.__init__))
     for member in members:
         if member not in types:
             value = getattr(kind, member)
