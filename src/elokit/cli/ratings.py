@@ -73,8 +73,9 @@ def _tell_of_effects(ratings: Ratings, output: Output) -> None:
     for pool in present_pools(ratings).shown:
         for name, points, error in pool.rules.effects(pool.state.pool):
             unit = "" if name in ("first", "home") else " for each standard deviation"
-            unit += " (± is one standard error)"
             output.remark(f"{f'In {pool.name}, ' * bool(pool.name)}{name}: {points:+.1f} ± {error:.1f} points{unit}")
+    if any(pool.rules.effects(pool.state.pool) for pool in present_pools(ratings).shown):
+        output.remark("Each ± is one standard error.")
 
 
 @with_groups
