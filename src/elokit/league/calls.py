@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 from elokit.engine import queries
 from elokit.engine.explanation import Explanation
 from elokit.engine.ratings import Ratings
-from elokit.league.handle import Handle, reading, writing
+from elokit.league.handle import Handle, naming_of, reading, writing
 from elokit.league.queries import history, matches
 from elokit.league.queries.standings import StoredPools
 from elokit.league.queries.view import holder_in
@@ -91,6 +91,13 @@ def newcomers(league: Handle, names: Sequence[str]) -> list[str]:
     with reading(league) as tx:
         known = StoredPools(tx).spellings(None, names)
     return [name for name in names if name not in known]
+
+
+def among(league: Handle, names: Sequence[str], others: Iterable[str]) -> list[str]:
+    """Those of these names that the league would take for one of the `others`."""
+    key = naming_of(league).key
+    keys = set(map(key, others))
+    return [name for name in names if key(name) in keys]
 
 
 def game_version(league: Handle, id: str) -> GameVersion:

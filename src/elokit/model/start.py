@@ -49,6 +49,12 @@ class Start:
             values["date"] = parse_when(self.date)
 
 
+class UnratedError(DataError):
+    """The rules cannot rate a game until these `players` have starting ratings."""
+
+    players: tuple[str, ...] = ()
+
+
 class MuSigmaStart(Start):
     """A start whose `rating` and `deviation` were given as μ and σ. Rules that keep those convert them."""
 

@@ -16,6 +16,8 @@ NOW = datetime(2026, 3, 4, 19, 30, tzinfo=UTC)  # A Wednesday.
 
 @contextlib.contextmanager
 def serving(app, host="127.0.0.1", **options):
+    if app.state.service.league is None:  # Each test brings its own, so there is none to do chores for.
+        options["lifespan"] = "off"
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", **options))
     with socket.create_server((host, 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

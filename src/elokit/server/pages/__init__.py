@@ -19,6 +19,7 @@ from elokit.server.pages import (
     settings,
     sports,
     standings,
+    starts,
     upload,
     voting,
     waiting,
@@ -33,6 +34,6 @@ def install(app: FastAPI) -> None:
     app.state.sent_forms = SentForms()
     for module in (standings, games, entry, matching, cups, seasons, voting, upload, corrections, log, boards, session):
         app.include_router(module.pages.router)
-    for module in (joining, settings, sports, waiting, wall):
+    for module in (joining, settings, sports, starts, waiting, wall):
         app.include_router(module.pages.router)
     frame.install(app)

@@ -14,7 +14,17 @@ from elokit.league.writes.places import disagreement
 from elokit.model.errors import DataError, UsageError
 from elokit.model.game import Game
 from elokit.server.pages.entry import everyone
-from elokit.server.pages.forms import SideFields, check_date, fields_of, is_low, particulars_of, side_fields, sides_from
+from elokit.server.pages.forms import (
+    SideFields,
+    check_date,
+    details_from,
+    fault_of,
+    fields_of,
+    is_low,
+    particulars_of,
+    side_fields,
+    sides_from,
+)
 from elokit.server.pages.frame import Pages
 from elokit.server.pages.log import ENTRIES_ON_A_PAGE, entries_of
 from elokit.server.pages.request import PageRequest
@@ -45,6 +55,7 @@ def correct(request: PageRequest) -> Response:
     request.rules = request.rules_of(stored.game.pool)
     id, fields = str(stored.game.id), side_fields(request)
     given = {name: request.text(name) for name in ("date", "kind", "home", "shootout")}
+    given |= {f"fact.{label}": text for label, text in details_from(request, stored.game.details).items()}
     is_preview = not _preview(request, stored, fields, given).is_confirmed
     try:
         if request.text("version") not in ("", stored.version):
@@ -80,7 +91,8 @@ def _corrected(request: PageRequest, stored: calls.GameVersion, fields: Sequence
     is_same_day = request.text("date") in ("", request.day_text(old.date))
     if not is_same_day:
         check_date(request)
-    return replace(old, sides=sides, date=old.date if is_same_day else request.text("date"), kind=request.text("kind"))
+    day = old.date if is_same_day else request.text("date")
+    return replace(old, sides=sides, date=day, kind=request.text("kind"), details=details_from(request, old.details))
 
 
 def _form(
@@ -101,7 +113,7 @@ def _form(
         given=given,
         entries=entries_of(request, ENTRIES_ON_A_PAGE, id=stored.game.id),
         error=error,
-        fault=str(error or ""),
+        fault=fault_of(error),
         moved=None if receipt is None else moved_rows(receipt),
         preview=_preview(request, stored, fields, given),
         is_voiding=_is_voiding(request),

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+import math
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime
 from typing import Any, NamedTuple
 
 from fastapi import HTTPException, Response
 
-from elokit.league import calls
+from elokit.league import calls, club_calls
+from elokit.league.cup import OPEN, Cup, Meeting, meetings_of
 from elokit.league.errors import ConflictError
 from elokit.model.errors import DataError, ElokitError, UnknownError, near
 from elokit.model.game import Game
-from elokit.model.names import FOLDED
-from elokit.model.table import as_rows
+from elokit.model.names import FOLDED, fold
+from elokit.model.start import UnratedError
 from elokit.model.zones import typed_in
 from elokit.report.html import Link
 from elokit.report.telling import headline
@@ -24,6 +26,8 @@ from elokit.server.limits import PLAYERS_IN_A_QUESTION
 from elokit.server.pages.forms import (
     SideFields,
     check_date,
+    details_from,
+    fault_of,
     fields_of,
     is_low,
     names_in,
@@ -38,7 +42,6 @@ from elokit.server.pages.stakes import stakes_of
 pages = Pages()
 _REGULARS = 60
 _SUGGESTED = 2_000
-_SECOND_THOUGHTS = timedelta(minutes=15)
 _NAME_FIELDS = ("side", "team1", "team2", "player")
 
 
@@ -104,7 +107,7 @@ def stakes(request: PageRequest) -> Response:
     except ElokitError as error:
         if not request.may("member"):
             raise
-        return _players_page(request, str(error))
+        return _players_page(request, fault_of(error))
 
 
 def _stakes_page(request: PageRequest, fields: Sequence[SideFields], error: DataError | None = None) -> Response:
@@ -118,7 +121,20 @@ def _stakes_page(request: PageRequest, fields: Sequence[SideFields], error: Data
     if len(fields) < 2 or len(names) > PLAYERS_IN_A_QUESTION:
         raise DataError(f"choose at least two sides, and no more than {PLAYERS_IN_A_QUESTION} players.")
     pool, teams = playing_pool(request), [each.players for each in fields]
-    rows, remark = ([None] * len(teams), "") if earlier else stakes_of(request, teams, pool)
+    here, details = ["\n".join(team) for team in teams], details_from(request)
+    rows: Sequence[dict[str, Any] | None] = [None] * len(teams)
+    remark = ""
+    try:
+        if not earlier:
+            rows, remark = stakes_of(request, teams, pool, details)
+    except UnratedError as unrated:
+        shown = {"names": unrated.players, "newcomers": newcomers(request, names), "pool": pool}
+        back = request.url("/stakes", **_same_game(request, fields))
+        return request.show("unrated.html", status=422 if error else 200, back=back, **shown)
+    except DataError as refusal:  # The form stays, if it is an answer on it that is at fault.
+        if not details and not any(math.isnan(fact.default) for fact in request.rules.numeric_facts()):
+            raise
+        error = refusal
     return request.show(
         "stakes.html",
         status=200 if error is None else status_of(error),
@@ -128,10 +144,36 @@ def _stakes_page(request: PageRequest, fields: Sequence[SideFields], error: Data
         pool=pool,
         given=given,
         recorded=earlier,
-        again=request.url("/stakes", side=["\n".join(team) for team in teams], pool=pool),
+        again=request.url("/stakes", side=here, pool=pool),
+        fixtures=_fixtures(request, teams) if request.may("member") and not earlier else [],
         error=error,
-        fault=str(error or ""),
+        fault=fault_of(error),
     )
+
+
+def _same_game(request: PageRequest, fields: Sequence[SideFields]) -> dict[str, Any]:
+    """The query of the stakes for this form's game."""
+    query = {name: request.text(name) or None for name in ("id", "next")}
+    facts = {f"fact.{label}": text for label, text in details_from(request).items()}
+    return {"side": ["\n".join(each.players) for each in fields], "pool": playing_pool(request), **query, **facts}
+
+
+def _fixtures(request: PageRequest, teams: Sequence[Sequence[str]]) -> list[tuple[Cup, Meeting]]:
+    """The next open fixture between these sides in each cup. They may be playing a friendly, so it is only offered."""
+
+    def line_up(sides: Sequence[Sequence[str] | None]) -> set[frozenset[str]]:
+        return {frozenset(map(FOLDED.key, side or ())) for side in sides}
+
+    pool, wanted = fold(playing_pool(request) or ""), line_up(teams)
+    found = [
+        (cup, meeting)
+        for cup in request.cached("cups", request.league.cups)
+        if fold(cup.pool) == pool
+        for meeting in meetings_of(cup)
+        if meeting.state == OPEN and line_up(meeting.sides) == wanted
+    ]
+    chosen = [each for each in found if each[1].id == request.text("id")]
+    return chosen or list({cup.name: (cup, meeting) for cup, meeting in reversed(found)}.values())
 
 
 def playing_pool(request: PageRequest) -> str | None:
@@ -142,9 +184,12 @@ def playing_pool(request: PageRequest) -> str | None:
 @pages.post("/enter", "member")
 def enter(request: PageRequest) -> Response:
     fields, id = side_fields(request), request.text("id")
+    if "show" in request.fields:
+        return _stakes_page(request, fields)
     try:
         sides = [side for side in sides_from(request, fields) if side]
-        is_waiting = record(request, Game(sides, id=id, kind=request.text("kind"), pool=playing_pool(request)))
+        game = Game(sides, id=id, kind=request.text("kind"), pool=playing_pool(request), details=details_from(request))
+        is_waiting = record(request, game)
     except DataError as error:
         return _stakes_page(request, fields, error)
     return request.redirect("/waiting") if is_waiting else request.redirect_to_next(f"/games/{id}")
@@ -162,14 +207,8 @@ def recorded(request: PageRequest, id: str | None = None) -> Recorded | None:
     except UnknownError:
         return None
     result = calls.explained_game(request.league, id, None, most=0, also="").results.game(0)
-    return Recorded(stored, headline(result), request.may("admin") or _is_own_and_fresh(request, id))
-
-
-def _is_own_and_fresh(request: PageRequest, id: str) -> bool:
-    """A reporter may mend a slip of their own straight away. Anything else is for an admin."""
-    entries = as_rows(request.league.log(id=id))
-    is_own = bool(entries) and all(entry["by"] == request.by for entry in entries)
-    return is_own and request.may("reporter") and datetime.now(UTC) - entries[-1]["time"] < _SECOND_THOUGHTS
+    is_own_slip = request.may("reporter") and club_calls.may_undo(request.league, id, request.by)
+    return Recorded(stored, headline(result), request.may("admin") or is_own_slip)
 
 
 def changeable(request: PageRequest, id: str) -> Recorded:
@@ -193,7 +232,8 @@ def record(request: PageRequest, game: Game) -> bool:
             day = old.date
         else:
             check_date(request)
-        request.league.amend(game.id, replace(old, sides=game.sides, kind=game.kind, date=day), by=request.by)
+        new = replace(old, sides=game.sides, kind=game.kind, date=day, details=details_from(request, old.details))
+        request.league.amend(game.id, new, by=request.by)
         return False
     check_date(request)
     now = request.now

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
@@ -51,11 +52,23 @@ def fields_of(sides: Sequence[Side], *, lower_wins: bool) -> list[SideFields]:
 
 
 def particulars_of(request: PageRequest, stored: GameVersion) -> dict[str, str]:
-    """What `fields.particulars` shows of a recorded game."""
+    """What `fields.particulars` and `fields.facts` show of a recorded game."""
     given = {"date": request.day_text(stored.game.date), "kind": stored.game.kind or ""}
     for flag in ("home", "shootout"):
         given[flag] = next((str(row) for row, side in enumerate(stored.sides) if getattr(side, flag)), "")
-    return given
+    return given | {f"fact.{label}": text for label, text in stored.game.details.items()}
+
+
+def details_from(request: PageRequest, old: Mapping[str, str] | None = None) -> dict[str, str]:
+    """The `old` details, with what the form says of those that the rules ask for, such as a match's length."""
+    labels = [fact.label for fact in request.rules.numeric_facts() if f"fact.{fact.label}" in request.fields]
+    details = {**(old or {}), **{label: request.text(f"fact.{label}") for label in labels}}
+    return {label: text for label, text in details.items() if text}
+
+
+def fault_of(error: Exception | None) -> str:
+    """A form holds one game, so its message need not say which."""
+    return re.sub(r"^game [\w.-]+: ", "", str(error or ""))
 
 
 def check_date(request: PageRequest) -> None:

@@ -11,7 +11,6 @@ from elokit.api.match import match
 from elokit.league import calls, season_calls
 from elokit.league.cup import ROUND, Cup, meetings_of, players_of, still_playing
 from elokit.league.errors import ForbiddenError
-from elokit.league.handle import naming_of
 from elokit.model.errors import DataError, UsageError
 from elokit.model.names import FOLDED, fold
 from elokit.model.table import as_rows
@@ -73,9 +72,7 @@ def _rounds(request: PageRequest) -> list[Cup]:
 
 def _busy(request: PageRequest, names: list[str]) -> list[str]:
     """Those of these players who have a game to finish."""
-    key = naming_of(request.league).key
-    playing = {key(name) for cup in _rounds(request) for name in still_playing(cup)}
-    return [name for name in names if key(name) in playing]
+    return calls.among(request.league, names, (name for cup in _rounds(request) for name in still_playing(cup)))
 
 
 def _page(request: PageRequest, fault: str = "") -> Response:

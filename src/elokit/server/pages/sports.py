@@ -24,6 +24,9 @@ KINDS = {  # What is played, in plain words, and the preset that suits it.
     "elo": ("One against one", "Table tennis, pool, chess, darts. Doubles now and then are fine."),
     "weng-lin": ("Teams that keep changing", "Table football, five-a-side, padel with whoever is there."),
     "party": ("Many at once", "A quiz, a board game, a race."),
+    "fibs": ("Backgammon", "A longer match counts for more, as on FIBS."),
+    "egf": ("Go", "European ratings, with handicaps. You give each newcomer's rank."),
+    "naspa": ("Scrabble", "North American tournament ratings, worked out an event at a time."),
 }
 _BOARDS = {"league-table": "A table of wins and draws", "points": "A points race", "effort": "Points for taking part"}
 _AS_NOW, _AS_THE_LEAGUE = "", "the league's"

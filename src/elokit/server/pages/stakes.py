@@ -18,13 +18,15 @@ Teams = Sequence[Sequence[str]]
 _PLACES = {"if_win": (1, 2), "if_draw": (1, 1), "if_loss": (2, 1)}  # Of the first side and the second.
 
 
-def stakes_of(request: PageRequest, teams: Teams, pool: str | None) -> tuple[Rows, str]:
+def stakes_of(request: PageRequest, teams: Teams, pool: str | None, details: dict[str, str]) -> tuple[Rows, str]:
     """The rows of `League.predict`, and a remark on them."""
     rules = request.rules
-    rows = as_rows(request.league.predict(*teams, pool=pool, neutral=True, newcomers=True))
-    game = Game([Side(team, place=1) for team in teams], date=request.now, pool=pool, exact_names=True)
-    if rules.unrated_games(Games.of([game], exact_names=bool(rules.read.exact_names))) is not None:
-        return _without_points(rows), "This game would count for nobody, as one of these players is unrated."
+    rows = as_rows(request.league.predict(*teams, pool=pool, neutral=True, newcomers=True, details=details))
+    game = Game([Side(team, place=1) for team in teams], date=request.now, pool=pool, details=details, exact_names=True)
+    games = Games.of([game], exact_names=bool(rules.read.exact_names))
+    if rules.unrated_games(games) is not None:
+        why = rules.why_unrated(games, 0) or "one of these players is unrated"
+        return _without_points(rows), f"This game would count for nobody, as {why}."
     if not rules.rewind.has_periods:
         return rows, ""
     remark = "These rules rate a period's games together, so the points depend on the others in it."

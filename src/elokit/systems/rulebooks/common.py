@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, NoReturn
 
 from elokit.model.arrays import Floats
-from elokit.model.errors import DataError, counted, listing, warn
+from elokit.model.errors import counted, listing, warn
 from elokit.model.games import Games
 from elokit.model.remedies import option, rule_setting
+from elokit.model.start import UnratedError
 from elokit.model.times import DAY, day_of
 from elokit.systems.by_event import EventRules, Scorecard, seat_of
 from elokit.systems.kernel import EARLIER_RATING, ESTABLISHED, GAMES, PEAK, RATING, Flat, State, outcome
@@ -79,7 +80,9 @@ def refuse_unrated(games: Games, cards: Sequence[Scorecard[Any]], why: str) -> N
         f"{names} {'needs' if len(cards) == 1 else 'need'} a starting rating: {why}. "
         f"Give each one with {option(start=...)}, or one for all with {rule_setting(needs_start=False, start=...)}."
     )
-    raise DataError(games.problem(cards[0].seats[0] // 2, message))
+    error = UnratedError(games.problem(cards[0].seats[0] // 2, message))
+    error.players = tuple(games.names[card.player] for card in cards)
+    raise error
 
 
 def round_half_up(value: float) -> float:
