@@ -87,3 +87,22 @@ def test_kept_activities_follow_another_process(league, address):
             change()
             with League.open(address) as fresh:
                 assert league.activities().equals(fresh.activities())
+
+
+def test_a_batch_of_activities_is_stored_as_they_would_be_one_by_one(tmp_path):
+    times = ["2026-03-01", "2026-03-02T10:00", "2026-03-03T00:00:00+02:00", "2026-03-04T01:02:03.5Z"]
+    sent = [
+        {"id": f"a{n}", "player": ["Ann", "Bob", "ann "][n % 3], "item": ["Q1", 7, "q1", "1.0", "x"][n % 5]}
+        | {"time": times[n % 4], "correct": [True, 0, 1][n % 3], "seconds": [1.234, 2000, None, 0.5][n % 4]}
+        for n in range(24)
+    ]
+    with League.open(tmp_path / "one.db") as one, League.open(tmp_path / "all.db") as together:
+        for each in (one, together):
+            each.set_board("quiz", elokit.rules("points", timezone="Asia/Tokyo"))
+        for activity in sent:
+            one.record_activity(activity)
+        together.record_activity(sent)
+        assert together.activities().equals(one.activities())
+        assert one.record_activity(sent).added == 0
+        with pytest.raises(DataError, match="negative"):
+            together.record_activity([sent[0] | {"id": "b"}, sent[0] | {"id": "c", "seconds": -1}])

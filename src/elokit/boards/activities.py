@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
-from typing import Any, TypeGuard
+from typing import Any, TypeGuard, cast
 
 import polars as pl
 
@@ -89,6 +89,22 @@ def league_facts(rules: BoardRules, activities: pl.DataFrame, naming: Naming = F
 
 def checked_activity(rules: Rules, document: Mapping[str, Any]) -> dict[str, Any]:
     """One activity as plain JSON data, checked as a file's row would be. A field that is null counts as absent."""
+    return checked_activities([(rules, document)])[0]
+
+
+def checked_activities(sent: Sequence[tuple[Rules, Mapping[str, Any]]]) -> list[dict[str, Any]]:
+    """`checked_activity` of each. Those that have the same rules and fields are checked as one table."""
+    alike: dict[tuple[object, ...], dict[int, dict[str, str]]] = {}
+    for index, (rules, document) in enumerate(sent):
+        cells = _cells(rules, document)
+        alike.setdefault((id(rules), *cells), {})[index] = cells
+    found: dict[int, dict[str, Any]] = {}
+    for group in alike.values():
+        found.update(zip(group, _checked(cast(BoardRules, sent[min(group)][0]), list(group.values())), strict=True))
+    return [found[index] for index in range(len(sent))]
+
+
+def _cells(rules: Rules, document: Mapping[str, Any]) -> dict[str, str]:
     if not _takes_activities(rules):
         raise DataError(f"{rules.name or rules.system} counts games, not activities. Record a game instead.")
     header = list(rules.schema.fields)
@@ -100,13 +116,24 @@ def checked_activity(rules: Rules, document: Mapping[str, Any]) -> dict[str, Any
         raise DataError("an answer needs 'correct' (true or false) or ready-made 'points'. Give one of them.")
     if len(actions := list(rules.action_pay())) == 1:
         given.setdefault("action", actions[0])
-    cells: list[Column] = [Labels.of([_cell(name, given[name]) if name in given else ""]) for name in header]
-    table = TextTable("", header, cells, range(1))
+    return {name: _cell(name, given[name]) for name in header if name in given}
+
+
+def _checked(rules: BoardRules, given: Sequence[Mapping[str, str]]) -> list[dict[str, Any]]:
+    header = list(rules.schema.fields)
+    cells = {name: Labels.of([each.get(name, "") for each in given]) for name in header}
+    table = TextTable("", header, list(cells.values()), range(len(given)))
     rows = Rows(rules, table, {name: column for column, name in enumerate(header)})
+    merges = any(len(rows.labels[name]) < len(cells[name].values) for name in rows.labels if name != "action")
+    if len(given) > 1 and (table.problems or merges):  # Each keeps its own spelling, and the first fault is told.
+        return [*_checked(rules, given[: len(given) // 2]), *_checked(rules, given[len(given) // 2 :])]
     if table.problems:
         raise DataError(*(Problem(problem.message) for problem in table.problems))
-    values = {name: _plain(rows, "time" if name == "opened" else name) for name in header if name in given}
-    return {name: value for name, value in values.items() if value is not None}
+    columns = [_plain(rows, "time" if name == "opened" else name) for name in given[0]]
+    return [
+        {name: value for name, value in zip(given[0], values, strict=True) if value is not None}
+        for values in zip(*columns, strict=True)
+    ]
 
 
 def board_for(boards: Iterable[Rules], document: Mapping[str, Any]) -> BoardRules:
@@ -175,10 +202,11 @@ def _cell(name: str, value: Any) -> str:
     raise DataError(f"{name} is {value!r:.60}. Give {wanted}.")
 
 
-def _plain(rows: Rows, name: str) -> Any:
-    value = rows.values[name][0].item()
+def _plain(rows: Rows, name: str) -> list[Any]:
+    values: list[Any] = rows.values[name].tolist()
     if name in rows.labels:
-        return rows.labels[name][value] if value >= 0 else None
+        labels = rows.labels[name].to_list()
+        return [labels[code] if code >= 0 else None for code in values]
     if name in _TIMES:
-        return None if value == NEVER else instant_of(value).isoformat()
-    return value
+        return [None if value == NEVER else instant_of(value).isoformat() for value in values]
+    return values

@@ -26,6 +26,7 @@ from elokit.systems.boards.points import Points
 from elokit.systems.boards.rules import BoardRules
 
 NEVER = np.iinfo(np.int64).min  # When an open case was closed.
+_ROWS_FOR_A_THREAD = 100
 
 
 class Rows:
@@ -45,8 +46,8 @@ class Rows:
         self.values: dict[str, NDArray[Any]] = {}
         self.labels: dict[str, pl.Series] = {}
         with ThreadPoolExecutor(1) as beside:  # Coding the items takes as long as all the other columns.
-            if "item" in roles:
-                self._items = beside.submit(many_items, table.columns[roles["item"]])
+            is_long = "item" in roles and len(table) >= _ROWS_FOR_A_THREAD
+            self._items = beside.submit(many_items, table.columns[roles["item"]]) if is_long else None
             if isinstance(rules, Points):
                 self._answers(rules)
             elif isinstance(rules, Effort):
@@ -146,7 +147,8 @@ class Rows:
     def _item(self, needed: Flags, why: str) -> None:
         if "item" in self._roles or needed.any():
             column = self._column("item")
-            self.values["item"], self.labels["item"] = self._items.result() or name_cells(self._table, column)
+            coded = self._items.result() if self._items else None
+            self.values["item"], self.labels["item"] = coded or name_cells(self._table, column)
             require(self._table, column, needed & (self.values["item"] < 0), f"{why} Fill it in.")
 
     def _number(self, role: str, *, may_be_negative: bool = False) -> None:

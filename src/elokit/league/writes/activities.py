@@ -76,24 +76,24 @@ def record(tx: Transaction, documents: Sequence[Mapping[str, Any]], now: When | 
     known = _fingerprints(tx, filter(None, ids))
     wanted = {index: f"activity-{tx.head.entries + 1 + index}" for index, id in enumerate(ids) if not id}
     codec.fill_ids(ids, wanted, lambda some: _fingerprints(tx, some))
-    entries = []
-    for document, id in zip(documents, ids, strict=True):
-        activity = _checked(every_board, document, now)
+    fresh = []
+    for document, activity, id in zip(documents, _checked(every_board, documents, now), ids, strict=True):
         sent = {name: value for name, value in activity.items() if document.get(name) is not None}
         fingerprint = codec.fingerprint(sent | {"player": tx.naming.key(sent.get("player", ""))})
         if id not in known:
             known[id] = fingerprint
-            entries.append(_entry(tx, ACTIVITY, id, activity, {"fingerprint": fingerprint}))
+            fresh.append((id, activity, {"fingerprint": fingerprint}))
         elif known[id] != fingerprint:
             raise ConflictError(f"the id {id!r} is that of a different activity. Use a new id.")
-    ledger.append(tx, entries)
-    return Receipt(tuple(ids), len(entries))
+    ledger.append(tx, _entries(tx, ACTIVITY, fresh))
+    return Receipt(tuple(ids), len(fresh))
 
 
 def amend(tx: Transaction, id: str, changes: Mapping[str, Any]) -> None:
     row = _row(tx, id)
     was = json.loads(row.body) | ({"player": people.names_of(tx, [row.player])[0]} if row.player else {})
-    entry = _entry(tx, AMEND, id, _checked(list(boards_of(tx).values()), was | dict(changes), None), {})
+    (activity,) = _checked(list(boards_of(tx).values()), [was | dict(changes)], None)
+    (entry,) = _entries(tx, AMEND, [(id, activity, {})])
     if row.struck or (entry.player, as_json(entry.body["activity"])) != (row.player, row.body):
         ledger.append(tx, [entry])
 
@@ -138,19 +138,31 @@ def _fingerprints(tx: Transaction, ids: Iterable[str]) -> dict[str, str]:
     return {row.id: row.fingerprint for row in tx.rows_for(_BY_ID, set(ids))}
 
 
-def _checked(every_board: Sequence[Rules], document: Mapping[str, Any], now: When | None) -> dict[str, Any]:
-    from elokit.boards.activities import board_for, checked_activity
+def _checked(
+    every_board: Sequence[Rules], documents: Sequence[Mapping[str, Any]], now: When | None
+) -> list[dict[str, Any]]:
+    from elokit.boards.activities import board_for, checked_activities
 
-    if "id" in document and now is None:
-        raise DataError("an activity's id never changes. Leave it out.")
-    rules, fields = board_for(every_board, document), {k: v for k, v in document.items() if k != "id"}
-    moment = "time" if "time" in rules.schema.fields else "opened"
-    return checked_activity(rules, fields | {moment: fields.get(moment) or now})
+    sent = []
+    for document in documents:
+        if "id" in document and now is None:
+            raise DataError("an activity's id never changes. Leave it out.")
+        rules, fields = board_for(every_board, document), {k: v for k, v in document.items() if k != "id"}
+        moment = "time" if "time" in rules.schema.fields else "opened"
+        sent.append((rules, fields | {moment: fields.get(moment) or now}))
+    return checked_activities(sent)
 
 
-def _entry(tx: Transaction, action: Action, id: str, activity: dict[str, Any], more: dict[str, Any]) -> Entry:
-    player = people.enrol(tx, [activity.pop("player")])[0] if "player" in activity else None
-    return Entry(action, id, player, {"activity": activity, **more})
+def _entries(
+    tx: Transaction, action: Action, sent: Sequence[tuple[str, dict[str, Any], dict[str, Any]]]
+) -> list[Entry]:
+    """From each one's id, its fields, and whatever else its entry says."""
+    names = list(dict.fromkeys(activity["player"] for _, activity, _ in sent if "player" in activity))
+    ids = dict(zip(names, people.enrol(tx, names), strict=True))
+    return [
+        Entry(action, id, ids.get(activity.pop("player", None)), {"activity": activity, **more})
+        for id, activity, more in sent
+    ]
 
 
 def _row(tx: Transaction, id: str) -> Any:
