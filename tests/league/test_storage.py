@@ -55,7 +55,8 @@ DAMAGE = [
     "DELETE FROM boards",
     "UPDATE activities SET struck = true",
     "UPDATE head SET latest = 5",
-    "UPDATE ratings SET merit = merit + 64 WHERE player = 2",
+    "UPDATE ratings SET place = (SELECT place FROM ratings WHERE player = 1) WHERE player = 2",
+    "UPDATE pools SET draws = draws + 1",
     "UPDATE results SET at = at + 1 WHERE game = 2",
     "DROP INDEX games_in_order",
 ]

@@ -15,6 +15,7 @@ from elokit.boards.days import Calendar
 from elokit.formats.jobs import open_league_in
 from elokit.formats.spellings import advice_on_names
 from elokit.model.errors import UsageError, did_you_mean, warn
+from elokit.model.names import Naming
 from elokit.model.options import ReadKeywords
 from elokit.model.reading import ReadOptions
 from elokit.model.times import When
@@ -92,7 +93,7 @@ def _league_facts(rules: BoardRules, league: Any, reading: Mapping[str, Any]) ->
         raise UsageError(f"{next(iter(given))} is an option for files, not for a league. Leave it out.")
     if rules.counts_games:
         return results_of(cast(LeagueTable, rules), league.games())
-    return league_facts(rules, league.activities())
+    return league_facts(rules, league.activities(), Naming(league.summary().exact_names))
 
 
 def _warn_of_idle_bans(banned: Sequence[str], facts: Facts) -> None:

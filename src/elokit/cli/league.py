@@ -35,16 +35,22 @@ def init(
     private: Private = None,
     pool: Season = None,
     timezone: Zone = None,
+    exact_names: Annotated[
+        bool, typer.Option("--exact-names", help="Names are ids, for good: aB3x and Ab3X differ.")
+    ] = False,
 ) -> None:
     """Make a new league."""
     from elokit.engine.job import rating_rules
     from elokit.formats.starts import read_starts
+    from elokit.model.reading import ReadOptions
     from elokit.model.zones import zone_name
 
     timezone = timezone and zone_name(timezone)  # Before anything is made.
     chosen = rating_rules(rules or "elo").changed(parsing.settings(settings))
-    starts = [] if start is None else read_starts(start)
-    with opened(address, create=True, exist_ok=False, rules=chosen) as league:
+    starts = (
+        [] if start is None else read_starts(start, ReadOptions(exact_names=exact_names or chosen.read.exact_names))
+    )
+    with opened(address, create=True, exist_ok=False, rules=chosen, exact_names=exact_names) as league:
         league.configure(title=title, private=private, pool=pool, timezone=timezone, by=user())
         league.set_starts(starts, by=user())
     say(f"Made a league with the rules {chosen.name}. Add results with `elokit league import` or `record`.")

@@ -77,7 +77,7 @@ class GameFacts:
         facts = {name: value for name in (*_LABELS, "forfeit") if (value := getattr(self, name)) is not None}
         if self.date:
             facts["date"] = _questioned(league, self.date)
-        return replace(was, sides=sides, **facts) if was else Game(sides, **facts)
+        return replace(was, sides=sides, **facts) if was else Game(sides, **facts, exact_names=naming_of(league).exact)
 
     def _with_result(self, sides: list[Side], old: Sequence[Side], *, is_ranking: bool) -> list[Side]:
         """With `is_ranking`, the sides were typed, so their order is the result unless something else is."""

@@ -83,8 +83,8 @@ class RatedPools:
     def size(self, pool: str) -> int:
         return len(self.tables[pool]["player"])
 
-    def leaders(self, pool: str, count: int) -> Columns:
-        return self.tables[pool]
+    def rows(self, pool: str, first: int, last: int) -> Columns:
+        return {name: cells[first:last] for name, cells in self.tables[pool].items()}
 
     def standings_rows(self, player: str, pools: Sequence[str]) -> dict[str, dict[str, Any]]:
         key, numbers = self.naming.key(player), self._row_numbers

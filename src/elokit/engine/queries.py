@@ -34,8 +34,8 @@ class StateHolder(Protocol):
     def size(self, pool: str) -> int:
         """How many rows the pool's standings have."""
 
-    def leaders(self, pool: str, count: int) -> Columns:
-        """At least the first `count` rows of the pool's standings."""
+    def rows(self, pool: str, first: int, last: int) -> Columns:
+        """The rows of the pool's standings from `first` up to `last`, counting from 0."""
 
     def standings_rows(self, player: str, pools: Sequence[str]) -> Mapping[str, Mapping[str, Any]]:
         """The player's row in each of these pools where they have one. A stranger is an error."""
@@ -84,18 +84,24 @@ def only_pool(holder: StateHolder, candidates: Sequence[str]) -> str:
 def standings(holder: StateHolder, limit: int | None = None, offset: int = 0) -> StandingsPage:
     """Part of the standings. Several pools follow one another, under a `pool` column."""
     sizes = {pool: holder.size(pool) for pool in shown_pools(holder)}
-    total = sum(sizes.values())
-    end = total if limit is None else offset + limit
-    parts = []
+    parts = {pool: holder.rows(pool, *span) for pool, span in spans(sizes, limit, offset).items()}
+    return StandingsPage(stacked(parts, names_pools=len(parts) > 1), sum(sizes.values()))
+
+
+def spans(sizes: Mapping[str, int], limit: int | None, offset: int) -> dict[str, tuple[int, int]]:
+    """Which of each pool's rows are on a page, given how many it has."""
+    end, found = sum(sizes.values()) if limit is None else offset + limit, {}
     for pool, size in sizes.items():
-        first, last = (min(max(edge, 0), size) for edge in (offset, end))
-        part = {name: values[first:last] for name, values in holder.leaders(pool, last if first < last else 0).items()}
-        parts.append({"pool": [pool] * (last - first)} | part if len(sizes) > 1 else part)
+        found[pool] = min(max(offset, 0), size), min(max(end, offset, 0), size)
         offset, end = offset - size, end - size
-    return StandingsPage(parts[0] if len(parts) == 1 else _stacked(parts), total)
+    return found
 
 
-def _stacked(parts: Sequence[Columns]) -> Columns:
+def stacked(tables: Mapping[str, Columns], *, names_pools: bool) -> Columns:
+    """These pools' rows, one pool after another."""
+    parts = [{"pool": [pool] * len(own["player"])} | own if names_pools else own for pool, own in tables.items()]
+    if len(parts) == 1:
+        return parts[0]
     names = dict.fromkeys(name for part in parts for name in part)
     return {name: [cell for part in parts for cell in part.get(name, [None] * len(part["player"]))] for name in names}
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from elokit.engine.pool import PoolState
 from elokit.model.arrays import Floats
+from elokit.model.names import Naming
 from elokit.model.table import Columns
 from elokit.model.zones import day_in
 from elokit.systems.base import RatingRules
@@ -62,10 +63,9 @@ def rating_from(row: Mapping[str, Any]) -> Rating:
 
 def standings(rules: RatingRules, state: PoolState, now: float, zone: datetime.tzinfo = datetime.UTC) -> Columns:
     """Best first, with equal ratings sharing a rank. Players outside the ranking come last, with none."""
-    merits = rules.ranked_at(rules.as_at(state.rows, now), now)
-    key = np.round(np.nan_to_num(merits, nan=-math.inf), 9)  # Noise breaks no tie.
+    key = merits_at(rules, state.rows, now)
     unranked = rules.unranked(state.rows, now)
-    by_name = np.argsort(np.array([name.casefold() for name in state.names], object), kind="stable")
+    by_name = np.argsort(np.array([tie_breaker(name, state.naming) for name in state.names], object), kind="stable")
     order = by_name[np.lexsort((-key[by_name], unranked[by_name]))]
     ranked = -key[order[: len(order) - int(unranked.sum())]]
     ranks = (np.searchsorted(ranked, ranked) + 1).tolist()
@@ -74,6 +74,17 @@ def standings(rules: RatingRules, state: PoolState, now: float, zone: datetime.t
         "player": [state.names[code] for code in order.tolist()],
         **row_columns(rules, state.rows[order], now, zone),
     }
+
+
+def merits_at(rules: RatingRules, rows: Floats, now: float) -> Floats:
+    """What the standings are sorted by. It is rounded, so that noise breaks no tie."""
+    merits = rules.ranked_at(rules.as_at(rows, now), now)
+    return np.round(np.where(np.isnan(merits), -math.inf, merits), 9)
+
+
+def tie_breaker(name: str, naming: Naming) -> str:
+    """Equal merits are listed in the order of this. A league indexes it, so it is kept short."""
+    return f"{name.casefold()}\0{name[:100]}" if naming.exact else name.casefold()
 
 
 def row_columns(rules: RatingRules, rows: Floats, now: float, zone: datetime.tzinfo = datetime.UTC) -> Columns:

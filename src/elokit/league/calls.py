@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from elokit.engine import queries
 from elokit.engine.explanation import Explanation
 from elokit.engine.ratings import Ratings
 from elokit.league.handle import Handle, naming_of, reading, writing
 from elokit.league.queries import history, matches
+from elokit.league.queries.leaderboard import Leaderboard, leaderboard, with_ranks
 from elokit.league.queries.standings import StoredPools
 from elokit.league.queries.view import holder_in
-from elokit.league.receipt import Rows
+from elokit.league.receipt import Receipt, Rows
 from elokit.league.store import codec, people, seasons
 from elokit.league.store.transaction import Transaction
-from elokit.league.writes import activities, hiding, players
+from elokit.league.writes import activities, display, hiding, players
 from elokit.model.game import Game, Side
 from elokit.model.games import Games
 from elokit.report.results import Results
@@ -30,6 +30,7 @@ class PlayerProfile(NamedTuple):
     banned: bool
     ratings: Rows  # Their row of the standings in each pool where they have one, with the pool's name.
     hidden: bool
+    display_name: str | None
 
 
 class GameVersion(NamedTuple):
@@ -52,13 +53,22 @@ def standings_page(
     offset: int,
     *,
     season: str | None = None,
+    around: str | None = None,
+    players: Sequence[str] | None = None,
     if_private: Callable[[], object] | None = None,
-) -> queries.StandingsPage:
+) -> Leaderboard:
     """`if_private` may refuse the reader, which saves a busy route from asking first."""
     with reading(league) as tx:
         if if_private and tx.settings["private"]:
             if_private()
-        return queries.standings(holder_in(tx, pool, season), limit, offset)
+        return leaderboard(tx, holder_in(tx, pool, season), limit, offset, around, players)
+
+
+def ranked(league: Handle, receipt: Receipt) -> Receipt:
+    """The receipt, with each player's present rank and tier in its changes."""
+    with reading(league) as tx:
+        people.find(tx, [seat["player"] for seat in receipt._seats])
+        return replace(receipt, _seats=with_ranks(tx, receipt._seats))
 
 
 def player_profile(league: Handle, player: str) -> PlayerProfile:
@@ -67,7 +77,14 @@ def player_profile(league: Handle, player: str) -> PlayerProfile:
 
 
 def change_player(
-    league: Handle, player: str, *, name: str | None, banned: bool | None, by: str, hidden: bool | None = None
+    league: Handle,
+    player: str,
+    *,
+    name: str | None,
+    banned: bool | None,
+    by: str,
+    hidden: bool | None = None,
+    display_name: str | None = None,
 ) -> PlayerProfile:
     """Make the changes that are given, all or none."""
     with writing(league, by) as tx:
@@ -75,6 +92,8 @@ def change_player(
             activities.ban(tx, player, banned)
         if hidden is not None:
             hiding.hide(tx, player, hidden)
+        if display_name is not None:
+            display.set_display_name(tx, player, display_name)
         if name is not None:
             players.rename(tx, player, name)
         return _profile(tx, name or player)
@@ -83,7 +102,20 @@ def change_player(
 def _profile(tx: Transaction, player: str) -> PlayerProfile:
     id, holder = people.id_of(tx, player), StoredPools(tx)
     rows = [{"pool": pool} | row for pool, row in holder.standings_rows(player, holder.pool_names).items()]
-    return PlayerProfile(tx.player_names[id], people.is_banned(tx, id), rows, seasons.is_hidden(tx, id))
+    name = tx.player_names[id]
+    shown = display.names_shown(tx, [name]).get(name)
+    return PlayerProfile(name, people.is_banned(tx, id), rows, seasons.is_hidden(tx, id), shown)
+
+
+def has_display_names(league: Handle) -> bool:
+    with reading(league) as tx:
+        return display.are_used(tx)
+
+
+def display_name(league: Handle, name: str) -> str:
+    """What is shown for the player of this name."""
+    with reading(league) as tx:
+        return display.names_shown(tx, [name]).get(name, name)
 
 
 def newcomers(league: Handle, names: Sequence[str]) -> list[str]:

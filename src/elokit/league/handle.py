@@ -13,6 +13,7 @@ from elokit.league.crowd import Crowd
 from elokit.league.errors import ConflictError
 from elokit.league.queries.kept_activities import KeptActivities
 from elokit.league.receipt import Receipt
+from elokit.league.store import moves, ranking
 from elokit.league.store.database import Database
 from elokit.league.store.transaction import Transaction
 from elokit.league.writes import rewind, settings
@@ -38,6 +39,7 @@ class Handle:
         rules: RulesSource | None = None,
         create: bool = True,
         exist_ok: bool = True,
+        exact_names: bool = False,
     ) -> Self:
         """Open a league, or make one.
 
@@ -46,6 +48,7 @@ class Handle:
             rules: Those of a new league, by default `elo`. If they are given for an old one, they must be its own.
             create: Whether to make the league if none is there.
             exist_ok: Whether one may be there already.
+            exact_names: Names are ids, so `aB3x` and `Ab3X` differ. It is chosen once, when the league is made.
 
         Returns:
             The league. Close it, or use it in a `with` block.
@@ -58,10 +61,13 @@ class Handle:
                 with writing(league) as tx:
                     if is_new := not tx.head.rules:  # Another process may have got there first.
                         settings.set_rules(tx, wanted or rating_rules("elo"))
+                        settings.configure(tx, {"exact_names": bool(exact_names or tx.rules.read.exact_names)})
             if not is_new and not exist_ok:
                 raise ConflictError(f"{league._database.name} is already a league. Choose another name.")
             if wanted is not None and league._database.ask(Transaction).rules != wanted:
                 raise ConflictError(f"{league._database.name} has other rules. Leave `rules` out, or call set_rules.")
+            if exact_names and not naming_of(league).exact:
+                raise ConflictError(f"{league._database.name} was made without exact names. Make a new league for ids.")
         except BaseException:
             league.close()
             raise
@@ -103,10 +109,13 @@ def writing(league: Handle, by: str = "", *, preview: bool = False) -> Iterator[
     author = by and team_names([by])[0]
     with league._database.transaction(write=True, commit=not preview) as connection:
         tx = Transaction(connection, lock=True, author=author)
+        entries = tx.head.entries
         if tx.head.rules and tx.head.engine != tx.engine:
             rewind.rebuild(tx)
         try:
             yield tx
+            ranking.keep_up(tx)
+            moves.keep(tx, entries)
             tx.save()
         except UnicodeEncodeError as error:
             raise DataError("a label or a setting holds a character that is not text. Retype it.") from error

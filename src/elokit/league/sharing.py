@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from elokit.league.errors import StorageError
 from elokit.league.handle import Handle, writing
+from elokit.league.queries.leaderboard import with_ranks
 from elokit.league.receipt import Receipt, Rows
+from elokit.league.store import ranking
 from elokit.league.store.transaction import Transaction
 from elokit.league.writes import places, results
 from elokit.model.game import Game, team_names
@@ -34,6 +36,7 @@ def record_together(league: Handle, every: Sequence[Sending], *, one_replay: boo
     """Each writer's receipt or error, once all that was accepted is on disk.
 
     With `one_replay` the games are also rated in one go, so a receipt cannot say whom its own games `moved`.
+    Its changes then have each player's `rank` and `tier`.
     """
     if not every:
         return []
@@ -57,7 +60,8 @@ def _merged(tx: Transaction, every: Sequence[Sending]) -> list[Receipt]:
     games = _checked(tx, [game for each in every for game in each.games])
     whole, fresh = results.record_each(tx, games, [names[each.by] for each in every for _ in each.games])
     seats: dict[str, Rows] = defaultdict(list)
-    for row in whole._seats:
+    ranking.keep_up(tx)
+    for row in with_ranks(tx, whole._seats):
         seats[row["game"]].append(row)
     receipts, first = [], 0
     for each in every:

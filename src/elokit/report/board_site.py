@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from elokit.model import progress
 from elokit.model.errors import DataError, counted
-from elokit.model.names import Naming
 from elokit.model.table import Columns, as_columns, as_rows, row_count
 from elokit.report.addresses import file_stem
 from elokit.report.cells import cell_text
@@ -37,7 +36,7 @@ def add_board_pages(
     windows = WINDOW_NAMES if has_windows(board) else [board.window]
     folders = {window: base if window == board.window else f"{base}{window}/" for window in windows}
     tabs = [(WINDOW_NAMES[window], folder) for window, folder in folders.items()] if len(folders) > 1 else []
-    naming = Naming(board.rules.read.exact_names)
+    naming = board._tally.naming
     root = Section(draft=draft, title=title, folder=base, players=(), tabs=tabs, naming=naming, base=base, others=menu)
     heading = next((text for text, file in menu if file == f"{base}index.html"), "Standings")
     for window, folder in folders.items():

@@ -158,7 +158,8 @@ def standings_grid(
         )
 
     def name_cell(row: int) -> Cell:
-        return Cell(players[row], players[row], address=link(players[row]), note=table.get("status", blank)[row] or "")
+        shown = table.get("display_name", blank)[row] or players[row]
+        return Cell(shown, shown, address=link(players[row]), note=table.get("status", blank)[row] or "")
 
     def tier_cell(row: int) -> Cell:
         return Cell(table["tier"][row] or "", table["rating"][row], "tier")
@@ -195,6 +196,8 @@ def standings_grid(
         "unrounded",
         "last_played",
         "pool",
+        "display_name",
+        "percentile",
     }
     if has_rooms:  # Second of twenty is hardly a loss.
         left_out |= {"draws", "losses"}

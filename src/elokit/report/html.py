@@ -42,6 +42,7 @@ class Frame:
     home: str
     assets: str
     player: Callable[[str], str | None]
+    shown: Callable[[str], str] = str  # What a player of this name is called on the page.
     game: Callable[[str], str] | None = None
     menu: Sequence[Link] = ()
     tabs: Sequence[Link] = ()

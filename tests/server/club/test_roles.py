@@ -22,7 +22,7 @@ TABLE = {
     "viewer": """
         GET / /player /rules /games /games/{} /stakes /match /board /total /saved /waiting /wall /cups /cup /seasons
         GET ~/league ~/rules ~/standings ~/games ~/games/{} ~/players ~/players/{} ~/boards ~/boards/{}
-        GET ~/boards/{}/lines ~/seasons ~/cups ~/cups/{} ~/reports ~/history ~/explanation /season /retired
+        GET ~/boards/{}/lines ~/seasons ~/cups ~/cups/{} ~/reports ~/events ~/history ~/explanation /season /retired
         POST ~/prediction ~/match ~/queue ~/rate""",
     "reader": """
         GET /sign-out

@@ -3,6 +3,7 @@
 from elokit.league.writes import (
     activities,
     cups,
+    display,
     hiding,
     imports,
     invitations,
@@ -22,6 +23,7 @@ _SUBJECTS = (
     pool_rules,
     seasons,
     hiding,
+    display,
     imports,
     cups,
     starts,

@@ -23,7 +23,7 @@ from elokit.league.receipt import Receipt
 from elokit.league.store import schema
 from elokit.league.store.database import Database
 from elokit.league.store.statements import insert
-from elokit.league.store.transaction import Transaction
+from elokit.league.store.transaction import Transaction, as_json
 from elokit.league.writes import ledger, rewind, settings
 from elokit.model.atomic import replacing
 from elokit.model.errors import DataError, UsageError
@@ -43,7 +43,7 @@ def exported(tx: Transaction) -> Iterator[str]:
 
 
 def _documents(tx: Transaction) -> Iterator[dict[str, Any]]:
-    yield {_MARK: EXPORT_FORMAT}
+    yield {_MARK: EXPORT_FORMAT} | ({"exact_names": True} if tx.naming.exact else {})  # The players' keys need it.
     for row in tx.rows(sa.select(schema.players).order_by(schema.players.c.id)):
         yield {"player": row.id, "name": row.name}
     for first in range(1, tx.head.entries + 1, _ROWS_AT_ONCE):
@@ -69,9 +69,11 @@ def restore(tx: Transaction, path: str | os.PathLike[str]) -> Receipt:
         raise ConflictError(f"{name} is a whole league, and this one is not empty. Import it into a new league.")
     try:
         _check_whole(Path(path))
-        was_private = tx.settings["private"]
+        was_private, was_exact = tx.settings["private"], tx.naming.exact
         with Path(path).open("rb") as file:
             _replace_log(tx, map(json.loads, file))
+        if was_exact and not tx.naming.exact:
+            raise DataError("its names are not exact, and this league's are. Make the new league without exact names.")
         if was_private:
             settings.configure(tx, {"private": True})
         moved = rewind.rebuild(tx)
@@ -108,7 +110,9 @@ def _check_whole(path: Path) -> None:
 
 
 def _restore_some(tx: Transaction, kind: str, documents: list[dict[str, Any]]) -> None:
-    if kind == "player":  # Merges and bans come with the log.
+    if kind == _MARK and documents[0].get("exact_names"):
+        tx.head.settings = as_json({"exact_names": True})
+    elif kind == "player":  # Merges and bans come with the log.
         names = [(document["player"], document["name"]) for document in documents]
         tx.insert(schema.players, [(id, name, name and tx.naming.key(name), id, False) for id, name in names])
         tx.head.last_player = documents[-1]["player"]

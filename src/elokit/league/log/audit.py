@@ -14,13 +14,15 @@ import sqlalchemy as sa
 
 from elokit.league.log import archive
 from elokit.league.log.actions import ACTIONS
-from elokit.league.store import checksum, codec, derived, people, schema
+from elokit.league.store import checksum, codec, derived, people, ranking, schema
+from elokit.league.store.bands import Bands
 from elokit.league.store.derived import BEFORE, PLAYER, Result
 from elokit.league.store.schema import games, log, ratings, results
 from elokit.league.store.transaction import Transaction
 from elokit.model.arrays import Floats
 from elokit.model.errors import listing
 from elokit.model.names import fold
+from elokit.systems.kernel import DRAWS, GAMES
 
 # What the engine makes, what is kept beside the log, and what is checked apart. Others say so in their `info`.
 _NOT_LOGGED = {results, ratings, schema.pools, schema.tokens, log, schema.head}
@@ -115,21 +117,18 @@ def _against_a_replay(tx: Transaction) -> Iterator[str]:
         fresh = {tx.player_ids[player]: row for player, row in zip(state.names, state.rows, strict=True)}
         if wrong := _unequal(fresh, rows):
             yield f"{where}these players' ratings differ from a fresh replay: {listing(people.names_of(tx, wrong))}."
-        elif wrong := _misranked(tx, key):
+        elif wrong := ranking.misplaced(tx, stored[key]):
             yield f"{where}these players are out of order in the standings: {listing(people.names_of(tx, wrong))}."
-        if stored[key].players != len(fresh) or not _close(state.pool, derived.unpacked([stored[key].state], 1)):
+        if not Bands(tx, key).are_right():
+            yield f"{where}the counts that ranks are read from differ from the standings."
+        totals = np.array([stored[key].players, stored[key].games, stored[key].draws])
+        due_totals = np.array([len(fresh), *state.rows[:, [GAMES, DRAWS]].sum(axis=0)])
+        if not _close(totals, due_totals) or not _close(state.pool, derived.unpacked([stored[key].state], 1)):
             yield f"{where}the pool's totals differ from a fresh replay."
         kept, due = set(map(Result._make, tx.rows(sa.select(results).where(results.c.pool == key)))), set(outcomes)
         if wrong := _unequal(_seats(tx, due - kept), _seats(tx, kept - due)):
             named = listing(ids.get(game, str(game)) for game in wrong)
             yield f"{where}these games' changes differ from a fresh replay: {named}."
-
-
-def _misranked(tx: Transaction, key: str) -> list[int]:
-    rules, rows = tx.rules_of(key), tx.rows(sa.select(ratings).where(ratings.c.pool == key))
-    due = rules.ranked_by(derived.unpacked([row.state for row in rows], len(rules.field_names())))
-    is_right = np.isnan(due) | np.isclose([row.merit for row in rows], due, rtol=1e-9, atol=1e-8)
-    return [row.player for row, right in zip(rows, is_right.tolist(), strict=True) if not right]
 
 
 def _seats(tx: Transaction, rows: set[Result]) -> dict[int, Floats]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from elokit.league.log.actions import ACTIONS
-from elokit.league.store import checksum, derived, people
+from elokit.league.store import bands, checksum, derived, people, ranking
 from elokit.league.store.schema import log, players
 from elokit.league.store.transaction import Transaction
 from elokit.league.writes import ledger, rewind
@@ -36,6 +36,8 @@ def erase(tx: Transaction, player: str) -> Erasure:
     damage = tx.head.checksum - checksum.of_league(tx.connection)  # Erasing must not hide any.
     tx.run(players.update().where(own).values(name=None, folded=None))
     people.rename(tx, id, anonymous)
+    ranking.replace_player(tx, id)
+    bands.cut_afresh(tx)  # A band may begin at a place that holds the name.
     ledger.anonymise(tx, person, log.c.author)
     moves_ratings = [action.erase(tx, person) for action in ACTIONS.values()]
     tx.head.checksum = (checksum.of_league(tx.connection) + damage) % checksum.MODULUS

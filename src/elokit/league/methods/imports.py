@@ -98,20 +98,29 @@ def read_sheet(
     afresh: bool = False,
 ) -> Reading:
     """Read `source` as the league last did, and then as `options` say. No lock is held meanwhile."""
-    from elokit.formats.jobs import job_from, league_address
+    from elokit.formats.jobs import job_from, league_address, open_league_in
 
     name = _file_name(source) if name is None else team_names([name])[0]
     if sync and not name:
         raise UsageError(f"a sync must know the sheet again next time. Name it with {option(source_name='ladder')}.")
     with reading(league) as tx:
         rules, sheet = tx.rules, memory.sheet_called(memory.sheets(tx), name)
+        is_exact = tx.naming.exact
+    if options.get("exact_names") and not is_exact:
+        raise UsageError(
+            "this league takes names that differ only in case for one player. "
+            f"For ids, make a new league with {option(exact_names=True)}."
+        )
     is_recalled = (sync or sheet.is_synced) and not afresh
     chosen = ReadOptions().updated(sheet.options if is_recalled else {}).updated(options)
+    chosen = chosen.updated({"exact_names": is_exact})
     pool = sheet.pool * is_recalled if pool is None else pool and team_names([pool])[0]
     address = league_address(source)
+    is_league = address is not None or open_league_in(source) is not None
+    naming = {"exact_names": is_exact and not is_league}  # A league takes no reading options.
     opened: Any = nullcontext(source) if address is None else league.open(address, create=False)
     with opened as ready:
-        job = job_from(ready, rules, start=start, reading={**options, **chosen.given()})
+        job = job_from(ready, rules, start=start, reading={**options, **chosen.given(), **naming})
     if job.earlier is not None:
         raise UsageError("a league starts from ratings, not from saved state. Give a file of player,rating.")
     return Reading(job.games, job.starts, name, _storable(chosen), pool)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from elokit.league.errors import ConflictError
-from elokit.league.handle import Handle, writing
+from elokit.league.handle import Handle, naming_of, writing
 from elokit.league.log import erasure
 from elokit.league.receipt import Receipt
-from elokit.league.writes import hiding, players, starts
+from elokit.league.writes import display, hiding, players, starts
 from elokit.model.reading import ReadOptions
 from elokit.model.start import Start
 
@@ -21,7 +21,9 @@ class PlayerMethods(Handle):
         """
         from elokit.formats.starts import read_starts
 
-        given = read_starts([start] if isinstance(start, Start) else start, ReadOptions())
+        given = read_starts(
+            [start] if isinstance(start, Start) else start, ReadOptions(exact_names=naming_of(self).exact)
+        )
         with writing(self, by, preview=preview) as tx:
             return Receipt(_moves=starts.set_starts(tx, given))
 
@@ -42,6 +44,11 @@ class PlayerMethods(Handle):
         """Take a player who has retired off the standings, until `hidden=False`. Nobody's rating changes."""
         with writing(self, by) as tx:
             hiding.hide(tx, player, hidden)
+
+    def set_display_name(self, player: str, display_name: str | None, *, by: str = "") -> None:
+        """Show `player` under a `display_name`, or with None under their own name again. Games still use the name."""
+        with writing(self, by) as tx:
+            display.set_display_name(tx, player, display_name)
 
     def erase(self, player: str, *, by: str = "") -> Receipt:
         """Remove all of a player's names for good. Their games stay, under a number.

@@ -2,48 +2,30 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import sqlalchemy as sa
 
 from elokit.engine import queries
 from elokit.engine.absentees import reverts, with_absentees_reverted
 from elokit.engine.pool import PoolState
 from elokit.engine.seasons import retired_row
-from elokit.engine.standings import row_columns, standings
-from elokit.league.store import codec, derived, people, seasons
-from elokit.league.store.schema import games, players, ratings, results
+from elokit.engine.standings import standings
+from elokit.league.queries.ranks import KeptRanks, Ranks, WholeTable
+from elokit.league.store import codec, derived, people, ranking, seasons
+from elokit.league.store.bands import HIDDEN, Bands
+from elokit.league.store.schema import games, results
 from elokit.league.store.statements import Prepared
 from elokit.league.store.transaction import Transaction
-from elokit.model.arrays import Floats
 from elokit.model.game import Team
 from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.table import Columns, as_rows
 from elokit.systems.base import RatingRules
-from elokit.systems.kernel import SAMPLED_CLOSENESS
+from elokit.systems.kernel import SAMPLED_CLOSENESS, SAMPLED_DRAWS
 
-_in_pool = ratings.c.pool == sa.bindparam("key")
-_BEST = Prepared(
-    sa.select(players.c.name, ratings.c.merit, ratings.c.state)
-    .join_from(ratings, players, players.c.id == ratings.c.player)
-    .where(_in_pool, seasons.IS_SHOWN)
-    .order_by(ratings.c.merit.desc())
-    .limit(sa.bindparam("most"))
-)
-_than = sa.bindparam("than", type_=sa.Double)
-_BETTER = Prepared(sa.select(ratings.c.state).where(_in_pool, seasons.IS_SHOWN, ratings.c.merit > _than))
-_LAST_DATE = Prepared(
-    sa.select(games.c.time)
-    .join_from(results, games, games.c.number == results.c.game)
-    .where(results.c.pool == sa.bindparam("key"), games.c.time <= sa.bindparam("clock"))
-    .order_by(results.c.at.desc())
-    .limit(sa.bindparam("most"))
-)
 _LAST_RATED = Prepared(
     sa.select(*(games.c[name] for name in codec.Stored._fields))
     .join_from(results, games, games.c.number == results.c.game)
@@ -51,10 +33,6 @@ _LAST_RATED = Prepared(
     .order_by(results.c.at.desc(), results.c.game.desc())
     .limit(sa.bindparam("most"))
 )
-
-
-def _merits_now(rules: RatingRules, rows: Floats, now: float) -> Floats:
-    return np.round(np.nan_to_num(rules.ranked_at(rules.as_at(rows, now), now), nan=1e300), 9)
 
 
 class StoredPools:
@@ -67,63 +45,47 @@ class StoredPools:
         self.season: str | None = tx.settings["pool"]
         self.stored = {row.name: row for row in derived.stored_pools(tx).values()}
         self.pool_names: Sequence[str] = list(self.stored)
-        self._times: dict[str, float] = {}
+        self._bands: dict[str, Bands] = {}
+        self._ranks: dict[str, Ranks] = {}
 
     def rules_of(self, pool: str | None) -> RatingRules:
         return self.tx.rules_of(pool or "")
 
+    def _bands_of(self, pool: str) -> Bands:
+        if pool not in self._bands:
+            self._bands[pool] = Bands(self.tx, fold(pool))
+        return self._bands[pool]
+
     def size(self, pool: str) -> int:
-        return int(self.stored[pool].players) - seasons.hidden_count(self.tx, fold(pool))
+        return self._bands_of(pool).above(HIDDEN)
 
-    def _table_time(self, pool: str) -> float:
-        """As `Pool.table_time`."""
-        if pool not in self._times:
-            is_own = self.rules_of(pool).inactive_days is not None
-            rows = self.tx.rows(_LAST_DATE, key=fold(pool), clock=self.tx.clock, most=1) if is_own else [(self.now,)]
-            self._times[pool] = rows[0][0] if rows else math.nan
-        return self._times[pool]
+    def rows(self, pool: str, first: int, last: int) -> Columns:
+        return self.ranks(pool).rows(first, last)
 
-    def leaders(self, pool: str, count: int) -> Columns:
-        """Fetches more and more of the best players, until ties and the inactive cannot change the first `count`."""
-        rules = self.rules_of(pool)
-        if (last := self._last_game_of_a_season(pool)) is not None:
-            return self._with_absentees(pool, last)
-        most = 1 + (self.size(pool) if rules.needs_whole_pool else count)
-        while True:
-            rows = self.tx.rows(_BEST, key=fold(pool), most=most)
-            is_everyone = len(rows) < most
-            if not is_everyone:  # A tie may go on past the last row fetched.
-                last_merit = rows[-1].merit
-                rows = [(name, merit, state) for name, merit, state in rows if merit > last_merit]
-            table = derived.unpacked([state for _, _, state in rows], len(rules.field_names()))
-            is_settled = ~rules.unranked(table, self._table_time(pool))
-            if not is_everyone and rules.rank_ages():  # A stored merit is the most that idle time can have left.
-                is_settled &= _merits_now(rules, table, self._table_time(pool)) > last_merit
-            if is_everyone or is_settled.sum() >= count:
-                return standings(
-                    rules,
-                    PoolState([name for name, _, _ in rows], table, rules.new_pool()),
-                    self._table_time(pool),
-                    self.tx.zone,
-                )
-            most *= 4
+    def ranks(self, pool: str) -> Ranks:
+        if pool not in self._ranks:
+            self._ranks[pool] = self._ranks_of(pool)
+        return self._ranks[pool]
+
+    def _ranks_of(self, pool: str) -> Ranks:
+        """From the stored places, unless a row depends on other players or the places are not of the right day."""
+        tx, rules, stored = self.tx, self.rules_of(pool), self.stored[pool]
+        now, last = ranking.table_time(tx, stored.pool), self._last_game_of_a_season(pool)
+        is_kept = not rules.needs_whole_pool and last is None and not getattr(rules, "leaderboard", False)
+        if is_kept and stored.day == ranking.day_of(rules, now):
+            return KeptRanks(tx, stored, self._bands_of(pool), now)
+        state = self.state_of(pool, None)
+        state = state if last is None else with_absentees_reverted(rules, state, last)
+        gone = set(seasons.hidden_names(tx))
+        shown = [code for code, name in enumerate(state.names) if name not in gone]
+        state = replace(state, names=[state.names[code] for code in shown], rows=state.rows[shown])
+        return WholeTable(standings(rules, state, now, tx.zone), self.naming)
 
     def _last_game_of_a_season(self, pool: str) -> Games | None:
-        """The pool's last rated game, if it names a season and ratings revert. Stored merits then do not rank."""
+        """The pool's last rated game, if it names a season and ratings revert. Stored places then do not rank."""
         rows = self.tx.rows(_LAST_RATED, key=fold(pool), most=1) if reverts(self.rules_of(pool)) else ()
         last = codec.decoded(self.tx, [codec.Stored(*row) for row in rows]) if rows else None
         return last if last and last.label("season", 0) else None
-
-    def _with_absentees(self, pool: str, last: Games) -> Columns:
-        rules = self.rules_of(pool)
-        state = with_absentees_reverted(rules, self.state_of(pool, None), last)
-        shown = [name for name, _, _ in self.tx.rows(_BEST, key=fold(pool), most=len(state.names))]
-        return standings(
-            rules,
-            replace(state, names=shown, rows=state.rows[list(map(state.code, shown))]),
-            self._table_time(pool),
-            self.tx.zone,
-        )
 
     def standings_rows(self, player: str, pools: Sequence[str]) -> dict[str, dict[str, Any]]:
         id = people.id_of(self.tx, player)
@@ -133,21 +95,9 @@ class StoredPools:
     def _standings_row(self, pool: str, id: int, state: bytes) -> dict[str, Any]:
         rules, name = self.rules_of(pool), self.tx.player_names[id]
         if seasons.is_hidden(self.tx, id):
-            return retired_row(rules, name, derived.unpacked([state], 1).ravel(), self._table_time(pool))
-        if rules.needs_whole_pool or self._last_game_of_a_season(pool):
-            return next(row for row in as_rows(self.leaders(pool, self.size(pool))) if row["player"] == name)
-        own = float(_merits_now(rules, derived.unpacked([state], len(rules.field_names())), self._table_time(pool))[0])
-        better = [other for (other,) in self.tx.rows(_BETTER, key=fold(pool), than=own)]
-        table = derived.unpacked([state, *better], len(rules.field_names()))
-        unranked = rules.unranked(table, self._table_time(pool))
-        rank = (
-            None
-            if unranked[0]
-            else 1 + int(np.sum(~unranked & (_merits_now(rules, table, self._table_time(pool)) > own)))
-        )
-        return {"rank": rank, "player": name} | as_rows(
-            row_columns(rules, table[:1], self._table_time(pool), self.tx.zone)
-        )[0]
+            now = ranking.table_time(self.tx, fold(pool))
+            return retired_row(rules, name, derived.unpacked([state], 1).ravel(), now)
+        return as_rows(self.ranks(pool).rows_of({id: name}))[0]
 
     def playing_pool(self, sides: Sequence[Team] = ()) -> str | None:
         season = fold(self.season or "")
@@ -166,9 +116,12 @@ class StoredPools:
     def state(self, pool: str | None, players: Sequence[str]) -> PoolState:
         if pool is None or pool not in self.stored:
             return PoolState.empty(self.rules_of(pool), naming=self.naming)
-        # Until a duel has been sampled, the chance of a draw comes from everyone's totals.
-        is_sampled = derived.unpacked([self.stored[pool].state], 1)[SAMPLED_CLOSENESS, 0]
-        return self.state_of(pool, people.find(self.tx, players).values() if is_sampled else None)
+        state, stored = self.state_of(pool, people.find(self.tx, players).values()), self.stored[pool]
+        if not state.pool[
+            SAMPLED_CLOSENESS
+        ]:  # Until a duel is sampled, the chance of a draw goes by everyone's totals.
+            state.pool[[SAMPLED_DRAWS, SAMPLED_CLOSENESS]] = stored.draws, stored.games
+        return state
 
     def state_of(self, pool: str, ids: Iterable[int] | None) -> PoolState:
         """The pool as far as these players go, or with None the whole of it. Whoever has no rating is left out."""

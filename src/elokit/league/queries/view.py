@@ -12,10 +12,11 @@ from elokit.engine.job import Job
 from elokit.engine.memory import RatedPools
 from elokit.engine.ratings import Ratings, solve
 from elokit.engine.standings import Rating
-from elokit.league.handle import Handle, reading
+from elokit.league.handle import Handle, naming_of, reading
 from elokit.league.log import journal
-from elokit.league.queries import history, matches
+from elokit.league.queries import feed, history, matches
 from elokit.league.queries.cups import cups_so_far
+from elokit.league.queries.leaderboard import leaderboard
 from elokit.league.queries.standings import StoredPools
 from elokit.league.receipt import frame, seat_frame
 from elokit.league.store import codec, derived, people, seasons
@@ -47,6 +48,7 @@ class Summary:
     pools: Mapping[str, int]  # How many players each has. The only pool, or the overall one, has no name.
     timezone: str = ""  # Where its days begin and end. No name means UTC.
     confirm_hours: int = 0  # How long a member's result waits for an opponent.
+    exact_names: bool = False  # Whether names are ids.
 
 
 class LeagueView(Handle):
@@ -132,14 +134,41 @@ class LeagueView(Handle):
         return solve(job)
 
     def standings(
-        self, *, pool: str | None = None, season: str | None = None, limit: int | None = None, offset: int = 0
+        self,
+        *,
+        pool: str | None = None,
+        season: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        around: str | None = None,
+        players: Sequence[str] | None = None,
+        details: bool = False,
     ) -> pl.DataFrame:
         """The leaderboard of one `pool` or of all, as `Ratings.standings` has it: `limit` rows, after `offset`.
 
-        With `season` it is that season's table, final or so far, which takes a replay.
+        Args:
+            season: That season's table, final or so far, which takes a replay.
+            around: A player, on whom the rows are centred: `limit` of them, or 11.
+            players: Only these, with their real ranks. Anyone who is not in the standings is left out.
+            details: Add `display_name`, and `percentile`: the share of ranked players at or below each, up to 100.
+                `around` and `players` always add them.
         """
         with reading(self) as tx:
-            return as_frame(queries.standings(holder_in(tx, pool, season), *_paging(limit, offset)).table)
+            holder, paging = holder_in(tx, pool, season), _paging(limit, offset)
+            if not details and around is None and players is None:
+                return as_frame(queries.standings(holder, *paging).table)
+            wanted = [players] if isinstance(players, str) else players
+            return as_frame(leaderboard(tx, holder, *paging, around, wanted).table)
+
+    def events(self, *, after: int = 0, limit: int = 100) -> list[dict[str, Any]]:
+        """What changed since the entry `after`, oldest first. Ask again from the last `entry`, until none come.
+
+        Each of at most `limit` events has `entry`, `time`, `action`, `id`, `game` and `moved`: whose current rating
+        changed, with `before` and `after`. One about a player also has `player` and `player_id`.
+        """
+        _paging(limit, after)
+        with reading(self) as tx:
+            return feed.events(tx, after, limit)
 
     def rating(self, player: str, *, pool: str | None = None) -> Rating:
         """The player's row of the standings. If they are in several pools, it is that of `pool`, or of this season."""
@@ -231,6 +260,10 @@ def holder_of(league: LeagueView, token: str) -> tokens.Holder | None:
     return league._database.ask(lambda connection: tokens.holder(connection, token))
 
 
+def has_exact_names(league: LeagueView) -> bool:
+    return naming_of(league).exact
+
+
 def is_private(league: LeagueView) -> bool:
     return bool(league._database.ask(Transaction).settings["private"])
 
@@ -260,7 +293,7 @@ def job_in(tx: Transaction) -> Job:
     return Job(codec.all_games(tx), tx.rules, codec.stored_starts(tx).own, **seasons.job_options(tx))
 
 
-def holder_in(tx: Transaction, pool: str | None, season: str | None) -> queries.StateHolder:
+def holder_in(tx: Transaction, pool: str | None, season: str | None) -> StoredPools | RatedPools:
     """The stored ratings, or a season's from a replay."""
     if season is None:
         return StoredPools(tx, pool)

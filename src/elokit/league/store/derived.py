@@ -15,8 +15,10 @@ import sqlalchemy as sa
 from elokit.engine.job import Job
 from elokit.engine.pool import Pool, PoolState
 from elokit.engine.replay import Cursor
-from elokit.league.store import people, seasons
-from elokit.league.store.schema import counts, pools, ratings, results
+from elokit.league.store import people, ranking, seasons
+from elokit.league.store.moves import note
+from elokit.league.store.ranking import StoredPool
+from elokit.league.store.schema import bands, counts, pools, ratings, results
 from elokit.league.store.statements import SEVERAL, Prepared
 from elokit.league.store.transaction import Transaction
 from elokit.model.arrays import Floats
@@ -26,13 +28,12 @@ from elokit.model.start import Start
 from elokit.systems.base import RatingRules
 from elokit.systems.by_event import EventRules
 from elokit.systems.house_kernel import MOVES
-from elokit.systems.kernel import RATING
+from elokit.systems.kernel import DRAWS, GAMES, RATING
 
 # A stored seat. DEBUT marks a player who came to it with no rating; their row, as the period found it, follows,
 # and then whatever `rules.moves` names.
 PLAYER, DEBUT, BEFORE, EXPECTED, AFTER, DEVIATION, ROW = range(7)
 _FLOAT, _ONE_FLOAT = np.dtype("<f8"), struct.Struct("<d")
-_NO_MERIT = -1e300
 UNDATED = 1e300  # When a game without a date closes.
 
 
@@ -43,13 +44,6 @@ class Move(NamedTuple):
     player: str
     before: float | None
     after: float | None
-
-
-class StoredPool(NamedTuple):
-    pool: str  # The key: the name, folded.
-    name: str
-    players: int
-    state: bytes
 
 
 class Result(NamedTuple):
@@ -65,10 +59,9 @@ class Result(NamedTuple):
     event: int | None = None
 
 
-_POOLS = Prepared(sa.select(pools), StoredPool)
+_POOL = Prepared(sa.select(pools).where(pools.c.pool == sa.bindparam("key")), StoredPool)
 _RATINGS = sa.select(ratings.c.player, ratings.c.state).where(ratings.c.pool == sa.bindparam("key"))
 _RATINGS_OF = Prepared(_RATINGS.where(ratings.c.player.in_(SEVERAL)))
-_DROP_RATINGS = ratings.delete().where(ratings.c.pool == sa.bindparam("key"), ratings.c.player.in_(SEVERAL))
 
 
 def packed(values: Floats) -> bytes:
@@ -90,7 +83,7 @@ def pools_of(tx: Transaction, games: Games, starts: Sequence[Start] = ()) -> dic
 
 def stored_pools(tx: Transaction) -> dict[str, StoredPool]:
     """By folded name, in the engine's order."""
-    return {row.pool: row for row in sorted(tx.rows(_POOLS), key=lambda row: row.name)}
+    return {row.pool: row for row in sorted(tx.rows(ranking.POOLS), key=lambda row: row.name)}
 
 
 def stored_rows(tx: Transaction, key: str, players: Iterable[int] | None = None) -> dict[int, bytes]:
@@ -174,18 +167,15 @@ def store(tx: Transaction, name: str, state: PoolState, was: Mapping[int, bytes]
 
 def put(tx: Transaction, name: str, state: PoolState, was: Mapping[int, bytes], others: int = 0) -> dict[int, bytes]:
     """`store`, giving each player's new row."""
-    key, ranked_by = fold(name), tx.rules_of(name).ranked_by(state.rows)
-    merits = np.where(np.isnan(ranked_by), _NO_MERIT, ranked_by.round(9))
-    table, size = packed(state.rows), _FLOAT.itemsize * state.rows.shape[1]
+    key, table, size = fold(name), packed(state.rows), _FLOAT.itemsize * state.rows.shape[1]
     now = {tx.player_ids[player]: table[at * size : (at + 1) * size] for at, player in enumerate(state.names)}
-    changed = [
-        (key, player, merit, row)
-        for (player, row), merit in zip(now.items(), merits.tolist(), strict=True)
-        if was.get(player) != row
-    ]
-    tx.rows_for(_DROP_RATINGS, was.keys() - now.keys(), key=key)
-    tx.insert(ratings, changed, replace=bool(was))
-    tx.insert(pools, [(key, name, others + len(now), packed(state.pool))], replace=True)
+    changed = {player: row for player, row in now.items() if was.get(player) != row}
+    gone = list(was.keys() - now.keys())
+    old = next(iter(tx.rows(_POOL, key=key)), None) or StoredPool(key, name, 0, b"", day=ranking.today(tx, key))
+    gain = state.rows.sum(axis=0) - unpacked(was.values(), state.rows.shape[1]).sum(axis=0)
+    sums = {"games": old.games + float(gain[GAMES]), "draws": old.draws + float(gain[DRAWS])}
+    ranking.put(tx, old._replace(name=name, players=others + len(now), state=packed(state.pool), **sums), changed, gone)
+    note(tx, name, [*changed, *gone], was, now)
     return now
 
 
@@ -205,5 +195,5 @@ def _ratings_in(rows: Mapping[int, bytes]) -> dict[int, float]:
 
 
 def clear(tx: Transaction) -> None:
-    for table in (results, ratings, pools, counts):
+    for table in (results, ratings, bands, pools, counts):
         tx.run(table.delete())

@@ -59,9 +59,8 @@ def id_of(tx: Transaction, name: str) -> int:
     for id in find(tx, team_names([name])).values():
         return id
     now = renamed_to(tx, name)
-    hint = (
-        f" They are now {now!r}." if now else did_you_mean(name, (row.name for row in tx.rows(_EVERYONE.limit(5_000))))
-    )
+    others = [] if now or tx.naming.exact else [row.name for row in tx.rows(_EVERYONE.limit(5_000))]
+    hint = f" They are now {now!r}." if now else did_you_mean(name, others)
     raise UnknownError(f"nobody in the league is called {name!r}.{hint}")
 
 

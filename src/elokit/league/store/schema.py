@@ -155,6 +155,7 @@ reports = Table(  # Members' results that do not count yet.
     _needed("disputed", Boolean),
 )
 hidden = Table("hidden", metadata, _key("player", Integer), _needed("time", Double))  # Retired players.
+display_names = Table("display_names", metadata, _key("player", Integer), _needed("name", Text))
 cups = Table("cups", metadata, _key("entry", Integer), _needed("name", Text), _needed("body", Text))
 
 results = Table(
@@ -179,9 +180,25 @@ ratings = Table(
     metadata,
     _key("pool", Text),
     _key("player", Integer),
-    _needed("merit", Double),  # What the standings are sorted by.
     _needed("state", LargeBinary),
-    Index("ratings_by_merit", "pool", "merit"),
+    _needed("place", LargeBinary),  # What the standings are sorted by: see `ranking.py`.
+    Column("due", Double),  # From which day idle time may change the place.
+    Index("ratings_by_place", "pool", "place"),
+    Index(
+        "ratings_by_due", "pool", "due", sqlite_where=text("due IS NOT NULL"), postgresql_where=text("due IS NOT NULL")
+    ),
+)
+bands = Table(
+    "bands",
+    metadata,
+    _key("pool", Text),
+    _key("place", LargeBinary),
+    _needed("players", Integer),
+    sqlite_with_rowid=False,
+    info={"logged": False},
+)
+moves = Table(
+    "moves", metadata, _key("entry", Integer), _key("pool", Text), _needed("body", LargeBinary), info={"logged": False}
 )
 pools = Table(
     "pools",
@@ -190,4 +207,8 @@ pools = Table(
     _needed("name", Text),
     _needed("players", Integer),
     _needed("state", LargeBinary),
+    _needed("games", Double),
+    _needed("draws", Double),
+    Column("day", Double),
+    _needed("slack", Double),
 )

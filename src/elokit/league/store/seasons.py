@@ -10,18 +10,12 @@ from typing import Any
 import sqlalchemy as sa
 
 from elokit.league.store import people
-from elokit.league.store.schema import hidden, ratings
+from elokit.league.store.schema import hidden
 from elokit.league.store.statements import Prepared
 from elokit.league.store.transaction import Transaction
 from elokit.model.season import Season, seasons_in
 
-IS_SHOWN = ratings.c.player.not_in(sa.select(hidden.c.player))  # For a query of `ratings`.
 _HIDDEN = Prepared(sa.select(hidden))
-_HIDDEN_IN_POOL = Prepared(
-    sa.select(sa.func.count()).where(
-        ratings.c.pool == sa.bindparam("key"), ratings.c.player.in_(sa.select(hidden.c.player))
-    )
-)
 _IS_HIDDEN = Prepared(sa.select(hidden.c.player).where(hidden.c.player == sa.bindparam("who")))
 
 
@@ -51,11 +45,6 @@ def hidden_since(tx: Transaction) -> dict[int, float]:
 
 def hidden_names(tx: Transaction) -> list[str]:
     return people.names_of(tx, list(hidden_since(tx)))
-
-
-def hidden_count(tx: Transaction, key: str) -> int:
-    """How many of those with a rating in the pool are hidden."""
-    return int(tx.rows(_HIDDEN_IN_POOL, key=key)[0][0])
 
 
 def is_hidden(tx: Transaction, player: int) -> bool:

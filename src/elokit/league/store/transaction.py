@@ -18,7 +18,7 @@ from elokit.engine.job import rating_rules
 from elokit.league.store import checksum, schema
 from elokit.league.store.statements import Prepared, insert
 from elokit.model.games import Games
-from elokit.model.names import FOLDED, Naming, fold
+from elokit.model.names import Naming, fold
 from elokit.model.times import DAY
 from elokit.model.version import __version__
 from elokit.model.zones import zone_of
@@ -62,6 +62,8 @@ class Transaction:
         self._as_found = tuple(vars(self.head).values())
         self.player_ids: dict[str, int] = {}  # By name, for everyone whom this transaction has met.
         self.player_names: dict[int, str] = {}  # The id of a merged player gives the name that they go by.
+        self.moved: dict[str, dict[int, tuple[float, float]]] = {}  # By pool and player: see `moves.py`.
+        self.last_seated: dict[int, int] = {}  # The entry of each player's last game in this write.
         self.last_decoded: tuple[object, Games] | None = None
 
     @property
@@ -91,11 +93,11 @@ class Transaction:
     @property
     def naming(self) -> Naming:
         """How this league tells its players apart. Stored keys and fingerprints depend on it."""
-        return FOLDED
+        return _naming_from(self.head.settings)
 
     @property
     def settings(self) -> dict[str, Any]:
-        defaults = {"title": "", "private": False, "pool": "", "timezone": "", "confirm_hours": 0}
+        defaults = {"title": "", "private": False, "pool": "", "timezone": "", "confirm_hours": 0, "exact_names": False}
         return defaults | dict(json.loads(self.head.settings))
 
     @property
@@ -151,6 +153,11 @@ def rules_document(rules: Rules) -> dict[str, Any]:
 def rules_text(document: dict[str, Any]) -> str:
     """Unlike `as_json` it keeps the order of keys, which a table of settings may depend on."""
     return json.dumps(document, ensure_ascii=False, default=os.fspath)
+
+
+@functools.lru_cache(maxsize=64)
+def _naming_from(settings: str) -> Naming:
+    return Naming(exact=json.loads(settings or "{}").get("exact_names", False))
 
 
 @functools.lru_cache(maxsize=64)

@@ -109,7 +109,9 @@ def remove_cup(tx: Transaction, name: str) -> None:
 def _entrants(holder: StoredPools, pool: str | None, players: Sequence[Team], *, newcomers: bool) -> list[Entrant]:
     if not players:
         table = (
-            as_rows(holder.leaders(pool, MOST_IN_A_KNOCKOUT + 1)) if pool in holder.stored and pool is not None else []
+            as_rows(holder.rows(pool, 0, min(holder.size(pool), MOST_IN_A_KNOCKOUT + 1)))
+            if pool in holder.stored and pool is not None
+            else []
         )
         return [(row["player"],) for row in table if row["rank"]]
     teams = queries.teams_in(players, lambda names: holder.spellings(pool, names))
@@ -187,7 +189,7 @@ def played(
     game = replace(
         game, date=typed_in(when, tx.zone) if when else meeting.game.date if meeting.game else datetime.now(UTC)
     )
-    if known and known.fingerprint != codec.fingerprints(Games.of([game]), tx.naming)[0]:
+    if known and known.fingerprint != codec.fingerprints(Games.of([game], exact_names=tx.naming.exact), tx.naming)[0]:
         raise ConflictError(f"the fixture {id} already has another result. Amend or void that game.")
     return game
 

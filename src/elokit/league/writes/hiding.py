@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from elokit.league.store import people, seasons
+from elokit.league.store import people, ranking, seasons
 from elokit.league.store.schema import hidden
 from elokit.league.store.transaction import Transaction
 from elokit.league.writes import ledger
@@ -15,6 +15,7 @@ def hide(tx: Transaction, player: str, is_hidden: bool) -> None:
     id = people.id_of(tx, player)
     if seasons.is_hidden(tx, id) != bool(is_hidden):
         ledger.append(tx, [Entry(HIDE, player=id, body={"hidden": bool(is_hidden)}, time=time.time())])
+        ranking.replace_player(tx, id)
 
 
 def _apply(tx: Transaction, entries: Numbered) -> None:

@@ -7,7 +7,7 @@ import json
 import sqlalchemy as sa
 
 from elokit.league.errors import ConflictError
-from elokit.league.store import derived, people
+from elokit.league.store import derived, people, ranking
 from elokit.league.store.schema import boards, games, hidden, log, players, seats, starts
 from elokit.league.store.transaction import Transaction, rules_text
 from elokit.league.writes import ledger, pool_rules, rewind
@@ -22,6 +22,7 @@ def rename(tx: Transaction, player: str, name: str) -> list[derived.Move]:
     id, (name,) = people.id_of(tx, player), team_names([name])
     old = tx.player_names[id]
     people.rename(tx, id, name)
+    ranking.replace_player(tx, id)
     ledger.append(tx, [Entry(RENAME, player=id, body={"was": old})])
     _follow_in_rules(tx, old, name)
     texts = [tx.head.rules, *pool_rules.texts(tx).values()]

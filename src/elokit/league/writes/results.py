@@ -187,12 +187,13 @@ def write(tx: Transaction, entries: list[Entry], old: list[GameRow], new: list[S
 
 def _apply_games(tx: Transaction, entries: Numbered) -> None:
     rows, seats, dates = [], [], [tx.head.latest]
-    for _, entry in entries:
+    for entry_number, entry in entries:
         id, body, number = entry.subject, entry.body, entry.body["number"]
         game = body["game"]
         text, seated = game if isinstance(game, Encoded) else (as_json(game), codec.seated(game))
         rows.append((number, id, body["at"], body["time"], text, body["fingerprint"], False))
         seats += zip(seated, repeat(number))
+        tx.last_seated.update(zip(seated, repeat(entry_number)))
         dates.append(body["time"])
     tx.insert(schema.games, rows)
     tx.insert(schema.seats, sorted(seats, key=itemgetter(0)))

@@ -15,7 +15,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from elokit.engine.pool import Pool, PoolState
-from elokit.league.store import codec, counts, derived, people, seasons, stretches
+from elokit.league.store import codec, counts, derived, moves, people, seasons, stretches
 from elokit.league.store.codec import STORED, Stored
 from elokit.league.store.derived import Move, Result
 from elokit.league.store.schema import games, results, seats, starts
@@ -62,6 +62,8 @@ def rebuild(tx: Transaction) -> list[Move]:
     at = {row.number: row.at for row in rows}
     before = {key: (pool.name, derived.stored_rows(tx, key)) for key, pool in derived.stored_pools(tx).items()}
     derived.clear(tx)
+    for name, was in before.values():
+        moves.note(tx, name, was, was, {})
     after = {}
     for name, pool in derived.pools_of(tx, played, own_starts).items():
         state, outcomes = derived.solved(tx, pool, at)

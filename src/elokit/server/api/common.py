@@ -37,17 +37,18 @@ class Writer:
 async def refuse_unknown_parameters(request: Request) -> None:
     """Or a misspelt `preview`, or one on a route that has none, would make the change for real."""
     if request.scope["query_string"]:
-        known = list(_parameters(request.scope["route"].dependant))
+        known = dict(_parameters(request.scope["route"].dependant))
         for name in request.query_params:
             if name not in known:
                 choices = f"It takes {listing(known, 10)}." if known else "It takes none."
                 raise UsageError(f"this route has no query parameter {name!r:.60}. {choices}")
-            if len(request.query_params.getlist(name)) > 1:
+            if not known[name] and len(request.query_params.getlist(name)) > 1:
                 raise UsageError(f"the query parameter {name!r} is given more than once. Keep one.")
 
 
-def _parameters(dependant: Dependant) -> Iterator[str]:
-    yield from (field.alias for field in dependant.query_params)
+def _parameters(dependant: Dependant) -> Iterator[tuple[str, bool]]:
+    """Each one's name, and whether it may be repeated."""
+    yield from ((field.alias, field.field_info.annotation == list[str] | None) for field in dependant.query_params)
     for each in dependant.dependencies:
         yield from _parameters(each)
 

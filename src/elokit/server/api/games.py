@@ -8,8 +8,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Request, Response
 from starlette.concurrency import run_in_threadpool
 
+from elokit.league import calls
 from elokit.league.league import League
-from elokit.league.queries.view import lower_wins, pool_of
+from elokit.league.queries.view import has_exact_names, lower_wins, pool_of
 from elokit.league.receipt import Receipt, changes_rows
 from elokit.league.sharing import Sending, record_together
 from elokit.league.writes import places
@@ -70,18 +71,18 @@ router.add_api_route(
 
 
 def _report(writer: Writer, game: shapes.Game) -> Response:
-    played = _game(game, _lower_wins(writer.league, [game])[game.pool])
-    return recorded(writer, writer.league.report(played, writer.by))
+    played = _game(game, _lower_wins(writer.league, [game])[game.pool], has_exact_names(writer.league))
+    return recorded(writer, calls.ranked(writer.league, writer.league.report(played, writer.by)))
 
 
 def record_waiting(league: League, sent: list[tuple[str, shapes.Game]]) -> list[Receipt | Exception]:
     """Each request's outcome, given its author and its game."""
-    is_low = _lower_wins(league, [game for _, game in sent])
+    is_low, is_exact = _lower_wins(league, [game for _, game in sent]), has_exact_names(league)
     sound: list[Sending] = []
     outcomes: dict[int, Exception] = {}
     for index, (by, game) in enumerate(sent):
         try:
-            sound.append(Sending([_game(game, is_low[game.pool])], by))
+            sound.append(Sending([_game(game, is_low[game.pool], is_exact)], by))
         except Exception as error:
             outcomes[index] = error
     receipts = iter(record_together(league, sound, one_replay=True))
@@ -91,8 +92,10 @@ def record_waiting(league: League, sent: list[tuple[str, shapes.Game]]) -> list[
 @router.post("/batch", status_code=201, response_model=shapes.GameBatch, responses={200: {"model": shapes.GameBatch}})
 def record_several(writer: Reporter, batch: shapes.Games) -> Response:
     """Record them all, or none. Those that the league already has are passed over."""
-    is_low = _lower_wins(writer.league, batch.games)
-    games = [_game(game, is_low[game.pool], where=f"games.{index}: ") for index, game in enumerate(batch.games)]
+    is_low, is_exact = _lower_wins(writer.league, batch.games), has_exact_names(writer.league)
+    games = [
+        _game(game, is_low[game.pool], is_exact, where=f"games.{index}: ") for index, game in enumerate(batch.games)
+    ]
     receipt = writer.league.record(games, by=writer.by)
     content = {"ids": receipt.ids, "added": receipt.added, "changes": changes_rows(receipt)}
     return answer(content, 201 if receipt.added else 200)
@@ -120,7 +123,9 @@ def amend(writer: Admin, id: str, game: shapes.Amendment, preview: Preview = Fal
     """Put this game in place of an old one, void or not. Without a date or a pool, it keeps the old one's."""
     if game.pool is not None and not tidy(game.pool):
         refuse_emptying(writer.league.game(id, void=True), pool=game.pool)
-    corrected = _game(game, lower_wins(writer.league, game.pool or pool_of(writer.league, id)))
+    corrected = _game(
+        game, lower_wins(writer.league, game.pool or pool_of(writer.league, id)), has_exact_names(writer.league)
+    )
     return correction(writer.league.amend(id, corrected, preview=preview, by=writer.by))
 
 
@@ -144,11 +149,11 @@ def _document(game: Game, is_low: bool) -> dict[str, Any]:
     return document
 
 
-def _game(game: shapes.Game, is_low: bool, *, where: str = "") -> Game:
+def _game(game: shapes.Game, is_low: bool, is_exact: bool, *, where: str = "") -> Game:
     try:
         sides = places.by_low_score([Side(**vars(side)) for side in game.sides], lower_wins=is_low)
         if where:  # The league would refuse it too, but could not say which of a batch it is.
             places.check(sides, lower_wins=is_low)
-        return Game(sides, **game.model_dump(exclude={"sides", "changes"}))
+        return Game(sides, **game.model_dump(exclude={"sides", "changes"}), exact_names=is_exact)
     except DataError as error:
         raise DataError(f"{where}{error}") from None

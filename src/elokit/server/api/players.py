@@ -26,10 +26,9 @@ def profile(league: Reader, player: str) -> Response:
 
 @router.patch(_ONE, response_model=shapes.Profile)
 def change(writer: Admin, player: str, wanted: shapes.PlayerChange) -> Response:
-    """Rename a player, ban them from the boards, or hide them from the standings."""
-    changed = calls.change_player(
-        writer.league, player, name=wanted.name, banned=wanted.banned, hidden=wanted.hidden, by=writer.by
-    )
+    """Rename a player, give them a display name, ban them from the boards, or hide them from the standings."""
+    removed = {"display_name": wanted.display_name or ""} if "display_name" in wanted.model_fields_set else {}
+    changed = calls.change_player(writer.league, player, **wanted.model_dump() | removed, by=writer.by)
     return answer(changed._asdict())
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import asdict
 from functools import partial
+from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 
 from elokit.league import calls
 from elokit.model.errors import UsageError
@@ -13,12 +14,12 @@ from elokit.model.table import as_rows
 from elokit.server.access import service_of
 from elokit.server.api import shapes
 from elokit.server.api.common import FAULTS, ROWS, Bearer, Limit, Offset, Reader, answer, as_reader, page
-from elokit.server.limits import PLAYERS_IN_A_QUESTION
+from elokit.server.limits import PAGE_ROWS, PLAYERS_IN_A_QUESTION
 
 router = APIRouter(tags=["ratings"], responses=FAULTS)
 
 
-@router.get("/standings", response_model=shapes.Page[shapes.Standing])
+@router.get("/standings", response_model=shapes.Page[shapes.Ranked])
 def standings(
     request: Request,
     bearer: Bearer,
@@ -26,6 +27,10 @@ def standings(
     limit: Limit = ROWS,
     offset: Offset = 0,
     season: str | None = None,
+    around: Annotated[str | None, Query(description="A player, on whom the rows are centred.")] = None,
+    player: Annotated[
+        list[str] | None, Query(max_length=PAGE_ROWS, description="Only these, with their real ranks. Repeat it.")
+    ] = None,
 ) -> Response:
     """Best first. Several pools follow one another, with a `pool` in each row. `season` gives its table."""
     service = service_of(request)
@@ -33,8 +38,16 @@ def standings(
     # `Reader` would cost this busy route a third.
     league = service.league if bearer is None else as_reader(request, bearer)
     refuse = partial(service.require, None, "reader") if bearer is None else None
-    table, total = calls.standings_page(league, pool, limit, offset, season=season, if_private=refuse)
+    table, total, offset = calls.standings_page(
+        league, pool, limit, offset, season=season, around=around, players=player, if_private=refuse
+    )
     return page(as_rows(table), limit, offset, total)
+
+
+@router.get("/events", response_model=shapes.Events)
+def events(league: Reader, after: Offset = 0, limit: Limit = ROWS) -> Response:
+    """What changed since the entry `after`, oldest first. Ask again from the last `entry`, until no rows come."""
+    return answer({"rows": league.events(after=after, limit=limit)})
 
 
 @router.get("/history", response_model=shapes.Page[shapes.Change])

@@ -80,6 +80,7 @@ class PlayerChange(Sent):
     name: str | None = None
     banned: bool | None = None
     hidden: bool | None = Field(None, description="Off the standings. Nobody's rating changes.")
+    display_name: str | None = Field(None, description="Shown in place of the name. Null or a blank removes it.")
 
 
 class Merge(Sent):
@@ -169,6 +170,11 @@ class Standing(BaseModel):
     games: int
 
 
+class Ranked(Standing):
+    display_name: str | None
+    percentile: float | None = Field(description="The share of ranked players at or below them, from 0 to 100.")
+
+
 class Player(BaseModel):
     player: str
     banned: bool
@@ -176,6 +182,7 @@ class Player(BaseModel):
 
 class Profile(Player):
     hidden: bool
+    display_name: str | None
     ratings: list[Standing]
 
 
@@ -207,9 +214,14 @@ class Move(BaseModel):
     change: float | None
 
 
+class RankedChange(Change):
+    rank: int | None = Field(None, description="The player's present rank, if they have one.")
+    tier: str | None = None
+
+
 class Recorded(BaseModel):
     id: str
-    changes: list[Change]
+    changes: list[RankedChange]
 
 
 class RecordedGame(Game):
@@ -259,6 +271,27 @@ class Entry(BaseModel):
     detail: str
 
 
+class EventMove(Move):
+    player_id: int = Field(description="It stays the same when the player is renamed or erased.")
+
+
+class Event(BaseModel):
+    """One about a player has `player` and `player_id`, and perhaps `was`, `into`, `hidden` or `display_name`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    entry: int
+    time: datetime.datetime
+    action: str
+    id: str | None
+    game: Game | None
+    moved: list[EventMove]
+
+
+class Events(BaseModel):
+    rows: list[Event]
+
+
 class Summary(BaseModel):
     title: str
     private: bool
@@ -268,6 +301,7 @@ class Summary(BaseModel):
     pools: dict[str, int]
     timezone: str
     confirm_hours: int
+    exact_names: bool
 
 
 class Rules(BaseModel):

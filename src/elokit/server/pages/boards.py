@@ -16,7 +16,7 @@ from elokit.api.board import board
 from elokit.boards.board import Board, check_window
 from elokit.league import calls
 from elokit.model.errors import DataError, UnknownError, UsageError, listing
-from elokit.model.names import Naming, fold
+from elokit.model.names import fold
 from elokit.model.table import Columns, as_columns, as_rows, row_count
 from elokit.model.times import parse_when
 from elokit.model.zones import local_day
@@ -190,7 +190,7 @@ def _struck_out(result: Board, listed: Sequence[str], column: str) -> list[str]:
 def total(request: PageRequest) -> Response:
     name, shown = request.text("name"), _shown(request, request.text("board"))
     result, table = shown.board, shown.board.standings()
-    column, key = name_column(table.schema), Naming(result.rules.read.exact_names).key
+    column, key = name_column(table.schema), request.name_key
     try:
         lines = result.explain(name).reverse()
     except UnknownError:

@@ -188,7 +188,8 @@ def enter(request: PageRequest) -> Response:
         return _stakes_page(request, fields)
     try:
         sides = [side for side in sides_from(request, fields) if side]
-        game = Game(sides, id=id, kind=request.text("kind"), pool=playing_pool(request), details=details_from(request))
+        kind, pool, is_exact = request.text("kind"), playing_pool(request), request.summary.exact_names
+        game = Game(sides, id=id, kind=kind, pool=pool, details=details_from(request), exact_names=is_exact)
         is_waiting = record(request, game)
     except DataError as error:
         return _stakes_page(request, fields, error)

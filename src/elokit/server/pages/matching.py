@@ -12,7 +12,7 @@ from elokit.league import calls, season_calls
 from elokit.league.cup import ROUND, Cup, meetings_of, players_of, still_playing
 from elokit.league.errors import ForbiddenError
 from elokit.model.errors import DataError, UsageError
-from elokit.model.names import FOLDED, fold
+from elokit.model.names import fold
 from elokit.model.table import as_rows
 from elokit.server.limits import PLAYERS_IN_A_QUESTION
 from elokit.server.pages.entry import everyone, newcomers, playing_pool, regulars
@@ -53,9 +53,9 @@ def deal(request: PageRequest) -> Response:
 def _check_member(request: PageRequest, names: list[str]) -> None:
     if not request.may_enter([names]) or calls.newcomers(request.league, names):
         raise ForbiddenError("members deal only rounds that they play in, among players whom the league knows.")
-    busy = set(map(FOLDED.key, _busy(request, names)))
+    busy = set(map(request.name_key, _busy(request, names)))
     for cup in _rounds(request):
-        if busy & set(map(FOLDED.key, still_playing(cup))) and not request.may_enter(cup.entrants):
+        if busy & set(map(request.name_key, still_playing(cup))) and not request.may_enter(cup.entrants):
             raise ForbiddenError("some of them are in a round that is under way. Wait for it, or leave them out.")
 
 

@@ -8,7 +8,7 @@ import re
 import secrets
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from datetime import date, datetime, tzinfo
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
@@ -20,7 +20,7 @@ from elokit.league import calls, club_calls, season_calls
 from elokit.league.queries.view import Summary
 from elokit.league.writes.tokens import Holder
 from elokit.model.errors import UnknownError, UsageError, listing
-from elokit.model.names import FOLDED, fold
+from elokit.model.names import Naming, fold
 from elokit.model.zones import local, local_day, zone_of
 from elokit.report.cells import number_formats, rating_formats
 from elokit.report.finding import Search
@@ -52,10 +52,13 @@ class PageRequest:
     def may(self, role: str) -> bool:
         return self.holder is not None and self.holder.may(role)
 
+    def name_key(self, name: str) -> str:
+        return Naming(self.summary.exact_names).key(name)
+
     def may_enter(self, sides: Iterable[Iterable[str] | None]) -> bool:
         """Whether to offer the buttons for this game. The league has the last word."""
-        names = {FOLDED.key(name) for side in sides for name in side or ()}
-        return self.may("reporter") or (self.may("member") and FOLDED.key(self.by) in names)
+        names = {self.name_key(name) for side in sides for name in side or ()}
+        return self.may("reporter") or (self.may("member") and self.name_key(self.by) in names)
 
     @cached_property
     def waiting(self) -> list[tuple[dict[str, Any], GameResult]]:
@@ -134,6 +137,11 @@ class PageRequest:
         """`make()`, until the league or `also` changes."""
         value: T = self.http.app.state.page_cache.get(key, (self.summary.entries, also), make)
         return value
+
+    @cached_property
+    def shown_name(self) -> Callable[[str], str]:
+        """Gives a player's display name, or else their name."""
+        return cache(partial(calls.display_name, self.league)) if calls.has_display_names(self.league) else str
 
     # What was sent: the form of a POST, or else the query.
 
@@ -306,6 +314,7 @@ class PageRequest:
             home=self.url("/"),
             assets=self.url("/static/"),
             player=lambda name: self.url("/player", name=name, pool=None if pool is None else self.in_pool(pool)),
+            shown=self.shown_name,
             game=lambda id: self.url(f"/games/{id}"),
             menu=[Link(text, self.url(path, pool=in_pool.get(path)), path == self.path) for path, text in menu.items()],
             tabs=tabs,

@@ -23,7 +23,7 @@ def stakes_of(request: PageRequest, teams: Teams, pool: str | None, details: dic
     rules = request.rules
     rows = as_rows(request.league.predict(*teams, pool=pool, neutral=True, newcomers=True, details=details))
     game = Game([Side(team, place=1) for team in teams], date=request.now, pool=pool, details=details, exact_names=True)
-    games = Games.of([game], exact_names=bool(rules.read.exact_names))
+    games = Games.of([game], exact_names=request.summary.exact_names)
     if rules.unrated_games(games) is not None:
         why = rules.why_unrated(games, 0) or "one of these players is unrated"
         return _without_points(rows), f"This game would count for nobody, as {why}."

@@ -31,10 +31,10 @@ def front_page(request: PageRequest) -> Response:
     players = total = request.summary.pools.get(pool, 0)
     if (wanted := request.text("find")) and players:
         whole = request.cached(("table", pool), lambda: calls.standings_page(request.league, pool, players, 0).table)
-        found = rows_with(whole, wanted, ["player"])
+        found = rows_with(whole, wanted, ["player", "display_name"])
         table, total = {name: cells[first : first + ROWS_ON_A_PAGE] for name, cells in found.items()}, row_count(found)
     elif pool in request.summary.pools:
-        table, players = calls.standings_page(request.league, pool, ROWS_ON_A_PAGE, first)
+        table, players, _ = calls.standings_page(request.league, pool, ROWS_ON_A_PAGE, first)
         total = players
     here = {"pool": request.in_pool(pool)}
     highlights, form, has_rooms = request.cached(("highlights", pool), lambda: _recent_play(request, pool))

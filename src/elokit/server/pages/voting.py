@@ -72,7 +72,7 @@ def vote(request: PageRequest) -> Response:
             request.league.void(id, by=request.by)
             return request.redirect("/vote", side=pair, id=new_id(), pool=pool, agreed=agreed, counted=id)
         sides = [side for side in sides_from(request, side_fields(request)) if side]
-        record(request, Game(sides, id=id, pool=pool))
+        record(request, Game(sides, id=id, pool=pool, exact_names=request.summary.exact_names))
     except DataError as error:
         return _ballot_page(request, error)
     return request.redirect("/vote", pool=pool, agreed=agreed, counted=id)

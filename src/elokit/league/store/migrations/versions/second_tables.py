@@ -16,16 +16,33 @@ def upgrade() -> None:
     _members_and_news()
     _checksum()
     _sheets()
+    _leaderboards()
     _short_replays()
 
 
-def _create(table: str, kinds: dict[str, Any]) -> None:
+def _create(table: str, kinds: dict[str, Any], **options: Any) -> None:
     """A star marks a column of the primary key, and a question mark one that may be null."""
     columns = [
         Column(name.rstrip("*?"), kind, primary_key="*" in name, nullable="?" in name, autoincrement=False)
         for name, kind in kinds.items()
     ]
-    op.create_table(table, *columns)
+    op.create_table(table, *columns, **options)
+
+
+def _leaderboards() -> None:
+    """Ratings follow from the facts, and are made afresh when a league that names no engine is first used."""
+    op.drop_table("ratings")
+    op.drop_table("pools")
+    op.execute("UPDATE head SET engine = ''")
+    _create("ratings", {"pool*": Text, "player*": Integer, "state": LargeBinary, "place": LargeBinary, "due?": Double})
+    op.create_index("ratings_by_place", "ratings", ["pool", "place"])
+    is_due = text("due IS NOT NULL")
+    op.create_index("ratings_by_due", "ratings", ["pool", "due"], sqlite_where=is_due, postgresql_where=is_due)
+    sums = {"games": Double, "draws": Double, "day?": Double, "slack": Double}
+    _create("pools", {"pool*": Text, "name": Text, "players": Integer, "state": LargeBinary, **sums})
+    _create("bands", {"pool*": Text, "place*": LargeBinary, "players": Integer}, sqlite_with_rowid=False)
+    _create("moves", {"entry*": Integer, "pool*": Text, "body": LargeBinary})
+    _create("display_names", {"player*": Integer, "name": Text})
 
 
 def _sheets() -> None:

@@ -1,0 +1,155 @@
+"""Any part of one pool's standings, at a cost that does not grow with the pool or with how far down the part is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+import sqlalchemy as sa
+
+from elokit.engine.pool import PoolState
+from elokit.engine.standings import merits_at, row_columns, standings
+from elokit.league.store import derived, ranking
+from elokit.league.store.bands import HIDDEN, IN_RANGE, RANKED, UNRANKED, Bands
+from elokit.league.store.ranking import MERIT_BYTES, StoredPool
+from elokit.league.store.schema import players, ratings
+from elokit.league.store.statements import SEVERAL, Prepared
+from elokit.league.store.transaction import Transaction
+from elokit.model.arrays import Floats
+from elokit.model.names import Naming
+from elokit.model.table import Columns
+
+_name = sa.select(players.c.name).where(players.c.id == ratings.c.player).scalar_subquery().label("name")
+_rows = sa.select(ratings.c.place, ratings.c.state, _name)
+_BETWEEN = Prepared(_rows.where(*IN_RANGE).order_by(ratings.c.place))
+_in_order = sa.select(ratings.c.place).where(*IN_RANGE).order_by(ratings.c.place)
+_NTH = Prepared(_in_order.limit(sa.bindparam("most")).offset(sa.bindparam("skip")))
+_FIRST = Prepared(
+    _rows.where(*IN_RANGE).order_by(ratings.c.place).limit(sa.bindparam("most")).offset(sa.bindparam("skip"))
+)
+_OF = Prepared(_rows.where(ratings.c.pool == sa.bindparam("key"), ratings.c.player.in_(SEVERAL)))
+_NOISE = 1e-8
+
+
+class Ranks(Protocol):
+    """One pool's standings. Rows are counted from 0, and players are given by their ids and names."""
+
+    @property
+    def ranked(self) -> int:
+        """How many have a rank."""
+
+    def rows(self, first: int, last: int) -> Columns:
+        """The rows from `first` up to `last`."""
+
+    def row_number(self, id: int, name: str) -> int | None:
+        """None for someone who is not in the table."""
+
+    def rows_of(self, wanted: dict[int, str]) -> Columns:
+        """The rows of those of these players who are in the table, in its order."""
+
+
+class WholeTable:
+    """Standings that had to be worked out in full."""
+
+    def __init__(self, table: Columns, naming: Naming) -> None:
+        self.table, self.naming = table, naming
+        self.ranked = sum(rank is not None for rank in table["rank"])
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {key: row for row, key in enumerate(self.naming.keys(self.table["player"]))}
+
+    def rows(self, first: int, last: int) -> Columns:
+        return {name: cells[first:last] for name, cells in self.table.items()}
+
+    def row_number(self, id: int, name: str) -> int | None:
+        return self._numbers.get(self.naming.key(name))
+
+    def rows_of(self, wanted: dict[int, str]) -> Columns:
+        found = sorted(row for each in wanted.items() if (row := self.row_number(*each)) is not None)
+        return {name: [cells[row] for row in found] for name, cells in self.table.items()}
+
+
+class KeptRanks:
+    """Standings read by their stored places, which must be those of the day of `now`."""
+
+    def __init__(self, tx: Transaction, pool: StoredPool, bands: Bands, now: float) -> None:
+        self.tx, self.key, self.bands, self.now, self.rules = tx, pool.pool, bands, now, tx.rules_of(pool.pool)
+        self.ranked = bands.above(UNRANKED)
+        self.slack = 0 if now == pool.day or not pool.slack else pool.slack + _NOISE
+
+    def rows(self, first: int, last: int) -> Columns:
+        if self.slack and first < last:
+            return self._rows_since_morning(first, last)
+        low, skip = self.bands.holding(first)
+        found = self.tx.rows(_FIRST, key=self.key, low=low, high=HIDDEN, skip=skip, most=last - first)
+        ranks: dict[bytes, int] = {}
+        for number, row in enumerate(found, first + 1):
+            if (merit := row.place[:MERIT_BYTES]) not in ranks and merit.startswith(RANKED):
+                ranks[merit] = number if ranks or not first else self.bands.above(merit) + 1  # A tie may begin above.
+        return self._columns(found, [ranks.get(row.place[:MERIT_BYTES]) for row in found])
+
+    def row_number(self, id: int, name: str) -> int | None:
+        for row in self._shown([id]):
+            if not self.slack:
+                return self.bands.above(row.place)
+            above, near = self._near(row.place, row.place)
+            return above + self._sorted(near)["player"].index(name)
+        return None
+
+    def rows_of(self, wanted: dict[int, str]) -> Columns:
+        found = self._shown(wanted)
+        if self.slack:
+            merits = merits_at(self.rules, self._states(found), self.now).tolist()
+            places = (
+                row.place[:1] + ranking.ranked_place(merit)[1:] + row.place[MERIT_BYTES:]
+                for row, merit in zip(found, merits, strict=True)
+            )
+            found = sorted(row._replace(place=place) for row, place in zip(found, places, strict=True))
+        ranks = {merit: self._rank(merit) for merit in {row.place[:MERIT_BYTES] for row in found}}
+        return self._columns(found, [ranks[row.place[:MERIT_BYTES]] for row in found])
+
+    def _shown(self, ids: Iterable[int]) -> list[Any]:
+        return sorted(row for row in self.tx.rows_for(_OF, ids, key=self.key) if row.place < HIDDEN)
+
+    def _rank(self, place: bytes) -> int | None:
+        """Of someone whose place at `now` begins so."""
+        if not place.startswith(RANKED):
+            return None
+        if not self.slack:
+            return self.bands.above(place) + 1
+        merit = ranking.merit_in(place)
+        low = ranking.ranked_place(merit + self.slack)
+        unsure = self.tx.rows(_BETWEEN, key=self.key, low=low, high=place)
+        return self.bands.above(low) + int(np.sum(merits_at(self.rules, self._states(unsure), self.now) > merit)) + 1
+
+    def _rows_since_morning(self, first: int, last: int) -> Columns:
+        """Merits have slipped since the places were stored, so all who may have changed places are sorted afresh."""
+        above, near = self._near(self._place_of(first), self._place_of(last - 1))
+        table = {name: cells[first - above : last - above] for name, cells in self._sorted(near).items()}
+        return table | {"rank": [rank and rank + above for rank in table["rank"]]}
+
+    def _place_of(self, row: int) -> bytes:
+        low, skip = self.bands.holding(row)
+        return bytes(self.tx.rows(_NTH, key=self.key, low=low, high=HIDDEN, skip=skip, most=1)[0].place)
+
+    def _near(self, first: bytes, last: bytes) -> tuple[int, Sequence[Any]]:
+        """How many are surely above the place `first`, and everyone else who is not surely below `last`."""
+        low, high = (
+            place[:1] + ranking.ranked_place(ranking.merit_in(place) + shift)[1:]
+            for place, shift in ((first, self.slack), (last, -self.slack))
+        )
+        return self.bands.above(low), self.tx.rows(_BETWEEN, key=self.key, low=low, high=high + b"\xff")
+
+    def _states(self, rows: Sequence[Any]) -> Floats:
+        return derived.unpacked([row.state for row in rows], len(self.rules.field_names()))
+
+    def _sorted(self, rows: Sequence[Any]) -> Columns:
+        state = PoolState([row.name for row in rows], self._states(rows), self.rules.new_pool(), naming=self.tx.naming)
+        return standings(self.rules, state, self.now, self.tx.zone)
+
+    def _columns(self, rows: Sequence[Any], ranks: list[int | None]) -> Columns:
+        own = row_columns(self.rules, self._states(rows), self.now, self.tx.zone)
+        return {"rank": ranks, "player": [row.name for row in rows], **own}
