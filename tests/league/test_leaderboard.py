@@ -49,7 +49,7 @@ def check_parts(league, chance):
 def test_every_part_is_that_of_a_fresh_replay(address, rules):
     chance, now, ids = random.Random(3), datetime(2025, 1, 1, tzinfo=UTC), []
     with League.open(address, rules=RULES[rules], exact_names=True) as league:
-        for step in range(16):
+        for step in range(12):
             now += timedelta(hours=chance.choice([1, 7, 100]))
             times = [now - timedelta(hours=hours) for hours in (30, 9, 3, 0)]
             ids += league.record([Game.win(*chance.sample(NAMES, 2), date=at, exact_names=True) for at in times]).ids

@@ -11,7 +11,7 @@ from fastapi import FastAPI
 
 import elokit
 from elokit.league.league import League
-from elokit.server import api, chores, faults, pages
+from elokit.server import api, chores, faults, pages, watching
 from elokit.server.access import Service, WriteLimit
 from elokit.server.api.games import record_waiting
 from elokit.server.batches import Batches
@@ -28,6 +28,7 @@ def create_app(
     body_limit: int = BODY_BYTES,
     public_url: str | None = None,
     private_webhooks: bool = False,
+    open_metrics: bool = False,
     clock: Callable[[], datetime] | None = None,
 ) -> FastAPI:
     # FastAPI's own documentation pages would load scripts from elsewhere, so only the description is served.
@@ -46,6 +47,7 @@ def create_app(
     api.install(app)
     pages.install(app)
     app.add_middleware(TakingTurns, read_limit=read_limit)
+    watching.install(app, open_metrics=open_metrics)
     app.add_middleware(HeadAsGet)
     if public_url:
         app.add_middleware(AtPublicUrl, url=PublicUrl.of(public_url))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import logging
 import signal
 import socket
 import sys
@@ -14,6 +15,7 @@ from fastapi import FastAPI
 
 from elokit.model.errors import ElokitWarning, UsageError
 from elokit.model.remedies import option
+from elokit.server.watching import REQUEST_LOG
 
 # A write lets go of the interpreter at each statement, and a busy reader would keep it for 5 ms each time.
 _SWITCH_SECONDS = 0.0005
@@ -36,8 +38,11 @@ def url_of(listener: socket.socket, *, to_visit: bool = False) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def run(app: FastAPI, listener: socket.socket) -> None:
-    """Requests under way are finished first. Their addresses hold names, so they are not logged."""
+def run(app: FastAPI, listener: socket.socket, *, request_log: bool = False) -> None:
+    """Requests under way are finished first. Their addresses hold names, so uvicorn's own log of them is off."""
+    if request_log:
+        REQUEST_LOG.addHandler(logging.StreamHandler())
+        REQUEST_LOG.setLevel(logging.INFO)
     warnings.simplefilter("ignore", ElokitWarning)  # They are remarks on one client's request.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the caller gets to close the league.
     sys.setswitchinterval(_SWITCH_SECONDS)

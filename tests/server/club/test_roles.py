@@ -34,7 +34,7 @@ TABLE = {
         GET /vote /upload
         POST /vote /upload /match /cup ~/games/batch ~/activities ~/activities/batch ~/rounds""",
     "admin": """
-        GET /games/{}/correct /log /names /starts ~/log ~/invitations ~/tokens ~/webhooks ~/backup
+        GET /games/{}/correct /log /metrics /names /starts ~/log ~/invitations ~/tokens ~/webhooks ~/backup
         GET /settings /settings/sports /settings/sport /settings/board /settings/people /settings/news /settings/backup
         POST /settings /settings/sports /settings/sport /settings/board /settings/invite /settings/revoke /settings/news
         POST /games/{}/correct /names /starts /strike /cups /seasons /season /retired /upload/undo

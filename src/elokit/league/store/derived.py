@@ -172,8 +172,10 @@ def put(tx: Transaction, name: str, state: PoolState, was: Mapping[int, bytes], 
     changed = {player: row for player, row in now.items() if was.get(player) != row}
     gone = list(was.keys() - now.keys())
     old = next(iter(tx.rows(_POOL, key=key)), None) or StoredPool(key, name, 0, b"", day=ranking.today(tx, key))
-    gain = state.rows.sum(axis=0) - unpacked(was.values(), state.rows.shape[1]).sum(axis=0)
-    sums = {"games": old.games + float(gain[GAMES]), "draws": old.draws + float(gain[DRAWS])}
+    gained, lost = (
+        rows[:, [GAMES, DRAWS]].sum(0) for rows in (state.rows, unpacked(was.values(), state.rows.shape[1]))
+    )
+    sums = dict(zip(("games", "draws"), (gained - lost + (old.games, old.draws)).tolist(), strict=True))
     ranking.put(tx, old._replace(name=name, players=others + len(now), state=packed(state.pool), **sums), changed, gone)
     note(tx, name, [*changed, *gone], was, now)
     return now
