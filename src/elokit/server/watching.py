@@ -1,4 +1,4 @@
-"""What an operator sees: a line for each request, and Prometheus metrics. Both name routes, never addresses or names."""
+"""What an operator sees: a line for each request, and Prometheus metrics. Both name routes, never players."""
 
 from __future__ import annotations
 

@@ -113,7 +113,7 @@ def test_exact_names_hold_for_the_leagues_life(tmp_path):
         assert "Did you mean" not in client.get("/players/aB3X").json()["detail"]
         assert league.import_games(sheet).added == league.import_games(sheet, sync=True).added == 0
         league.set_starts({"zz": 1600, "ZZ": 1400})
-        league.set_board("quiz", "quiz")
+        league.set_board("quiz", "points")
         for name in ("zz", "ZZ"):
             client.post("/activities", json={"player": name, "item": "q", "correct": True, "seconds": 4})
         assert client.get("/boards/quiz").json()["total"] == 2
