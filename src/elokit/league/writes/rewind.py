@@ -152,7 +152,11 @@ class _Change:
 
     def seed(self, newcomers: set[int]) -> list[Move]:
         was = derived.stored_rows(self.tx, self.key, newcomers)
-        pool = self._pool(Games.of([]), derived.state_of(self.tx, self.key, {}, self.stored.state), newcomers)
+        pool = self._pool(
+            Games.of([], exact_names=self.tx.naming.exact),
+            derived.state_of(self.tx, self.key, {}, self.stored.state),
+            newcomers,
+        )
         return derived.store(self.tx, pool.name, pool.solve(), was, self.stored.players - len(was))
 
     def refit(self) -> list[Move] | None:

@@ -28,7 +28,7 @@ _PERSONAL = ("title", "federation", "sex", "fide_id")  # A year of birth stays, 
 
 def set_starts(tx: Transaction, given: Sequence[Start]) -> list[derived.Move]:
     given = [tx.rules_of(start.pool or "").own_start(start) for start in given]
-    Job(Games.of([]), tx.rules, given, pool_rules=tx.pool_rules).check()
+    Job(Games.of([], exact_names=tx.naming.exact), tx.rules, given, pool_rules=tx.pool_rules).check()
     return rewind.after_starts(tx, add(tx, given))
 
 
