@@ -6,7 +6,19 @@ import subprocess
 import sys
 from pathlib import Path
 
-BENCHMARKS = ["elo", "uncertainty", "arena", "pgn", "boards", "league", "growth", "streaming", "seasons", "hindsight"]
+BENCHMARKS = [
+    "elo",
+    "uncertainty",
+    "arena",
+    "pgn",
+    "boards",
+    "league",
+    "growth",
+    "streaming",
+    "seasons",
+    "standings",
+    "hindsight",
+]
 
 
 def main():

@@ -101,7 +101,7 @@ def test_the_guides_requests_get_the_guides_answers(tmp_path):
     text = (ROOT / "docs" / "guides" / "game-backend.md").read_text(encoding="utf-8")
     exchanges = list(EXCHANGE.finditer(text))
     assert len(exchanges) * 2 == text.count("```http") > 0
-    with League.open(tmp_path / "arena.db", rules="elo") as league:
+    with League.open(tmp_path / "arena.db", rules="elo", exact_names=True) as league:
         headers = {role.upper(): bearer(league.add_token(role)) for role in ("reporter", "admin")}
         client = TestClient(create_app(league), base_url="http://127.0.0.1")
         for step in exchanges:
