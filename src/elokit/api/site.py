@@ -111,7 +111,7 @@ def _add_league_parts(draft: Draft, league: Any, title: str, as_of: When | None)
     menu = [(name[:1].upper() + name[1:], f"{folder}index.html") for name, folder in folders.items()]
     for name, folder in folders.items():
         add_board_pages(draft, boards[name], title, folder, [("Standings", "index.html"), *menu])
-    return LeagueParts(summary.pool, zone_of(summary.timezone), menu)
+    return LeagueParts(summary.pool, zone_of(summary.timezone), menu, league.display_names())
 
 
 def _by_pool(ratings: Ratings, forecasts: Sequence[Forecast] | None) -> dict[str, Sequence[Forecast]]:

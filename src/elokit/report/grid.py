@@ -73,11 +73,12 @@ def plain_grid(
     formats: Mapping[str, str],
     *,
     link: Callable[[str], str | None] | None = None,
+    shown: Callable[[str], str] = str,
     names: Collection[str] = ("player", "opponent", "area"),
     on_a_phone: Collection[str] | None = None,
 ) -> Grid:
-    """Every column as it comes. Those of `names` are linked."""
-    return Grid([_column(n, v, formats, link if n in names else None, on_a_phone) for n, v in table.items()])
+    """Every column as it comes. Those of `names` are linked, and written as `shown` has them."""
+    return Grid([_column(n, v, formats, link if n in names else None, on_a_phone, shown) for n, v in table.items()])
 
 
 def _column(
@@ -86,6 +87,7 @@ def _column(
     formats: Mapping[str, str],
     link: Callable[[str], str | None] | None = None,
     on_a_phone: Collection[str] | None = None,
+    shown: Callable[[str], str] = str,
 ) -> Column:
     first = next((value for value in values if value is not None), 0)
     is_number = isinstance(first, int | float) and not isinstance(first, bool)
@@ -96,7 +98,7 @@ def _column(
                 f", {value:%H:%M}" if isinstance(value, datetime.datetime) and value.time() != datetime.time.min else ""
             )
             return Cell(day_text(value) + clock, value.isoformat())
-        text = cell_text(name, value, formats)
+        text = cell_text(name, shown(value) if link and value else value, formats)
         key = f"{value:.9g}" if isinstance(value, float) and math.isfinite(value) else None
         return Cell(text, key, address=link(value) if link and value else None)
 

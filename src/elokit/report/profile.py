@@ -57,7 +57,7 @@ def profile(
         chart=None if player is None or account else results.chart(player),
         has_hidden_rating="visible" in row,
         account=account,
-        opponents=plain_grid(as_columns(opponents, limit=OPPONENTS_SHOWN), {}, link=frame.player),
+        opponents=plain_grid(as_columns(opponents, limit=OPPONENTS_SHOWN), {}, link=frame.player, shown=frame.shown),
         opponent_count=row_count(opponents),
         has_rooms=results.has_rooms,
         glossary=glossary({name: [row[name]] for name in ("lower", "k", "status") if name in row}),

@@ -45,6 +45,7 @@ class LeagueParts(NamedTuple):
     pool: str = ""  # Where its new games go.
     zone: tzinfo = UTC
     menu: Sequence[tuple[str, str]] = ()  # The name and front page of each board.
+    display_names: Mapping[str, str] = {}
 
 
 def add_rating_pages(
@@ -61,11 +62,13 @@ def add_rating_pages(
     folders = {name: f"pools/{file_stem(name)}/" if has_folders and (name or current) else "" for name in names}
     tabs = [(pool_title(name, ratings.rules), folder) for name, folder in folders.items()] if has_folders else []
     root = Section(draft=draft, title=title, folder="", players=(), tabs=tabs, formats=rating_formats(ratings.rules))
-    root = replace(root, others=league.menu)
+    root = replace(root, others=league.menu, display_names=league.display_names)
     leaders = [(current, "", Grid([]))] if is_unplayed else []
     for name, folder in folders.items():
         own = ratings.pool(name)
         table = queries.standings(rated_pools(own)).table
+        if league.display_names:
+            table |= {"display_name": list(map(league.display_names.get, table["player"]))}
         section = replace(
             root,
             formats=rating_formats(own.rules),

@@ -29,6 +29,7 @@ class Section:
     tabs: Sequence[tuple[str, str]] = ()  # The name and folder of every section.
     formats: Mapping[str, str] = field(default_factory=dict)
     naming: Naming = FOLDED
+    display_names: Mapping[str, str] = field(default_factory=dict)
     pages: Sequence[tuple[str, str]] = ()  # The name and file of each further page in its menu.
     others: Sequence[tuple[str, str]] = ()  # The same for the site's other parts, from its root: a league's boards.
     base: str = ""  # The folder of the part that it belongs to, with that part's rules.
@@ -43,6 +44,7 @@ class Section:
             home=f"{root}index.html",
             assets=root,
             player=lambda name: f"{players}{file_stem(name, self.naming)}.html" if name in self.players else None,
+            shown=lambda name: self.display_names.get(name, name),
             menu=[Link(text, root + path, path == self.folder + file) for text, path in menu.items()],
             tabs=[Link(text, f"{root}{folder}index.html", folder == self.folder) for text, folder in self.tabs],
             formats=self.formats,

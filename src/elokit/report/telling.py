@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from elokit.model.errors import listing
@@ -73,9 +74,9 @@ def isolated(text: str) -> str:
     return _RIGHT_TO_LEFT.sub("\u2067\\g<0>\u2069", text)
 
 
-def headline(game: GameResult) -> str:
+def headline(game: GameResult, shown: Callable[[str], str] = str) -> str:
     """'Ann beat Bob 3–1', 'Ann won a game of 6'."""
-    names = [isolated(listing([seat.player for seat in side.seats], 3)) for side in game.sides]
+    names = [isolated(listing([shown(seat.player) for seat in side.seats], 3)) for side in game.sides]
     if game.is_unplayed:
         return f"{listing(names, 3)} {'both' if len(names) == 2 else 'all'} forfeited"
     how = " by forfeit" * game.is_forfeit + f", {game.times:,} times" * (game.times > 1)

@@ -117,13 +117,16 @@ def test_exact_names_hold_for_the_leagues_life(tmp_path):
         for name in ("zz", "ZZ"):
             client.post("/activities", json={"player": name, "item": "q", "correct": True, "seconds": 4})
         assert client.get("/boards/quiz").json()["total"] == 2
+        league.set_display_name("aB3x", "Nightjar")
         league.export(tmp_path / "league.jsonl")
         table = standings(league)
         assert (len(table), league.verify()) == (6, [])
     assert run("site", path, "-o", tmp_path / "site").code == 0
+    assert "Nightjar" in (tmp_path / "site" / "index.html").read_text(encoding="utf-8")
     with League.open(tmp_path / "copy.db") as copy:
         copy.import_games(tmp_path / "league.jsonl")
         assert (standings(copy), copy.summary().exact_names, copy.verify()) == (table, True, [])
+        assert copy.display_names() == {"aB3x": "Nightjar"}
     with League.open(tmp_path / "people.db") as people, pytest.raises(elokit.UsageError, match="make a new league"):
         people.import_games(sheet, exact_names=True)
     with pytest.raises(ConflictError, match="without exact names"):

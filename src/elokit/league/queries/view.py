@@ -21,7 +21,7 @@ from elokit.league.queries.standings import StoredPools
 from elokit.league.receipt import frame, seat_frame
 from elokit.league.store import codec, derived, people, seasons
 from elokit.league.store.transaction import Transaction
-from elokit.league.writes import activities, tokens
+from elokit.league.writes import activities, display, tokens
 from elokit.matchmaking.queue import QueueTerms, Waiting, entries, games_from, parties_in, parties_rated
 from elokit.model.errors import UnknownError, UsageError
 from elokit.model.game import Game, Team
@@ -98,6 +98,11 @@ class LeagueView(Handle):
         """Everyone whom the league knows, by name, and whether they are banned from its boards."""
         with reading(self) as tx:
             return frame(people.listed(tx, *_paging(limit, offset)), {"player": str, "banned": bool})
+
+    def display_names(self) -> dict[str, str]:
+        """What `set_display_name` has given, by the player's name."""
+        with reading(self) as tx:
+            return display.every_one(tx)
 
     def log(self, *, id: str | None = None, limit: int | None = None, offset: int = 0) -> pl.DataFrame:
         """Who changed what, the latest first; or only the entries about one game or activity."""

@@ -17,11 +17,10 @@ from elokit.model.game import team_names
 from elokit.model.names import tidy
 
 _ANY = Prepared(sa.select(display_names.c.player).limit(sa.bindparam("most")))
-_BY_NAME = Prepared(
-    sa.select(players.c.name, display_names.c.name)
-    .join_from(players, display_names, display_names.c.player == players.c.id)
-    .where(players.c.folded.in_(SEVERAL))
+_NAMES = sa.select(players.c.name, display_names.c.name).join_from(
+    players, display_names, display_names.c.player == players.c.id
 )
+_BY_NAME = Prepared(_NAMES.where(players.c.folded.in_(SEVERAL)))
 
 
 def set_display_name(tx: Transaction, player: str, name: str | None) -> None:
@@ -40,6 +39,10 @@ def are_used(tx: Transaction) -> bool:
 def names_shown(tx: Transaction, names: Sequence[str]) -> dict[str, str]:
     """The display name of each of these players who has one."""
     return dict(tx.rows_for(_BY_NAME, tx.naming.keys(names))) if are_used(tx) else {}
+
+
+def every_one(tx: Transaction) -> dict[str, str]:
+    return {name: shown for name, shown in tx.rows(_NAMES) if name is not None}
 
 
 def _apply(tx: Transaction, entries: Numbered) -> None:

@@ -47,7 +47,7 @@ def game(request: PageRequest) -> Response:
         "game.html",
         request.frame(pool),
         game=result,
-        heading=headline(result),
+        heading=headline(result, request.shown_name),
         pool=pool,
         is_void=found.is_void,
         explanations=found.explanations,

@@ -30,7 +30,7 @@ def wall(request: PageRequest) -> Response:
         request.frame(pool),
         sports=[(pool_title(name, request.rules), name == pool) for name in pools if name or len(pools) > 1],
         leaders=leaders,
-        games=[(headline(game), game) for game in games],
+        games=[(headline(game, request.shown_name), game) for game in games],
         seconds=seconds,
         next=request.url("/wall", **request.query() | {"turn": (turn + 1) % len(pools) + 1}),
     )
