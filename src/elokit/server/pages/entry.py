@@ -162,7 +162,7 @@ def _fixtures(request: PageRequest, teams: Sequence[Sequence[str]]) -> list[tupl
     """The next open fixture between these sides in each cup. They may be playing a friendly, so it is only offered."""
 
     def line_up(sides: Sequence[Sequence[str] | None]) -> set[frozenset[str]]:
-        return {frozenset(map(FOLDED.key, side or ())) for side in sides}
+        return {frozenset(map(request.name_key, side or ())) for side in sides}
 
     pool, wanted = fold(playing_pool(request) or ""), line_up(teams)
     found = [
