@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from elokit.systems.house import fixed_ratings
 from elokit.systems.kernel import RATING
 
 _ROUNDS_RECALLED = 20  # To tell whose turn it is to sit out.
+_HINTS = 5  # Each searches the pool's names.
 
 
 def arranged(
@@ -76,7 +78,7 @@ def _with_newcomers_marked(found: Arrangement, pool: Pool) -> Arrangement:
 
 def _rows(pool: Pool, names: Sequence[str]) -> dict[str, Floats]:
     """Each player's row, under the name that the pool knows."""
-    state, rows, seen = pool.state, {}, set()
+    state, rows, seen, unknown = pool.state, {}, set(), count()
     for name in names:
         if pool.key(name) in seen:
             raise UsageError(f"{name!r} is named twice. Name each player once.")
@@ -87,7 +89,7 @@ def _rows(pool: Pool, names: Sequence[str]) -> dict[str, Floats]:
             row[RATING] = bots[pool.key(name)]
         elif code is None or np.isnan(row[RATING]):
             row[RATING] = _newcomer_rating(pool)
-            hint = did_you_mean(name, state.names) if code is None else ""
+            hint = did_you_mean(name, state.names) if code is None and next(unknown) < _HINTS else ""
             warn(f"{name!r} has no rating, and is taken as a newcomer at {row[RATING]:.0f}.{hint}")
         rows[name if code is None else state.names[code]] = row
     return rows

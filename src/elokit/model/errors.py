@@ -7,10 +7,13 @@ import warnings
 from collections.abc import Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
+from heapq import nlargest
 from itertools import islice
 from types import ModuleType
 
+_CLOSE = 0.65
+_LETTER_PAIRS = 200_000  # What a search for a near name may compare.
 PROBLEMS_SHOWN = 50
 
 held_back: ContextVar[list[str] | None] = ContextVar("held_back", default=None)  # See `remarks.held_warnings`.
@@ -78,7 +81,16 @@ def warn(message: str) -> None:
 def near(word: str, choices: Iterable[str]) -> list[str]:
     """The few choices that `word` may be a slip for."""
     by_lower = {choice.lower(): choice for choice in islice(choices, 50_000)}
-    close = get_close_matches(word.lower(), by_lower, n=3, cutoff=0.65)
+    likely, affordable = list(by_lower), _LETTER_PAIRS // max(len(word), 1) ** 2
+    if len(likely) > affordable:  # A full comparison costs the square of the length, so the letters alone choose first.
+        letters = SequenceMatcher(b=word.lower() if affordable else "")
+
+        def shared(choice: str) -> float:
+            letters.set_seq1(choice)
+            return letters.quick_ratio() if letters.real_quick_ratio() >= _CLOSE else 0.0
+
+        likely = nlargest(affordable, likely, key=shared)
+    close = get_close_matches(word.lower(), likely, n=3, cutoff=_CLOSE)
     close = close or [choice for choice in by_lower if word and word.lower() in choice][:3]
     return [by_lower[choice] for choice in close]
 
