@@ -51,7 +51,8 @@ class Remarks:
 @contextmanager
 def held_warnings() -> Iterator[list[str]]:
     """Within the block, this thread's warnings go into the list and are not shown."""
-    token = held_back.set(held := [])
+    held: list[str] = []
+    token = held_back.set(held)
     try:
         yield held
     finally:
