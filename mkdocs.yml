@@ -73,6 +73,7 @@ nav:
   - The project:
       - accuracy.md
       - performance.md
+      - large-files.md
       - Upgrading: upgrading.md
       - compatibility.md
       - architecture.md
