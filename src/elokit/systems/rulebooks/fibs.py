@@ -57,8 +57,16 @@ def move(c: Constants, g: Flat, s: State, game: int, side: int, expected: float,
     s.players[player, GAMES] = experience - 1  # The loop adds one for every game.
     if terms is not None:
         own, rating = s.before[side & 1], s.before[side & 1 ^ 1]
-        told = {"side": side ^ 1, "score": score, "expected": expected, "own": own, "rating": rating}
-        terms.add(player, "opponent", stake * (score - expected), **told)
+        terms.add(
+            player,
+            "opponent",
+            stake * (score - expected),
+            side=side ^ 1,
+            score=score,
+            expected=expected,
+            own=own,
+            rating=rating,
+        )
         terms.add(player, "stake", stake=stake, k=k, length=length)
         if k > 1:
             terms.add(player, "ramp", k=k, experience=experience)

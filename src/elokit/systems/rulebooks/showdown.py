@@ -37,8 +37,16 @@ def move(c: Constants, g: Flat, s: State, side: int, expected: float, terms: Any
     rating = own + k * (score - expected)
     s.players[player, RATING] = max(rating, c.floor)
     if terms is not None:
-        told = {"side": side ^ 1, "score": score, "expected": expected, "own": own, "rating": s.before[side & 1 ^ 1]}
-        terms.add(player, "opponent", rating - own, **told)
+        terms.add(
+            player,
+            "opponent",
+            rating - own,
+            side=side ^ 1,
+            score=score,
+            expected=expected,
+            own=own,
+            rating=s.before[side & 1 ^ 1],
+        )
         terms.add(player, "k_high" if own > 1300 else "k_middle" if own >= 1100 else "k_low", k=k)
         if rating < c.floor:
             terms.add(player, "floor", c.floor - rating, floor=c.floor)
