@@ -19,6 +19,7 @@ from elokit.server.watching import REQUEST_LOG
 
 # A write lets go of the interpreter at each statement, and a busy reader would keep it for 5 ms each time.
 _SWITCH_SECONDS = 0.0005
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # Or parsing a large body is mostly a search for garbage.
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -46,6 +47,7 @@ def run(app: FastAPI, listener: socket.socket, *, request_log: bool = False) -> 
     warnings.simplefilter("ignore", ElokitWarning)  # They are remarks on one client's request.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the caller gets to close the league.
     sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.freeze()  # What has been imported lives for good, and need not be searched for garbage between requests.
     with suppress(KeyboardInterrupt):
         uvicorn.Server(uvicorn.Config(app, log_level="warning", server_header=False)).run([listener])

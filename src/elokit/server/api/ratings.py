@@ -76,7 +76,7 @@ def prediction(league: Reader, fixture: shapes.Fixture) -> Response:
 def match(league: Reader, lobby: shapes.Lobby) -> Response:
     """Fair pairs, rooms of a `size`, or so many `teams`. It changes nothing."""
     _check_size(len(lobby.players))
-    options = lobby.model_dump(exclude={"players"}, exclude_none=True)
+    options = {name: value for name, value in lobby if name != "players" and value is not None}
     return answer({"rows": league.match(*lobby.players, **options).to_dicts()})
 
 
