@@ -26,7 +26,7 @@ from elokit.report.addresses import file_stem
 from elokit.report.board_site import add_board_pages
 from elokit.report.folder import Draft, publishing
 from elokit.report.html import ASSETS, asset
-from elokit.report.rating_site import LeagueParts, add_rating_pages
+from elokit.report.rating_site import HALL_OF_FAME, LeagueParts, add_rating_pages
 from elokit.systems.loader import RulesSource
 
 
@@ -99,7 +99,7 @@ def site_for_call(
 
 
 def _add_league_parts(draft: Draft, league: Any, title: str, as_of: When | None) -> LeagueParts:
-    """Adds the league's boards, each in a folder of its own."""
+    """Adds the league's boards, each in a folder of its own. A site of an earlier day has no hall of fame."""
     summary, boards = league.summary(), {}
     for name, rules in league.boards().items():
         is_by_pool = rules.counts_games and not rules.pool and summary.pool and len(summary.pools) > 1
@@ -109,9 +109,12 @@ def _add_league_parts(draft: Draft, league: Any, title: str, as_of: When | None)
             warn(f"The board {name!r} is left out: {error}")
     folders = {name: f"boards/{file_stem(name)}/" for name in boards}
     menu = [(name[:1].upper() + name[1:], f"{folder}index.html") for name, folder in folders.items()]
+    has_seasons = as_of is None and league._job_options()["seasons"]  # Their tables cost a replay.
+    honours = [season for season in league.seasons().to_dicts() if season["champion"]] if has_seasons else []
+    menu += [("Hall of fame", HALL_OF_FAME)] if honours else []
     for name, folder in folders.items():
         add_board_pages(draft, boards[name], title, folder, [("Standings", "index.html"), *menu])
-    return LeagueParts(summary.pool, zone_of(summary.timezone), menu, league.display_names())
+    return LeagueParts(summary.pool, zone_of(summary.timezone), menu, league.display_names(), honours=honours)
 
 
 def _by_pool(ratings: Ratings, forecasts: Sequence[Forecast] | None) -> dict[str, Sequence[Forecast]]:

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, tzinfo
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
@@ -37,6 +37,7 @@ from elokit.report.section import Section, page_file, pager, pages_of
 GAMES_ON_A_PAGE = 200
 BYTES_OF_GAMES_ON_A_PAGE = 600_000  # Large rooms have long explanations.
 _LEADERS = 10
+HALL_OF_FAME = "hall-of-fame.html"
 
 
 class LeagueParts(NamedTuple):
@@ -46,6 +47,7 @@ class LeagueParts(NamedTuple):
     zone: tzinfo = UTC
     menu: Sequence[tuple[str, str]] = ()  # The name and front page of each board.
     display_names: Mapping[str, str] = {}
+    honours: Sequence[Mapping[str, Any]] = ()  # The rows of `League.seasons` that have a champion.
 
 
 def add_rating_pages(
@@ -85,6 +87,8 @@ def add_rating_pages(
         leaders.append((pool_title(name, ratings.rules), folder, grid))
     if "" not in folders.values():
         root.add("index.html", "pools.html", pools=leaders)
+    if league.honours:
+        root.add(HALL_OF_FAME, "fame.html", seasons=league.honours)
     root.add("rules.html", "rules.html", rules=ratings.rules, pool_rules=rated_pools(ratings).job.pool_rules)
 
 

@@ -31,6 +31,7 @@ def test_a_backgammon_match_is_staked_recorded_and_corrected_at_its_length(leagu
     # Between equals, a match to n moves 2 × √n.
     assert "Win +6 " in words(Browser(league).get("/stakes?side=Ann&side=Bob&fact.length=9"))
     assert "Win +10 " in words(admin.send_form("/enter", **DUEL, show="stakes", **{"fact.length": "25"}))
+    assert "Draw" not in words(admin.get("/stakes?side=Ann&side=Bob"))
     refused = admin.send_form("/enter", **DUEL, winner="0", **{"fact.length": "long"})
     assert "The length is" in words(refused, 422)
     assert (field(refused, "fact.length"), len(league.games())) == ("long", 0)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from elokit import Game
+from elokit import Game, site
 from elokit.league.league import League
 from tests.server.pages.test_pages import Browser, field, words
 
@@ -65,3 +65,11 @@ def test_a_member_deals_only_rounds_of_their_own(league):
         assert ann.send_form("/match", player=players, sure="yes").status_code == 403
     page = words(ann.send_form("/match", player=["Ann", "<i>Cy"]))
     assert (len(league.cups()), "Ann won" in page, "Bob won" in page) == (2, True, False)
+
+
+def test_a_static_site_has_a_hall_of_fame_once_a_season_has_ended(league, tmp_path):
+    assert "Hall of fame" not in site(league, tmp_path / "before").read_text(encoding="utf-8")
+    league.set_season("<b>Two", date="2026-03-03")
+    assert 'href="hall-of-fame.html"' in site(league, tmp_path / "after").read_text(encoding="utf-8")
+    page = (tmp_path / "after" / "hall-of-fame.html").read_text(encoding="utf-8")
+    assert ("Before &lt;b&gt;Two" in page, "<bdi>Ann</bdi>" in page) == (True, True)

@@ -118,3 +118,11 @@ def test_an_append_sent_twice_adds_once_and_many_removals_need_a_tick(league):
     assert league.summary().games == 7
     confirm(client, shown, many="on")
     assert league.summary().games == 2
+
+
+def test_a_name_changed_in_the_sheet_is_offered_as_a_rename(league):
+    admin = Browser(league, "admin")
+    confirm(admin, admin.send_form("/upload", {"file": ("a.csv", LADDER)}))
+    shown = admin.send_form("/upload", {"file": ("a.csv", LADDER.replace("Di", "Diana"))})
+    assert "/names?player=Di&amp;name=Diana" in shown.text
+    assert "The sheet was saved" in words(confirm(admin, shown))

@@ -20,7 +20,7 @@ from starlette.datastructures import UploadFile
 from elokit.formats.jobs import is_league
 from elokit.league.log.archive import is_export
 from elokit.league.methods import imports
-from elokit.league.receipt import Edit, Receipt, edits_in, moved_rows, removes_many
+from elokit.league.receipt import Edit, Receipt, Rows, edits_in, moved_rows, removes_many
 from elokit.model.errors import DataError, ElokitWarning, UsageError
 from elokit.model.reading import ReadingError
 from elokit.model.times import parse_when
@@ -103,7 +103,14 @@ def _outcome(request: PageRequest, receipt: Receipt) -> dict[str, Any]:
 
     edits = {kind: list(map(worded, some)) for kind, some in edits_in(receipt).items()}
     counts = {"games": len(receipt.ids), "added": receipt.added, "removes_many": removes_many(receipt)}
-    return counts | {"edits": edits, "moved": moved_rows(receipt)}
+    moved = moved_rows(receipt)
+    return counts | {"edits": edits, "moved": moved, "renamed": _renamed(moved)}
+
+
+def _renamed(moved: Rows) -> tuple[str, str] | None:
+    """If one name would go from the standings and one come, they may be the same person."""
+    gone, come = ({row["player"] for row in moved if row[when] is None} for when in ("after", "before"))
+    return (gone.pop(), come.pop()) if len(gone) == len(come) == 1 and gone != come else None
 
 
 @pages.post("/upload/undo", "admin")
