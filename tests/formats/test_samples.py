@@ -16,7 +16,6 @@ NEEDS = {
         "--column winner=",
         "--no-header --column date=1 --column winner=3,4 --column loser=5,6",
     ),
-    "row_per_player.csv": ("--column score=", "--column score=P/L"),
     "row_per_player_money.csv": ("--column score=", "--column score=ROI"),
     "name_drift.csv": ("--alias", "--alias aliases.csv"),
 }

@@ -92,7 +92,9 @@ class _Trials:
             else:
                 candidate = self._candidate(more, reading)
                 is_new = all(other.roles != candidate.roles or "column" not in more for other in found)
-                found += [candidate] if candidate.games and is_new else []
+                rows = min(map(len, self.tables.values()))
+                is_gutted = "skip_bad" in more and "player" in reading.roles and len(reading.games.player) < 0.7 * rows
+                found += [candidate] if candidate.games and is_new and not is_gutted else []
         return found
 
     def _table(self, options: ReadOptions) -> TextTable:
@@ -136,7 +138,9 @@ class _Trials:
             )
             if is_new and ... not in (*step.values(), *columns.values()) and not step.get("no_header"):
                 steps.append(so_far | step | ({"column": so_far.get("column", {}) | columns} if columns else {}))
-        return steps + (self._by_contents(so_far) if not are_few and "column" not in so_far else [])
+        return steps + (
+            self._by_contents(so_far) if not are_few and not so_far.keys() & {"column", "lower_wins"} else []
+        )
 
     def _candidate(self, more: Options, reading: Understanding) -> Candidate:
         games = reading.games

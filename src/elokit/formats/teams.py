@@ -18,7 +18,9 @@ from elokit.model.remedies import option
 
 # The first four are rare inside a name. "Last, First" and "Brill & Hove" need better evidence.
 _RARE = ("/", "+", ";", "|")
-_SEPARATORS = (*_RARE, "&", ",", " and ", " und ", " et ", " y ")
+_COMMON = (" e ", " i ", " en ", " og ", " och ", "-", "_", " ")  # These need a small group in ever new teams.
+_SEPARATORS = (*_RARE, "、", "&", ",", " and ", " und ", " et ", " y ", *_COMMON)
+_MOST_MIXED_TEAMS = 2_000
 
 
 def with_teams(games: Games, separator: str | None, *, is_votes: bool = False) -> tuple[Games, list[str]]:
@@ -35,13 +37,17 @@ def with_teams(games: Games, separator: str | None, *, is_votes: bool = False) -
         return _split(games, separator), []
     notes = []
     for mark in () if is_votes or games.naming.exact else (mark for mark in _SEPARATORS if mark in every):
+        if mark in _COMMON and len(games.names) > _MOST_MIXED_TEAMS:
+            break
         joined = [name for name in games.names if mark in name and all(_parts(name, mark, keep_empty=True))]
         if joined and _joins_team_mates(mark, joined, games.names):
             games = _split(games, mark)
             notes.append(
-                f"{mark.strip()!r} joins team mates, as in {quoted(joined[0])}. "
+                f"{mark.strip() or mark!r} joins team mates, as in {quoted(joined[0])}. "
                 f"If such names are whole, give {option(team_separator='none')}."
             )
+        elif mark in _COMMON:
+            continue
         elif joined and (mark in _RARE or (2 * len(joined) > len(games.names) and (mark != "," or _are_pairs(games)))):
             notes.append(
                 f"names such as {quoted(joined[0])} are kept whole, as their parts do not recur. "
@@ -78,6 +84,9 @@ def _joins_team_mates(mark: str, joined: Sequence[str], names: Sequence[str]) ->
         return False
     # Surnames recur with other first names too, but they stay in front.
     moving = sum(1 for part, seen in positions.items() if len(seen) > 1 or part in alone)
+    if mark in _COMMON:
+        is_mixed = len(teams) > 1.2 * parts and parts < 100 and not any(map(str.isdigit, "".join(joined)))
+        return is_mixed and recurring > 0.7 * parts and 2 * moving > parts
     return 2 * recurring > parts and 4 * moving >= parts
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import repeat
@@ -16,7 +17,9 @@ from elokit.model.fixture import Fixture
 from elokit.model.games import Games
 from elokit.model.names import fold, fold_all, name_fault, tidy
 
-_BYES = frozenset(words("bye"))
+BYE = re.compile(
+    rf"(?im)^[-(* ]*(?:{'|'.join(map(re.escape, words('bye')))})(?: allocated| week| round| ?#?\d+)?[-)* ]*$"
+)
 
 
 class Fixtures(Sequence[Fixture]):
@@ -36,7 +39,7 @@ class Fixtures(Sequence[Fixture]):
 
 
 def is_bye(name: str) -> bool:
-    return fold(name).strip("-") in _BYES
+    return bool(BYE.fullmatch(fold(name)))
 
 
 def are_byes(names: Sequence[str]) -> Flags:

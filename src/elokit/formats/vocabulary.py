@@ -35,7 +35,7 @@ def phrases(text: str) -> list[str]:
 
 @cache
 def words(kind: str) -> tuple[str, ...]:
-    return tuple(phrases(lexicon()["words"][kind]))
+    return tuple(map(unaccented, phrases(lexicon()["words"][kind])))
 
 
 def is_word(kind: str, text: str) -> bool:
@@ -217,7 +217,7 @@ def _markers() -> dict[str, tuple[str, int]]:
         word: (family, side)
         for family, sides in lexicon()["sides"].items()
         for side, spellings in enumerate(sides)
-        for word in spellings.split()
+        for word in unaccented(spellings).split()
     }
 
 
@@ -236,14 +236,15 @@ def _sided(found: tuple[str, ...]) -> Sided | None:
     marks = [i for i, part in enumerate(parts) if part in _markers() or (part.isdecimal() and len(part) < 3)]
     if not marks:
         return None
-    # A word beats a letter or figure, and of those the one after "team" beats the first.
-    at = min(marks, key=lambda i: (len(parts[i]) < 3, not (i and parts[i - 1] in words("team")), i))
+    # A word beats a letter or figure, and of those the one after "team" beats the first. "def" may be a defender.
+    at = min(marks, key=lambda i: (len(parts[i]) < 3, not (i and parts[i - 1] in words("team")), parts[i] == "def", i))
     marker = parts.pop(at)
     family, side = ("number", int(marker) - 1) if marker.isdecimal() else _markers()[marker]
     members = [part for part in parts if (part.isdecimal() and len(part) < 3) or part in words("member")]
     stem = tuple(part for part in parts if part not in members)
     for what in ("wins", "kicks", "score", "place", "name"):
-        fits = all(word in words(what) or word in words("name") for word in stem)
+        allowed = (*words(what), *words("name"), *(words("score") if what == "kicks" else ()))
+        fits = all(word in allowed for word in stem)
         if fits and (what == "name" or (not members and any(word in words(what) for word in stem))):
             return Sided(family, side, what, stem, " ".join(members)) if stem or not marker.isdecimal() else None
     return None
@@ -258,6 +259,6 @@ def _uncompounded(token: str) -> list[str]:
         head, tail = token[:cut], token[cut:]
         if head in _markers() and tail in stems and len(tail) > 2 and (cut > 1 or head in "abwl"):
             return [head, tail]
-        if head in stems and tail in _markers() and cut > 3:
+        if head in stems and tail in _markers() and cut > 3 and tail not in "efghi":
             return [head, tail]
     return [token]

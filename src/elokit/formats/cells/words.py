@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from elokit.model.arrays import Flags, Labels
 from elokit.model.names import FOLDED, Naming, are_plain, tidy
 
 _ITEM = re.compile(r"""'([^']+)'|"([^"]+)\"""")
-_LIST = re.compile(rf"\[(?:(?:{_ITEM.pattern}),? ?)+\]")
+_LIST = re.compile(rf"[\[({{](?:(?:{_ITEM.pattern}),? ?)+[\])}}]|\[[^][,'\"]+(?:,[^][,'\"]+)+\]")
 _GUARDED = ("'=", "'+", "'-", "'@")
 _SHEET_ERROR = re.compile(r"#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|ERROR!|SPILL!)")
 
@@ -29,10 +29,8 @@ def names(table: TextTable, column: int, aliases: Mapping[str, str] | None = Non
     """Tidied text; a blank cell is "". `aliases` maps players' keys to the names that replace them."""
     cells = table.texts(column)
     every = "\n".join(cells.values)
-    if "['" in every or '["' in every:  # A list, as Python or JSON writes it into a cell.
-        lists = [
-            TEAM_JOINER.join(a or b for a, b in _ITEM.findall(t)) if _LIST.fullmatch(t) else t for t in cells.values
-        ]
+    if "[" in every or "('" in every or "{'" in every:  # A list, as Python or JSON writes it into a cell.
+        lists = [TEAM_JOINER.join(_items(text)) if _LIST.fullmatch(text) else text for text in cells.values]
         cells, every = recoded(cells, lists), "\n".join(lists)
     if _SHEET_ERROR.search(every):
         table.complain(
@@ -52,6 +50,10 @@ def names(table: TextTable, column: int, aliases: Mapping[str, str] | None = Non
     return cells if texts == cells.values else recoded(cells, texts)
 
 
+def _items(listed: str) -> list[str]:
+    return [single or double for single, double in _ITEM.findall(listed)] or listed[1:-1].split(",")
+
+
 def folded(cells: Labels, naming: Naming = FOLDED) -> Labels:
     """One code for all spellings of a text, shown as the first of them."""
     keys = naming.keys(cells.values)
@@ -65,6 +67,15 @@ def flag(text: str) -> bool | None:
     if is_word("yes", text):
         return True
     return False if is_word("no", text) or is_blank(text) else None
+
+
+def verdict_initials(texts: Iterable[str]) -> dict[str, int]:
+    """1, 0 and -1 for letters such as G, E and P, if the column holds one language's won and lost and no other word."""
+    seen = {text.lower() for text in texts if not is_blank(text)}
+    for won, drawn, lost in map(str.split, words("verdict_initials")):
+        if {won, lost} <= seen <= {won, drawn, lost}:
+            return {won: 1, drawn: 0, lost: -1}
+    return {}
 
 
 def remarks_of(table: TextTable, column: int, kind: str) -> Flags:

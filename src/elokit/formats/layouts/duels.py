@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any, TypeAlias
@@ -14,6 +13,7 @@ from elokit.formats.cells.numbers import number
 from elokit.formats.cells.words import flag
 from elokit.formats.layouts.home import home_sides, tells_home
 from elokit.formats.layouts.mirrors import repeated_rows, second_copies, second_tellings
+from elokit.formats.layouts.more_results import find_more_results
 from elokit.formats.layouts.outcomes import FIRST, SECOND, UNPLAYED, colour_of, score_text
 from elokit.formats.layouts.partners import with_mates_from_next_row
 from elokit.formats.layouts.place_columns import ends_with_loser
@@ -24,8 +24,8 @@ from elokit.formats.layouts.sheet import Facts, Sheet, give, shared_names
 from elokit.formats.layouts.sides import Group, Teams, named_sides, numbered
 from elokit.formats.layouts.terms_of_play import find_terms, with_terms
 from elokit.formats.tables.table import by_row
-from elokit.formats.unplayed import with_unplayed
-from elokit.formats.vocabulary import is_word, results_vocabulary, sided, tokens, words
+from elokit.formats.unplayed import BYE, is_bye, with_unplayed
+from elokit.formats.vocabulary import is_word, results_vocabulary, sided, tokens
 from elokit.model.arrays import Flags, Ints, Labels, even_offsets, offsets
 from elokit.model.games import Games
 from elokit.model.remedies import option
@@ -35,7 +35,6 @@ TITLE = "a row a game, with two sides"
 Seating: TypeAlias = tuple[list[str], Ints]
 
 _ROWS_WORTH_A_THREAD = 100_000
-_BYE = re.compile(f"\n(?:{'|'.join(map(re.escape, words('bye')))})\n")
 
 
 def claim(sheet: Sheet) -> Group | None:
@@ -56,6 +55,7 @@ def claim(sheet: Sheet) -> Group | None:
     if "score_a" not in sheet.roles and _holds_own_scores(sheet, group):
         return None
     _find_circumstances(sheet, group)
+    find_more_results(sheet, group)
     return group
 
 
@@ -179,6 +179,7 @@ def _find_scores(sheet: Sheet, group: Group, *, strict: bool = True) -> None:
         columns := numbered(sheet, "score", group, strict=strict)
         or _under_one_heading(sheet, group)
         or _initialled(sheet, group)
+        or _ticked(sheet, group)
     ):
         sheet.roles |= {"score_a": columns[:1], "score_b": columns[1:]}
         return
@@ -198,6 +199,14 @@ def _under_one_heading(sheet: Sheet, group: Group) -> list[int]:
         if header[column + 1 : column + 2] == [""] and all(map(sheet.is_numeric, pair)):
             return pair if one < other else pair[::-1]
     return []
+
+
+def _ticked(sheet: Sheet, group: Group) -> list[int]:
+    """As in `Player 1, Win, Player 2, Win`, with a mark for the winner alone."""
+    columns = [side[-1] + 1 for side in group.sides]
+    if not set(columns) <= set(sheet.candidates("result")):
+        return []
+    return columns if all(flag(text) for column in columns for text in sheet.table.sample(column)) else []
 
 
 def _initialled(sheet: Sheet, group: Group) -> list[int]:
@@ -226,12 +235,13 @@ def read(sheet: Sheet, group: Group) -> Games:
     unplayed = (results.outcome == UNPLAYED) & kept
     sheet.note_unplayed(np.flatnonzero(unplayed))
     kept &= ~unplayed
+    kept[_totals(sheet, teams, results)] = False
     kept[byes := _byes(teams, kept)] = False
     table.note_rows("set aside {}", byes, "bye")
     if sheet.options.dnf is not None:
         table.note(f"{option(dnf=...)} does nothing in games between two sides.")
-    kept[repeated_rows(sheet, teams, results, kept)] = False
-    kept[second_copies(sheet, teams, results, facts, kept)] = False
+    copies = second_copies(sheet, teams, results, facts, kept)
+    kept[copies if len(copies) else repeated_rows(sheet, teams, results, kept)] = False
     named, repeats = second_tellings(sheet, group, teams, results, facts, kept)
     kept[repeats] = False
     seated = seating.result() if seating and named is teams else _seating(named)
@@ -252,11 +262,22 @@ def _with_printed_ratings(games: Games, sheet: Sheet, rows: Flags) -> Games:
     return games if listed is None else replace(games, listed=listed)
 
 
+def _totals(sheet: Sheet, teams: Teams, results: Results) -> Ints:
+    """Rows at the foot that name nobody, and whose scores outdo all those above."""
+    if (scores := results.scores) is None:
+        return np.empty(0, np.intp)
+    foot = range(max(len(sheet.table) - 5, 2), len(sheet.table))
+    nameless = [row for row in foot if not any(member[row] for team in teams for member in team)]
+    rows = np.array([row for row in nameless if all(s[row] > np.nanmax(s[:row], initial=0) for s in scores)], np.intp)
+    sheet.table.note_rows("skipped {} of totals", rows, "row")
+    return rows
+
+
 def _byes(teams: Teams, kept: Flags) -> Ints:
     rows = np.empty(0, np.intp)
     for team in teams:
-        if _BYE.search("\n".join(["", *team[0].values, ""]).lower()):
-            byes = [code for code, name in enumerate(team[0].values) if is_word("bye", name)]
+        if BYE.search("\n".join(team[0].values)):
+            byes = [code for code, name in enumerate(team[0].values) if is_bye(name)]
             rows = np.union1d(rows, np.flatnonzero(np.isin(team[0].codes, byes) & kept))
     return rows
 

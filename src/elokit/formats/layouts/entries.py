@@ -6,8 +6,8 @@ import math
 
 import numpy as np
 
-from elokit.formats.cells.numbers import is_blank, number, number_cells, place, spread
-from elokit.formats.cells.words import flag, flags, folded, names
+from elokit.formats.cells.numbers import is_blank, number, number_cells, numbers, place, spread
+from elokit.formats.cells.words import flag, flags, folded, names, verdict_initials
 from elokit.formats.layouts.grouping import find_division, find_key, first_rows, meetings, repeats_in
 from elokit.formats.layouts.partners import is_partner, opponents_in
 from elokit.formats.layouts.seats import Seats, assembled, first_of, marks, outcome_place, without_lone_players
@@ -16,7 +16,7 @@ from elokit.formats.layouts.sheet import Sheet, give
 from elokit.formats.layouts.sides import named_sides
 from elokit.formats.tables import TEAM_JOINER
 from elokit.formats.tables.table import quoted
-from elokit.formats.vocabulary import is_word
+from elokit.formats.vocabulary import is_word, sided, tokens
 from elokit.model.arrays import Flags, Floats, Ints, Labels
 from elokit.model.games import Games
 
@@ -38,6 +38,7 @@ def claim(sheet: Sheet) -> bool:
         sheet.roles |= {"b": opponents} | ({"a": partners} if partners else {})
     find_division(sheet)
     find_key(sheet)
+    _find_team_score(sheet)
     sheet.is_votes = is_word("voted", sheet.table.header[sheet.roles["player"][0]])
     return True
 
@@ -48,6 +49,27 @@ def _find_players(sheet: Sheet) -> bool:
     if mates and mates.family == "number" and not any(is_word("team", word) for word in mates.stem):
         sheet.roles["player"] = [column for side in mates.sides for column in side]
     return sheet.find("player") is not None
+
+
+def _find_team_score(sheet: Sheet) -> None:
+    """Where team mates have goals of their own, a column such as `Team score` may hold the result."""
+    table, told = sheet.table, any(map(sheet.given.get, ("score", "place", "result")))
+    games = sheet.given.get("game") or sheet.candidates("game")[:1] or sheet.candidates("date")[:1]
+    if "side" not in sheet.roles or not games or told or sheet.roles.keys() & {"place", "result"}:
+        return
+    teams = list(zip(*(table.head(column)[:400] for column in (*games, *sheet.roles["side"])), strict=True))
+    sides, matches = len(set(teams)), len({team[:-1] for team in teams})
+
+    def is_shared(column: int) -> bool:
+        cells = table.head(column)[:400]
+        differs = len({(team[:-1], cell) for team, cell in zip(teams, cells, strict=True)}) > 1.3 * matches
+        return differs and len(set(zip(teams, cells, strict=True))) == sides
+
+    if 1.5 * sides < len(teams) and sides == 2 * matches and not is_shared(sheet.roles["score"][0]):
+        scores = [c for c in sheet.free() if any(is_word("score", part) for part in tokens(table.header[c]))]
+        against = {*sheet.candidates("score_b"), *(c for c in scores if sided(table.header[c]))}
+        if shared := [c for c in scores if c not in against and sheet.is_numeric(c) and is_shared(c)]:
+            sheet.roles["score"] = shared[:1]
 
 
 def _find_results(sheet: Sheet) -> bool:
@@ -65,16 +87,28 @@ def _find_results(sheet: Sheet) -> bool:
             sheet.given["result"] = sheet.given.pop("winner", []) or sheet.candidates("winner")[:1]
         if told or "place" not in sheet.roles:
             sheet.find("result", lambda column: "score" not in sheet.roles or _is_outcome(sheet, column))
+    if not told and sheet.roles.keys() & {"score", "place", "result"} == {"result"} and _holds_gains(sheet):
+        sheet.roles["score"] = sheet.roles.pop("result")
     for role in ("score", "place"):  # Failing all else, one that is empty or mistyped.
         if not sheet.roles.keys() & {"score", "place", "result"}:
             sheet.find(role)
     return bool(sheet.roles.keys() & {"score", "place", "result"}) or _find_last_resort(sheet)
 
 
+def _holds_gains(sheet: Sheet) -> bool:
+    values = [value for text in sheet.table.sample(sheet.roles["result"][0]) if (value := number(text)) is not None]
+    return len(values) > 5 and min(values) < -1 < 1 < max(values)
+
+
 def _is_unused(sheet: Sheet, column: int) -> bool:
-    """Apps write 0 for a rank that nobody gave."""
-    cells = sheet.table.head(column)
-    return cells.count("0") > len(cells) / (10 if sheet.candidates("winner") else 1.5)
+    """Apps write 0 for a rank that nobody gave. A rank in which the winners are seldom first is a seat or a seed."""
+    cells, winners = sheet.table.head(column), sheet.candidates("winner")
+    if winners:
+        rows = zip(*(map(sheet.key, sheet.table.head(c)) for c in (sheet.roles["player"][0], winners[0])), strict=True)
+        won = [place(cell) for cell, (name, said) in zip(cells, rows, strict=True) if said == name or flag(said)]
+        if len(won) > 3 and 2 * won.count(1) < len(won) - won.count(None):
+            return True
+    return cells.count("0") > len(cells) / (10 if winners else 1.5)
 
 
 def _find_last_resort(sheet: Sheet) -> bool:
@@ -87,11 +121,24 @@ def _find_last_resort(sheet: Sheet) -> bool:
     columns += sheet.candidates("duration") if sheet.options.lower_wins else []
     if "score" not in sheet.given and (numeric := list(filter(sheet.is_numeric, columns))):
         sheet.roles["score"] = numeric[:1]
+    elif "score" not in sheet.given and (stakes := sheet.candidates("stake")) and (paid := sheet.candidates("payout")):
+        rebuys = any(part.startswith("rebuy") for title in sheet.table.header for part in tokens(title))
+        if not rebuys and sheet.is_numeric(stakes[0]) and sheet.is_numeric(paid[0]):
+            sheet.roles |= {"score": paid[:1], "stake": stakes[:1]}
+            sheet.table.note(f"the score is {sheet.table.title(paid[0])} less {sheet.table.title(stakes[0])}.")
     return "score" in sheet.roles
 
 
 def _is_outcome(sheet: Sheet, column: int) -> bool:
-    return sheet.mostly(column, lambda text: outcome_place(text) is not None)
+    if verdict_initials(sheet.table.sample(column, 9)):
+        return True
+    names = set(
+        map(
+            sheet.key,
+            (name for c in (*sheet.roles["player"], *sheet.candidates("side")) for name in sheet.table.sample(c)),
+        )
+    )
+    return sheet.mostly(column, lambda text: outcome_place(text) is not None or sheet.key(text) in names)
 
 
 def _is_home(text: str) -> bool | None:
@@ -179,6 +226,8 @@ def _add_results(sheet: Sheet, seats: Seats) -> Flags:
             found = marks(sheet, column, are_places=role == "place")
             setattr(seats, role, found.values)
             absent |= found.absent
+    if (column := sheet.column("stake")) is not None and seats.score is not None:
+        seats.score = np.round(seats.score - numbers(table, column), 6)
     if (column := sheet.column("result")) is not None:
         seats.place = _outcome_places(sheet, column, seats)
     if (column := sheet.column("status")) is not None:
@@ -237,13 +286,15 @@ def _outcome_places(sheet: Sheet, column: int, seats: Seats) -> Floats:
     table, cells = sheet.table, sheet.names(column)
     only_marks = all(flag(text) or is_word("won", text) for text in table.sample(column))
     meanings = [math.nan if is_blank(t) else 1.0 if only_marks else outcome_place(t) for t in cells.values]
+    if initials := verdict_initials(cells.values[:9]):
+        meanings = [2 - initials.get(text.lower(), math.nan) for text in cells.values]
     ranks, faulty = spread(meanings, cells)
     if only_marks:
         ranks[np.isnan(ranks)] = 3.0
         ranks[seats.in_game(ranks == 1) == 0] = np.nan
     elif len(faulty):
-        both = sheet.players(cells, seats.names).codes
-        is_winner = both[: len(table)] == both[len(table) :]
+        both = sheet.players(cells, seats.names, *map(sheet.names, sheet.roles.get("side", []))).codes
+        is_winner = (both[: len(table)] == both[len(table) :].reshape(-1, len(table))).any(axis=0)  # Or their team.
         named = faulty[seats.in_game(is_winner)[faulty] > 0]
         ranks[named] = np.where(is_winner[named], 1.0, 3.0)
         title = table.header[column]

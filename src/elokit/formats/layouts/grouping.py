@@ -119,14 +119,18 @@ def _in_blocks(sheet: Sheet, first: Ints, players: Labels) -> Ints:
     returns = players.codes == players.codes[first]
     if repeats_in(first, players) >= 2 * np.count_nonzero(returns & (first != np.arange(len(first)))):  # Not alone.
         starts["the return of the first name"] = returns
+    sizes = np.bincount(first)[np.unique(first)]
+    for size in range(min(np.gcd.reduce(sizes), 12) if len(sizes) > 4 else 0, 1, -1):
+        if not (sizes % size).any():
+            starts[f"every {size} rows"] = np.arange(len(first)) % size == 0
     if (column := sheet.column("score")) is not None:  # The same scores again are a game pasted twice.
         pasted = len(first) - len(np.unique(first_of(first, players.codes, table.texts(column).codes)))
         if 2 * pasted > repeats_in(first, players):
-            starts.pop("the return of the first name", None)
+            starts = {what: opens for what, opens in starts.items() if what in ("an empty row", "first place")}
     for what, opens in starts.items():
         blocks = first_of(first, np.cumsum(opens))
         if opens[1:].any() and not repeats_in(blocks, players) and 1 not in np.bincount(blocks):
-            table.note(f"took {what} for the start of each game.")
+            table.note(f"took {what} for {'a' if what.startswith('every') else 'the start of each'} game.")
             return blocks
     return first
 

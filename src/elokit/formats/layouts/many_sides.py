@@ -28,9 +28,16 @@ def claim(sheet: Sheet) -> Group | None:
         return group
     # Four players and two scores are two teams, and who is with whom must be told.
     two_scores = numbered(sheet, "score", Group(group.family, (), 0, group.sides[:2]))
-    if len(group.sides) > 2 and not two_scores and sheet.find("winner", lambda c: not sheet.is_numeric(c)) is not None:
-        return group
-    return None
+    names = {sheet.key(name) for column in sheet.roles["player"] for name in sheet.table.sample(column)}
+
+    def names_players(column: int) -> bool:
+        return not sheet.is_numeric(column) and not names.isdisjoint(
+            map(sheet.key, sheet.table.sample(column) or names)
+        )
+
+    return (
+        group if len(group.sides) > 2 and not two_scores and sheet.find("winner", names_players) is not None else None
+    )
 
 
 def read(sheet: Sheet, group: Group) -> Games:

@@ -62,18 +62,24 @@ def repeated_rows(sheet: Sheet, teams: Teams, results: Results, kept: Flags) -> 
 
 
 def second_copies(sheet: Sheet, teams: Teams, results: Results, facts: Facts, kept: Flags) -> Ints:
-    """If every dated and scored game stands exactly twice, as when each team's list is pasted in, the later rows."""
-    if facts.time is None or results.scores is None or "game" in {*sheet.roles, *sheet.given}:
+    """If nearly every dated and scored game stands twice, as when each team's list is pasted in, the later rows."""
+    if facts.time is None or results.scores is None or "game" in sheet.given:
         return _NONE
-    if np.count_nonzero(kept) % 2 or (np.bincount(teams[0][0].codes[kept]) % 2).any():
+    if np.mean(np.bincount(teams[0][0].codes[kept], minlength=1) % 2) > 0.2:
         return _NONE
     rows = np.flatnonzero(kept)
     told: Any = (facts.time, *results.scores, teams[0][0].codes, teams[1][0].codes)
     first = first_of(*(part[rows] for part in told))
-    if len(rows) < 2 * _FEWEST_PAIRS or (np.bincount(first)[first] != 2).any():
+    if len(rows) < 2 * _FEWEST_PAIRS or np.mean(np.bincount(first)[first] == 2) < 0.9:
         return _NONE
+    order = np.argsort(first, kind="stable")
+    copies = np.sort(order[(np.arange(len(rows)) - np.searchsorted(first[order], first[order])) % 2 == 1])
+    if (column := sheet.column("game")) is not None:  # Games with ids of their own are rematches.
+        ids = sheet.table.texts(column).codes[rows]
+        if np.mean(ids[copies] == ids[first[copies]]) < 0.5:
+            return _NONE
     sheet.table.note(f"every game stands twice, and counts once. If not, give {give(game='none')}.")
-    return np.compress(first != np.arange(len(rows)), rows)
+    return np.take(rows, copies)
 
 
 def second_tellings(

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elokit.formats.cells.numbers import is_blank, number
+from elokit.formats.cells.words import verdict_initials
 from elokit.formats.layouts.sheet import Sheet, give
 from elokit.formats.layouts.sides import Group, Teams
 from elokit.formats.tables import TEAM_JOINER
@@ -24,7 +25,8 @@ from elokit.model.remedies import option
 FIRST, DRAW, SECOND, UNPLAYED, UNKNOWN = 1, 0, -1, 2, 3
 
 _FIGURE = r"(?:1/2|\d{1,9}(?:[.,]\d\d?(?![\d\s]*[-–—−:]))?½?|\d{1,9}[.,]5|½)"
-_PAIR = re.compile(rf"({_FIGURE}) ?(?:[-–—−:]|to|x) ?({_FIGURE})")
+_PAIR = re.compile(rf"({_FIGURE}) ?(?:--?|[–—−:]|to|x|×|a) ?({_FIGURE})")
+_LOOSE_PAIR = re.compile(r"(\d{1,3})(?: ?[/,;_] ?| )(\d{1,3})")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _PENALTIES = re.compile(r"\b(?:pens?|penalties|p|pso|so|i\.? ?e|n\.? ?e|t\.?a\.?b)\b")
 _MATCH_TIE_BREAK = re.compile(r"(?:\[| \((?=1\d|\d+ ?[-–:] ?1\d))(\d+) ?[-–:] ?(\d+)[])]$")
@@ -47,7 +49,7 @@ _MANNER = re.compile(rf"(?<=\S)[ ,]+(?:by |on )?(?:{'|'.join(words('manner'))})$
 _COMPARED = re.compile(r"\[*([AB]) ?(>>?|=) ?(?!\1)[AB]\]*")
 _KICK_OFF = re.compile(r"(?:1\d|2[0-3]):[0-5][05]")
 _SPREADSHEET_DATE = re.compile(r"\d{4}-\d\d-\d\d( 00:00:00)?|\d\d:\d\d:00|\d\d?-[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d\d")
-_HAS_WON = re.compile(r" (?:won|wins?)\b.*")
+_HAS_WON = re.compile(r" (?:(?:won|wins?|beats?|def|defeats|defeated)\b|\(?\d+ ?[-–:] ?\d).*")
 _JOINED = re.compile(rf"[/+&;,|{TEAM_JOINER}]| and ")
 
 
@@ -78,7 +80,9 @@ class Outcomes:
 def read_outcomes(sheet: Sheet, role: str, group: Group, teams: Teams) -> Outcomes:
     cells = sheet.names(sheet.roles[role][0])
     meanings = _side_words(sheet, group) | _figures(role, cells, sheet.table.header[sheet.roles[role][0]])
-    said = [_said(text, meanings, sheet.options.lower_wins) for text in cells.values]
+    meanings |= verdict_initials(cells.values[:9]) if role == "result" else {}
+    texts = _with_dashes(cells.values) if role == "result" else cells.values
+    said = [_said(text, meanings, sheet.options.lower_wins) for text in texts]
     if role == "result" and (times := _kick_offs(cells.values, said)):
         sheet.table.note(f"took cells such as {quoted(cells.values[min(times)])} for kick-off times, not for scores.")
         said = [Said(UNPLAYED) if code in times else one for code, one in enumerate(said)]
@@ -102,6 +106,17 @@ def read_outcomes(sheet: Sheet, role: str, group: Group, teams: Teams) -> Outcom
     if role != "result" or any(one.outcome == UNKNOWN for one in said):
         by_name(sheet, cells, teams, outcome)
     return Outcomes(cells, said, outcome)
+
+
+def _with_dashes(texts: Sequence[str]) -> Sequence[str]:
+    """`3/1`, `3 1` or `3,1` as 3-1, if the whole column is written so: alone, these are numbers."""
+    filled = [text for text in texts[:50] if any(map(str.isdigit, text))]
+    is_so = (
+        len(filled) > 2
+        and all(map(_LOOSE_PAIR.fullmatch, filled))
+        and not all(t.endswith((",0", ",5")) for t in filled)
+    )
+    return [_LOOSE_PAIR.sub(r"\1-\2", text) for text in texts] if is_so else texts
 
 
 def colour_of(text: str) -> int:
@@ -164,6 +179,9 @@ def unknown_outcome(sheet: Sheet, role: str, row: int, teams: Teams) -> str:
 def _side_words(sheet: Sheet, group: Group) -> dict[str, int]:
     """The cells that point at a side: its header, its marker, or the marker's initial."""
     meanings = {"a": FIRST, "b": SECOND, "first": FIRST, "second": SECOND, "home": FIRST, "away": SECOND}
+    meanings |= {
+        team + mark: side for team in words("team") for side, marks in ((FIRST, "1a"), (SECOND, "2b")) for mark in marks
+    }
     for outcome, columns in zip((FIRST, SECOND), group.sides, strict=True):
         title = sheet.table.header[columns[0]]
         spellings = [header_key(title)]
@@ -245,6 +263,8 @@ def _decided(score: Said, verdict: int) -> Said:
 def _score(text: str, lower_wins: bool) -> Said:
     """3-1; 2-1 (1-0); 1-1 (4-3 pens); (4) 1-1 (3); or sets, such as 6-4 3-6 7-6(5), which count one each."""
     text = text.removeprefix("'")
+    if "/" in text and not _PAIR.search(text) and not re.search(r"/\d+/|\d{4}|^1/2$", text):  # 6/4 6/3.
+        text = re.sub(r"(?<=\d)/(?=\d)", "-", text)
     if text.count(TEAM_JOINER) % 2 and not _PAIR.search(text):  # A list of two scores, or of two for each set.
         text = re.sub(f"{TEAM_JOINER}([^{TEAM_JOINER}]*){TEAM_JOINER}?", r"-\1 ", text).strip()
     text = re.sub(r"^([0-3]-[0-3])-[0-3]$", r"\1", text)  # Games won, lost and drawn.

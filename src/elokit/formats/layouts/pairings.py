@@ -6,11 +6,15 @@ import re
 from dataclasses import replace
 
 from elokit.formats.layouts.sheet import Sheet
+from elokit.formats.tables import TEAM_JOINER
 from elokit.formats.tables.table import TextTable, recoded
-from elokit.formats.vocabulary import words
+from elokit.formats.vocabulary import is_word, results_vocabulary, words
+from elokit.model.arrays import Labels
+from elokit.model.errors import listing
 
 _VERSUS = re.compile(rf"\s+(?:{'|'.join(map(re.escape, words('versus')))})\s+", re.IGNORECASE)
 _DASH = re.compile(r"(?<=\S) [-–—] (?=.*[^\W\d])")
+_ENTRY = re.compile(r"([^\W\d_][^:=()]{0,60}?)(?: ?[:=(] ?| )([-+]?\d{1,9}(?:\.\d+)?)\)?")
 _SCORE = re.compile(r" (\d{1,3} ?[-–:] ?\d{1,3}) (?=.*[^\W\d])")
 
 
@@ -27,7 +31,7 @@ def with_pairing_split(sheet: Sheet) -> TextTable | None:
 
     found = list(filter(holds_pairings, sheet.free()))
     if len(found) != 1:
-        return None
+        return None if found else _with_entries_split(sheet)
     cells = table.texts(column := found[0])
     parts = [sides if len(sides := sides_in(column, text)) == 2 else [text, ""] for text in cells.values]
     first, second = (recoded(cells, [sides[side] for sides in parts]) for side in (0, 1))
@@ -38,6 +42,37 @@ def with_pairing_split(sheet: Sheet) -> TextTable | None:
         header, columns = [*header, "result"], [*columns, recoded(cells, scores)]
     table.note(f"split {table.title(column)} into 'side 1' and 'side 2'.")
     return replace(table, header=header, columns=columns)
+
+
+def _with_entries_split(sheet: Sheet) -> TextTable | None:
+    """`Ann 77, Bob 80` in one cell, or `Ann (77)` in each of several, as a list of players and one of scores."""
+    table = sheet.table
+    columns = [column for column in sheet.free()[:60] if sheet.mostly(column, _entries)]
+    rows = [_entries(", ".join(filter(None, row))) for row in zip(*(table.head(c)[:50] for c in columns), strict=True)]
+    names, figures = ([entry[part] for row in rows for entry in row] for part in (0, 1))
+    is_listed = sum(len(dict(row)) > 1 for row in rows) > 0.8 * len(rows) and 2 * len(set(names)) <= len(names)
+    if not is_listed or all(700 < float(figure) < 3500 for figure in figures) or any(map(_is_label, names)):
+        return None
+    if len(set(zip(names, figures, strict=True))) < 1.5 * len(set(names)):  # The figures are part of the names.
+        return None
+    cells = [table.texts(column) for column in columns]
+    texts = Labels.of(", ".join(filter(None, (one[row].strip() for one in cells))) for row in range(len(table)))
+    parts = [list(zip(*_entries(text), strict=True)) or [[text], ["?" * bool(text)]] for text in texts.values]
+    header, lists = list(table.header), list(table.columns)
+    for column in columns:
+        header[column], lists[column] = "", Labels.repeated("", len(table))
+    lists += [recoded(texts, [TEAM_JOINER.join(part[at]) for part in parts]) for at in (0, 1)]
+    table.note(f"split {listing(map(table.title, columns))} into 'players' and 'scores'.")
+    return replace(table, header=[*header, "players", "scores"], columns=lists)
+
+
+def _entries(text: str) -> list[tuple[str, str]]:
+    found = [_ENTRY.fullmatch(part.strip()) for part in re.split(f"[,;|{TEAM_JOINER}]", text[:2000])]
+    return [(entry[1], entry[2]) for entry in found if entry] if all(found) else []
+
+
+def _is_label(name: str) -> bool:
+    return any(is_word(kind, name) for kind in ("night", "round", "team", "name")) or results_vocabulary().knows(name)
 
 
 def _score_between(text: str) -> str:
@@ -53,4 +88,6 @@ def _sides(text: str, *, by_dash: bool) -> list[str]:
     sides = _VERSUS.split(text)
     if len(sides) == 1:
         sides = _SCORE.split(text)[::2]
-    return sides if len(sides) > 1 or not by_dash else _DASH.split(text)
+    if len(sides) == 1 and by_dash:
+        sides = _DASH.split(text) if _DASH.search(text) else re.split(r"(?<=[^\W\d])[-–](?=[^\W\d])", text)
+    return sides

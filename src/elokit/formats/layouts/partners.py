@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import count, takewhile
+
 import numpy as np
 
 from elokit.formats.layouts.sheet import Sheet
@@ -19,12 +21,12 @@ def with_partners(sheet: Sheet, sides: Sides) -> Sides:
     partners = [column for column in free if is_partner(header[column]) and not sheet.is_numeric(column)]
     if len(partners) == 1 and sides[1] != opponents_in(sheet):  # Only a log names just its keeper's partner.
         partners = []
-    partners = partners or _under_merged_headers(sheet, sides, free)
+    partners = partners or _by_contents(sheet, sides, free)
     whole = [list(side) for side in sides]
     for column in partners:
         number = next((int(part) for part in tokens(header[column]) if part in ("1", "2")), None)
         nearest = max(sides, key=lambda side: side[0] if side[0] < column else -side[0] - 1)
-        side = number - 1 if number and len(partners) == 2 else sides.index(nearest)
+        side = number - 1 if number and len(partners) == 2 and is_partner(header[column]) else sides.index(nearest)
         whole[0 if len(partners) == 1 and not number and len(sides[1]) > 1 else side].append(column)
     return whole
 
@@ -67,10 +69,19 @@ def with_mates_from_next_row(sheet: Sheet, teams: list[list[Labels]]) -> tuple[l
     return whole, rows
 
 
-def _under_merged_headers(sheet: Sheet, sides: Sides, free: list[int]) -> list[int]:
-    """An unheaded column after each side, if those in it also appear as the sides."""
-    table, beside = sheet.table, [side[-1] + 1 for side in sides]
-    if not all(column in free and not table.header[column] and not sheet.is_numeric(column) for column in beside):
-        return []
-    leaders = {sheet.key(name) for side in sides for name in table.sample(side[0])}
-    return beside if any(sheet.key(name) in leaders for column in beside for name in table.sample(column)) else []
+def _by_contents(sheet: Sheet, sides: Sides, free: list[int]) -> list[int]:
+    """As many columns right after each side, if those in them also appear as the sides, though in other rows."""
+    table, seats = sheet.table, [column for side in sides for column in side]
+    leaders = {sheet.key(name) for column in seats for name in table.sample(column)}
+
+    def is_mate(column: int) -> bool:
+        if column not in free or sheet.is_numeric(column) or not table.sample(column):
+            return False
+        names = set(map(sheet.key, table.sample(column)))
+        if len(names & leaders) < (len(names) / 3 if table.header[column] else 1):
+            return False
+        rows = list(zip(*(map(sheet.key, table.head(c)[:200]) for c in (column, *seats)), strict=True))
+        return 2 * sum(bool(name) and name in seated for name, *seated in rows) < sum(bool(row[0]) for row in rows)
+
+    first, second = (list(takewhile(is_mate, count(side[-1] + 1))) for side in sides)
+    return first + second if len(first) == len(second) else []

@@ -11,7 +11,7 @@ from elokit.formats.layouts.seats import Seats, assembled, stacked
 from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.tables import TEAM_JOINER
 from elokit.formats.tables.table import quoted
-from elokit.formats.vocabulary import is_word, tokens, words
+from elokit.formats.vocabulary import is_word, tokens, unaccented, words
 from elokit.model.arrays import Labels, offsets, owners, spans
 from elokit.model.games import Games
 from elokit.model.remedies import option
@@ -19,8 +19,9 @@ from elokit.model.remedies import option
 TITLE = "a row a game, with a column for each place"
 
 _PLACE = "|".join((*words("place"), "rank", "rang", "lugar"))
-_ORDINAL = re.compile(rf"(?:(?:{_PLACE}) )?(\d+)(?: (?:st|nd|rd|th|er|e|eme|o|ter))?(?: (?:{_PLACE}))?")
-_QUOTED = re.compile(r"""'([^']+)'|"([^"]+)\"""")
+_ORDINAL = re.compile(
+    rf"(?:(?:{_PLACE}) )?(\d+)(?: (?:st|nd|rd|th|er|e|eme|o|ter|位|着|{unaccented('등|위')}|место))?(?: (?:{_PLACE}))?"
+)
 _TIES = re.compile(rf"[=,;{TEAM_JOINER}]")
 _MAYBE_TIES = re.compile(r"[/&+]| and ")
 
@@ -102,8 +103,6 @@ def _tied(sheet: Sheet, text: str, alone: set[str]) -> list[str]:
     """Several names in one cell share the place. They are a team only if the user says so."""
     if not text or (is_blank(text) and not text.isalpha()):
         return []
-    if text[0] + text[-1] in ("()", "[]", "{}") and (found := _QUOTED.findall(text)):
-        return [single or double for single, double in found]
     if sheet.options.team_separator is not None or (sheet.options.exact_names and TEAM_JOINER not in text):
         return [text]
     for marks in (_TIES, _MAYBE_TIES):

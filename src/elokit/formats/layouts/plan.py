@@ -103,8 +103,11 @@ def _chosen(blank: Sheet) -> tuple[_Claim, bool]:
     parted = None if found and "a" in found.sheet.roles else with_pairing_split(replace(blank, table=table.copy()))
     if parted and found:  # Only with the score in it does such a cell outweigh the headers.
         is_scored = len(parted.header) > len(table.header) + 1 and "winner" not in found.sheet.roles
+        is_scored &= parted.header[-1] != "scores" or not found.sheet.roles.keys() & {"score", "place", "result"}
         again = _claimed(replace(blank, table=parted)) if is_scored else None
         return again or found, bool(again)
+    if parted and (plain := _by_contents(replace(blank, table=table.copy()))) and "a" in plain.sheet.roles:
+        return plain, False  # The cell only sums up what other columns say.
     if parted:
         found = _claimed(replace(blank, table=parted))
     if not found or _has_figures_for_sides(found.sheet):

@@ -10,7 +10,7 @@ from itertools import combinations, pairwise
 
 from elokit.formats.cells.kinds import DATE, NUMBER, WORD, kind_of_column
 from elokit.formats.cells.numbers import is_blank, place
-from elokit.formats.cells.words import flag
+from elokit.formats.cells.words import flag, verdict_initials
 from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.tables import TEAM_JOINER
 from elokit.formats.vocabulary import is_word, results_vocabulary, tokens
@@ -39,7 +39,8 @@ class Profile:
         verdicts = sum(
             flag(v) is not None or any(is_word(k, v) for k in ("won", "draw", "lost")) for v in self.values[:9]
         )
-        return VERDICT if kind == WORD and 2 * verdicts > len(self.values) else kind
+        is_verdict = 2 * verdicts > len(self.values) or verdict_initials(self.values)
+        return VERDICT if kind == WORD and is_verdict else kind
 
     @cached_property
     def people(self) -> set[str]:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +29,9 @@ from elokit.formats.tables.table import quoted
 from elokit.formats.vocabulary import is_word
 from elokit.model.arrays import Flags, Floats, Labels
 from elokit.model.remedies import option
+
+_MARKED = re.compile(r"(?i)(?:\* ?)?(?P<score>\d{1,6})(?: ?(?:\*|\(?[pw]\)?|\((?P<kicks>\d\d?)\)))?")
+_GAVE_UP = 1_000  # The weight of a mark that tells of a forfeit.
 
 
 @dataclass(eq=False)
@@ -52,7 +58,13 @@ def results_of(sheet: Sheet, group: Group, teams: Teams, facts: Facts) -> Result
     if results is not None and (ties := sheet.column("ties")) is not None:
         results.outcome[sheet.table.test(ties, lambda text: flag(text) or is_word("draw", text))] = DRAW
     if "score_a" in sheet.roles:
-        return _with_scores(sheet, results, _scores(sheet), has_draws=group.family != "outcome")
+        scores, marked = _scores(sheet)
+        results = _with_scores(sheet, results, scores, has_draws=group.family != "outcome")
+        if marked is not None:
+            _add_marks(results, marked, facts)
+        if "second_scores" in sheet.roles:
+            _add_second_scores(sheet, results)
+        return results
     assert results is not None
     if "winner" in sheet.roles and "result" in sheet.roles:
         _add_score_text(sheet, group, teams, results, facts)
@@ -77,6 +89,8 @@ def _stated(sheet: Sheet, role: str, group: Group, teams: Teams, facts: Facts) -
     ):
         table.note(f"{table.title(column)} does not name the sides as they are written, so the scores decide.")
     elif is_only or role == "winner":
+        if role == "winner":
+            _settle_spellings(sheet, group, teams, found)
         unknown = np.flatnonzero(found.outcome == UNKNOWN)
         table.complain(unknown, lambda row: unknown_outcome(sheet, role, row, teams))
     _add_forfeits(facts, found.by_row("forfeit"))
@@ -96,6 +110,33 @@ def _stated(sheet: Sheet, role: str, group: Group, teams: Teams, facts: Facts) -
             results.outcome[~np.isnan(first)] *= -1
             results.shootout = None if results.shootout is None else -results.shootout
     return results
+
+
+def _settle_spellings(sheet: Sheet, group: Group, teams: Teams, found: Outcomes) -> None:
+    """A winner who is spelt as neither side is the side that is spelt most alike, if the score says so too."""
+    rows = np.flatnonzero(found.outcome == UNKNOWN)
+    if not len(rows) or not sheet.roles.keys() & {"score_a", "result"} or sheet.options.exact_names:
+        return
+    if "score_a" in sheet.roles:
+        lead = np.subtract(*(number_cells(sheet.table, sheet.roles[role][0])[0] for role in ("score_a", "score_b")))
+        by_score = np.sign(lead) * (-1 if sheet.options.lower_wins else 1)
+    else:
+        by_score = read_outcomes(sheet, "result", group, teams).outcome
+
+    @cache
+    def meant(winner: str, *sides: str) -> int:
+        first, second = (_likeness(winner[:60].lower(), side[:60].lower()) for side in sides)
+        return UNKNOWN if max(first, second) < 0.6 or abs(first - second) < 0.2 else FIRST if first > second else SECOND
+
+    guesses = np.array([meant(found.cells[row], teams[0][0][row], teams[1][0][row]) for row in rows.tolist()])
+    rows = rows[(guesses == by_score[rows]) & (guesses != UNKNOWN)]
+    found.outcome[rows] = by_score[rows]
+    sheet.table.note_rows("went by the score where the winner's name is spelt otherwise", rows)
+
+
+def _likeness(one: str, other: str) -> float:
+    shares_a_word = any(len(word) > 3 and word in other.split() for word in one.split())
+    return SequenceMatcher(None, one, other).ratio() + shares_a_word / 2
 
 
 def _turn_for_keeper(sheet: Sheet, teams: Teams, found: Outcomes) -> bool:
@@ -125,14 +166,22 @@ def _add_forfeits(facts: Facts, forfeits: Flags | None) -> None:
         facts.forfeit = forfeits if facts.forfeit is None else facts.forfeit | forfeits
 
 
-def _scores(sheet: Sheet) -> tuple[Floats, Floats]:
-    table, scores = sheet.table, []
+def _scores(sheet: Sheet) -> tuple[tuple[Floats, Floats], Floats | None]:
+    """Both scores; and if any cell is marked, as in `2*`, `1 (4)` or `W`, how far the marks favour the first side."""
+    table, scores, marks = sheet.table, [], None
     columns = sheet.roles["score_a"] + sheet.roles["score_b"]
-    for column in columns:
+    for sign, column in zip((FIRST, SECOND), columns, strict=True):
         values, faulty = number_cells(table, column)
-        faulty = np.array([row for row in faulty if not _is_put_off(table.cell(column, row))], np.intp)
-        table.complain(faulty, lambda row, column=column: not_a_number(table, column, row))  # type: ignore[misc]
-        scores.append(values if values.flags.writeable or "remark" not in sheet.roles else values.copy())
+        if len(faulty) or "remark" in sheet.roles or "outright" in sheet.roles:
+            values = values if values.flags.writeable else values.copy()
+        if len(faulty):
+            cells = table.texts(column)
+            found = np.array([_marked(text.strip()) for text in cells.values])[cells.codes[faulty]]
+            marks = np.zeros(len(table)) if marks is None else marks
+            values[faulty] = found[:, 0]
+            marks[faulty] += sign * np.nan_to_num(found[:, 1])
+            table.complain(faulty[np.isnan(found[:, 1])], partial(not_a_number, table, column))
+        scores.append(values)
     first, second = scores
     table.complain(
         np.flatnonzero((np.isnan(first) != np.isnan(second)) & table.sound()),
@@ -141,11 +190,36 @@ def _scores(sheet: Sheet) -> tuple[Floats, Floats]:
             "Fill it in (blank is not 0), or empty both."
         ),
     )
-    return first, second
+    return (first, second), marks
 
 
-def _is_put_off(text: str) -> bool:
-    return is_word("unplayed", text) or is_word("postponed", text)
+def _marked(text: str) -> tuple[float, float]:
+    """The score in a cell that is no plain number, and the weight of its mark, which is NaN if the cell is faulty."""
+    if found := _MARKED.fullmatch(text):
+        return float(found["score"]), float(found["kicks"] or 1)
+    if is_word("unplayed", text) or is_word("postponed", text):
+        return np.nan, 0
+    if is_word("forfeit", text) and "w" not in text.lower():  # `w/o` is written of either side.
+        return np.nan, -_GAVE_UP
+    return np.nan, 1 if is_word("won", text) or flag(text) else -1 if is_word("lost", text) else np.nan
+
+
+def _add_marks(results: Results, marks: Floats, facts: Facts) -> None:
+    """At a level score the marks tell who won the shoot-out, and without a score who won the game."""
+    favoured, is_open = np.sign(marks).astype(np.int8), (results.outcome == UNPLAYED) & (marks != 0)
+    known = DRAW if results.shootout is None else results.shootout
+    results.shootout = np.where((results.outcome == DRAW) & (marks != 0), favoured, known).astype(np.int8)
+    results.outcome[is_open] = favoured[is_open]
+    _add_forfeits(facts, is_open & (np.abs(marks) >= _GAVE_UP))
+
+
+def _add_second_scores(sheet: Sheet, results: Results) -> None:
+    """They decide the games that have no score, and are not kept, as they are on another scale."""
+    first, second = (number_cells(sheet.table, column)[0] for column in sheet.roles["second_scores"])
+    rows = np.flatnonzero((results.outcome == UNPLAYED) & (np.abs(first) + np.abs(second) > 0))
+    results.outcome[rows] = np.sign(first - second)[rows] * (-1 if sheet.options.lower_wins else 1)
+    titles = " and ".join(map(sheet.table.title, sheet.roles["second_scores"]))
+    sheet.table.note_rows(f"went by {titles} where there is no score", rows)
 
 
 def _with_scores(sheet: Sheet, stated: Results | None, scores: tuple[Floats, Floats], *, has_draws: bool) -> Results:
@@ -176,6 +250,9 @@ def _with_scores(sheet: Sheet, stated: Results | None, scores: tuple[Floats, Flo
         ),
     )
     level = (np.abs(said) == 1) & (outcome == DRAW) & ~unscored
+    if sheet.roles.pop("outright", None) is not None:
+        table.note_rows("went by the winner where the score is level", np.flatnonzero(level))
+        first[level], second[level], unscored[level], level = np.nan, np.nan, True, level & False
     what = "a win on a shoot-out" if has_draws else "a draw"
     table.note_rows(f"took a winner at a level score for {what}", np.flatnonzero(level))
     outcome[unscored] = np.where(said[unscored] == UNKNOWN, UNPLAYED, said[unscored])

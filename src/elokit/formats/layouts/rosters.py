@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from itertools import combinations
 
 import numpy as np
 
@@ -29,6 +30,9 @@ def claim(sheet: Sheet) -> str | None:
     lists = [column for column in columns if sheet.mostly(column, _BETWEEN.search)]
     figures = [column for column in columns if lists and sheet.mostly(column, _is_figures)]
     lists = [column for column in lists if column not in figures]
+    people = [{name for text in sheet.table.sample(c, 50) for name in _BETWEEN.split(text)} for c in lists[:9]]
+    are_teams = any(2 * len(one & other) > len(one) > 3 for one, other in combinations(people, 2))
+    figures = [] if are_teams and not sheet.given and not sheet.candidates("player") else figures
     for players, results in (
         (players, results) for results in figures for players in lists if not _is_one_name(sheet, players)
     ):

@@ -32,11 +32,14 @@ class Group:
 def groups(sheet: Sheet, what: str) -> list[Group]:
     found: dict[tuple[str, tuple[str, ...], bool], dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     parsed: dict[int, Sided] = {}
+    has_members = any(header and header.member for header in map(sided, sheet.table.header))
     for column in sheet.free():
         if (header := sided(sheet.table.header[column])) and header.what == what and header.side >= 0:
             parsed[column] = header
             # Beside the names, `W1, L1` hold figures, not team mates.
-            is_figure = what == "name" and bool(header.member) and sheet.is_numeric(column)
+            is_figure = (
+                what == "name" and bool(header.member or (has_members and not header.stem)) and sheet.is_numeric(column)
+            )
             found[header.family, tuple(sorted(header.stem)), is_figure][header.side].append(column)
     result = []
     for (family, stem, _), by_side in found.items():

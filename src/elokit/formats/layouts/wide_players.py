@@ -31,7 +31,11 @@ from elokit.model.remedies import option
 
 TITLE = "a row a game, with a column for each player"
 
-_LAST_WORD = re.compile(r"(.*[^\W_])[ _]\(?([^\W_]+)\)?")
+_GAP = r"(?:[ _.:-]+|(?<=[a-z])(?=[A-Z]))"
+_MEASURED = (
+    re.compile(rf"(?P<name>.*?[^\W_])(?:['’]s)?{_GAP}\(?(?P<measure>[^\W_][^\W_A-Z]*|[A-Z]+)\)?"),
+    re.compile(rf"(?P<measure>[^\W_]+?){_GAP}(?P<name>[^\W\d_].+)"),
+)
 
 
 def claim(sheet: Sheet) -> bool:
@@ -53,13 +57,15 @@ def claim(sheet: Sheet) -> bool:
     unknown = [c for c in sheet.free() if table.sample(c) and not _is_aside(table.header[c])]
     marked = [column for column in unknown if sheet.mostly(column, _is_mark)]
     measured = [column for column in marked if _name_and_measure(table.header[column])[1]]
-    owners = tuple(f"{_name_and_measure(table.header[column])[0]} " for column in measured)
+    owners = [set(tokens(_name_and_measure(table.header[column])[0])) for column in measured]
     if len(owners) > 1:  # Beside `Ann Place`, `Ann Kart` is no player.
-        marked = [column for column in marked if column in measured or not table.header[column].startswith(owners)]
-        unknown = [column for column in unknown if column in marked or not table.header[column].startswith(owners)]
+        owned = [
+            c for c in unknown if c not in measured and any(name < set(tokens(table.header[c])) for name in owners)
+        ]
+        marked, unknown = ([column for column in columns if column not in owned] for columns in (marked, unknown))
     players = _one_column_each(sheet, marked)
     titles = _names([table.header[column] for column in players])
-    if len(players) < 2 or not _could_be_names(titles) or _are_statistics(sheet, players):
+    if not may_be_players(sheet, players):
         return False
     if len(owners) < 3 and _names_may_be_elsewhere(sheet, unknown, marked):
         return False
@@ -67,15 +73,30 @@ def claim(sheet: Sheet) -> bool:
     sheet.roles["place" if are_places else "score"] = players
     if not _find_winner(sheet, players) and given.get("winner"):
         return False
+    _refuse_several_rows_a_game(sheet)
     table.note(f"each of these columns is taken for a player: {listing(titles, 12)}.")
     return True
 
 
+def _refuse_several_rows_a_game(sheet: Sheet) -> None:
+    """Labels such as `Buy-in` and `Profit` that take turns, where only the first of them has a date."""
+    table = sheet.table
+    dated = [bool(cell) for column in sheet.roles.get("date", []) for cell in table.head(column)[:60]]
+    for column in sheet.free()[:10] if len(dated) > 7 and not all(dated) else ():
+        cells = table.head(column)[:60]
+        labels = list(dict.fromkeys(cells))
+        in_turn = 1 < len(labels) < 7 and all(labels) and cells == (labels * 30)[: len(cells)]
+        if in_turn and dated == [cell == labels[0] for cell in cells]:
+            choices = " or ".join(option(where=[f"{sheet.address(column)}={label}"]) for label in labels[::-1])
+            raise table.error(f"each game has {len(labels)} rows. Choose the one that holds the result: {choices}.")
+
+
 def _name_and_measure(title: str) -> tuple[str, str]:
-    """'Ann Score' is ('Ann', 'score'), and 'Ann Lee' is ('Ann Lee', '')."""
-    found = _LAST_WORD.fullmatch(title[:600])
-    is_measure = found and any(is_word(kind, found[2]) for kind in ("score", "place", "measure"))
-    return (found[1], found[2].lower()) if found and is_measure else (title, "")
+    """'Ann Score', 'AnnScore' and 'Score Ann' are ('Ann', 'score'), and 'Ann Lee' is ('Ann Lee', '')."""
+    for found in (pattern.fullmatch(title[:600]) for pattern in _MEASURED):
+        if found and any(is_word(kind, found["measure"]) for kind in ("score", "place", "measure")):
+            return found["name"], found["measure"].lower()
+    return title, ""
 
 
 def _one_column_each(sheet: Sheet, columns: list[int]) -> list[int]:
@@ -104,12 +125,16 @@ def _find_winner(sheet: Sheet, players: list[int]) -> bool:
     return all(map(names_players, sheet.given.get("winner", []))) and sheet.find("winner", names_players) is not None
 
 
+def may_be_players(sheet: Sheet, columns: list[int]) -> bool:
+    titles = _names([sheet.table.header[column] for column in columns])
+    return len(columns) > 1 and _could_be_names(titles) and not _are_statistics(sheet, columns)
+
+
 def _are_statistics(sheet: Sheet, columns: list[int]) -> bool:
     """Players' results are of one size, and are not headed as a side's score or a result."""
     header = sheet.table.header
-    if any(
-        ((h := sided(header[c])) and (h.what != "name" or "id" in h.stem) and h.family != "letter") for c in columns
-    ):
+    marked = [h for c in columns if (h := sided(header[c])) and h.family != "letter"]
+    if any("id" in h.stem for h in marked) or 2 * sum(h.what != "name" for h in marked) >= min(len(columns), 4):
         return True
     figures = [sorted(map(abs, Profile(c, "", sheet.table.head(c)[:200]).numbers)) for c in columns]
     sizes = [numbers[3 * len(numbers) // 4] for numbers in figures if len(numbers) > 5]
@@ -129,12 +154,14 @@ def _names_may_be_elsewhere(sheet: Sheet, unknown: list[int], players: list[int]
     """Whether columns of words could be the players, and the numbers their results."""
     table = sheet.table
     texts = [set(table.sample(column)) for column in unknown if column not in players]
-    if not texts:
+    are_shared = len(set().union(*texts)) < sum(map(len, texts))
+    is_sparse = len(players) > 3 and all(table.head(column).count("") for column in players)  # With absences.
+    if not texts or (is_sparse and not are_shared and unknown[0] != players[0] and len(table) > 9):
         return False
     if not ("date" in sheet.roles or sheet.candidates("game") or sheet.candidates("stage")):
         return True
     if unknown[0] == players[0]:  # Words after the numbers are remarks, unless two columns share them.
-        return len(set().union(*texts)) < sum(map(len, texts))
+        return are_shared
     return len(texts) > 1 or all(table.test(column, bool).all() for column in players)
 
 

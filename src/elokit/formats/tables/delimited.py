@@ -11,6 +11,7 @@ from itertools import chain, islice
 
 from elokit.formats.tables.files import File
 from elokit.formats.tables.grid import HEADER_WITHIN, Request, Row, filled, table_of
+from elokit.formats.tables.labelled import is_labelled, read_labelled
 from elokit.formats.tables.table import TextTable
 from elokit.model import limits
 
@@ -31,6 +32,8 @@ def read_delimited(file: File, request: Request) -> TextTable:
         separator, first[0] = declared[1], "\n"
     else:
         separator, known = _separator([line[:20_000] for line in first], request)
+        if not request.no_header and is_labelled(first, request):
+            return read_labelled(file.name, chain(first, lines))
         if not request.no_header and not known:
             from elokit.formats.tables.logs import is_log, read_log
 

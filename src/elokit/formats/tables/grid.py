@@ -8,12 +8,13 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import chain, count, islice
+from itertools import accumulate, chain, count, islice, zip_longest
 from typing import TypeAlias
 
 import numpy as np
 
 from elokit.formats.cells.kinds import DATE, EMPTY, NUMBER, WORD, kind_of, kind_of_column
+from elokit.formats.tables import score_cards
 from elokit.formats.tables.table import SAMPLE_ROWS, Column, TextTable, quoted
 from elokit.formats.vocabulary import is_word
 from elokit.model import limits
@@ -99,6 +100,12 @@ def _is_a_result(cells: Sequence[str], below: Sequence[Sequence[str]], request: 
 def table_of(name: str, rows: Iterable[Row], request: Request, separator: str = "") -> TextTable:
     rows = iter(rows)
     first = list(islice(rows, SAMPLE_ROWS))
+    if request.may_lack_header and not request.no_header and score_cards.are_cards(first):
+        said: list[str] = []
+        entries = score_cards.as_entries([*first, *rows], said.append)
+        table = gathered(name, list(score_cards.HEADER), entries, range(len(score_cards.HEADER)), separator)
+        table.note(said[0])
+        return table
     header, start, notes = heading(name, first, request)
     wanted: Collection[int] = range(len(header))
     if len(first) == SAMPLE_ROWS:
@@ -127,7 +134,27 @@ def heading(name: str, first: Sequence[Row], request: Request) -> tuple[list[str
     notes = [f"{name}: skipped {counted(above, 'title row')} above line {line}."] if above else []
     if request.no_header:
         return [""] * min(max(len(cells) for _, cells in first), limits.COLUMNS), used[above], notes
+    if _is_second_header([cells for _, cells in rows[above:]]):
+        tops = accumulate(cells, lambda before, cell: cell.strip() or before)  # Merged cells.
+        joined = [
+            tidy(f"{top} {under}" if under else own)
+            for top, own, under in zip_longest(tops, cells, rows[above + 1][1], fillvalue="")
+        ]
+        return joined, used[above + 1] + 1, notes
     return [tidy(cell) for cell in cells], used[above] + 1, notes
+
+
+def _is_second_header(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the row under a header with gaps has words, and only words, above columns of numbers."""
+    if len(rows) < 5 or all(rows[0]) or any(kind_of(cell) not in (WORD, EMPTY) for cell in rows[1][:200]):
+        return False
+    words = [at for at, cell in enumerate(rows[1][:200]) if kind_of(cell) == WORD]
+    numeric = [
+        at for at in words if all(kind_of(cell) in (NUMBER, EMPTY) for row in rows[2:] for cell in row[at : at + 1])
+    ]
+    return sum(any(row[at : at + 1] != [""] for row in rows[2:]) for at in numeric) > 1 and not all(
+        rows[0][at] for at in words if at < len(rows[0])
+    )
 
 
 def gathered(

@@ -22,6 +22,7 @@ _DATE = re.compile(
 _TRIMMINGS = re.compile(r"\*\*|^\s*[-*•]\s|[(\[](?:[-+][\d.]+|[\d.]{3,}|)[)\]]")  # Bold, bullets, ratings in brackets.
 _NAME, _FIGURE = r"[^\W\d_][^,;|\t:]*?|\d+\.? ?[^\W\d_][^,;|\t:]*?", r"[-+]?\d+(?:\.\d+)?"
 _SCORE = r"(?:\d+(?:\.5)?|½|1/2) ?[-–:x] ?(?:1/2|\d+(?:\.5)?|½)"
+_TEAM = r"[^\W\d]+(?:, ?[^\W\d]+)+"
 _SCORES = rf"{_SCORE}(?:\(\d+\))?(?:,? {_SCORE}(?:\(\d+\))?)*(?: \([^()]*\))?"
 _VERBS = {
     "W": r"beats?|def\.?|defeats|defeated|d\.|bt\.?|(?:won|wins) (?:against|over|vs\.?)|>|schlägt|besiegt|bat",
@@ -38,6 +39,12 @@ _SENTENCES = [  # With what each says of the first side.
         "",
         rf"(?P<a>{_NAME}) (?P<score>{_SCORE}|\? ?- ?\?) (?P<b>{_NAME}){_DECIDED}(?: on)?",
     ),
+    ("", rf"(?P<a>{_NAME}) \((?P<one>\d+)\) (?:{_VERBS['']}) \((?P<other>\d+)\) (?P<b>{_NAME})"),
+    ("", r"(?P<a>[^\W\d]+) ?[:=] ?(?P<one>\d+) (?P<b>[^\W\d]+) ?[:=] ?(?P<other>\d+)"),
+    ("", rf"(?P<a>[^\W\d]+)[-–](?P<b>[^\W\d]+):? (?P<score>{_SCORES})"),
+    ("W", r"(?P<a>\w+)>(?P<b>\w+)(?P<score>)"),
+    ("", rf"(?P<a>{_NAME}) (?:{_VERBS['']}) (?P<b>{_NAME})(?: [-–]|[:,]) (?P<score>{_NAME}) (?:wins|won)\.?"),
+    ("", rf"(?P<a>{_TEAM}) (?:vs?\.?|versus) (?P<b>{_TEAM})[ :,–-]+(?P<score>{_SCORES})"),
     ("", rf"(?P<a>{_NAME}) \(?(?P<one>\d+)\)? (?:{_VERBS['']}) (?P<b>{_NAME}) \(?(?P<other>\d+)\)?"),
     ("", rf"(?P<a>{_NAME}) (?:{_VERBS['']}) (?P<b>{_NAME})[ ,–-]*(?:[-=]>|→|winner:?) (?P<score>{_NAME})"),
     ("", rf"(?P<a>{_NAME}) (?:{_VERBS['']}) (?P<b>{_NAME}){_THEN}"),

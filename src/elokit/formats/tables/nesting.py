@@ -118,7 +118,8 @@ def flat_rows(record: Object, number: int) -> list[Object]:
         by_name = isinstance(listed, dict) and all(name in record.values() for name in listed)
         may_list_sides = _SIDES.match(header_key(key)) or _are_seats(listed)
         if may_list_sides and (not is_duel or by_name or key == "scores") and (sides := _sides(record, key)):
-            game = {"record number": number + 1} | _flattened({k: v for k, v in record.items() if k != key})
+            facts = {k: v for k, v in record.items() if k != key and not _are_figures(v)}
+            game = {"record number": number + 1} | _flattened(facts)
             return [game | _flattened({k: v for k, v in side.items() if k != "id" or len(side) < 3}) for side in sides]
     return [_flattened(record)]
 
@@ -126,7 +127,11 @@ def flat_rows(record: Object, number: int) -> list[Object]:
 def _are_seats(listed: Any) -> bool:
     first = listed[0] if isinstance(listed, list) and listed and isinstance(listed[0], dict) else {}
     find = results_vocabulary().candidates
-    return bool(first and find("player", first) and find("place", first) + find("score", first))
+    return bool(
+        first
+        and find("player", first)
+        and any(find(role, first) for role in ("place", "score", "profit", "net", "payout", "result"))
+    )
 
 
 def _sides(record: Object, key: str) -> list[Object]:
