@@ -94,7 +94,7 @@ def test_the_option_that_is_named_works(text, options, games):
 @pytest.mark.parametrize(
     ("header", "rows", "said"),
     [
-        ("Winner,With,Loser,And", "Ilka,Bram,Tovi,Oda\nBram,Tovi,Oda,Ilka\n", "ignored 'With' and 'And'"),
+        ("Winner,Loser,With,And", "Ilka,Bram,Tovi,Oda\nBram,Tovi,Oda,Ilka\n", "ignored 'With' and 'And'"),
         ("Date,Round,Winner,Loser", "2026-01-05,F,Ilka,Bram\n2026-01-05,SF,Bram,Oda\n", "round"),
         ("Entrant 1,Entrant 2,Score 1,Score 2", "Ilka,Bram,3,1\nBram,Oda,0,-1\n", "-1 is taken for a score"),
     ],
