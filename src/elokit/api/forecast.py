@@ -171,6 +171,8 @@ def forecasting_of(
     if not isinstance(table, LeagueTable):
         name = table.name or table.system
         raise RulesError(f"{name} is no league table. Give {option(board=...)} rules that start from league-table.")
+    if table.totals:
+        raise RulesError(f"a forecast counts results, not totals of scores. Give {option(board=...)} other rules.")
     listed = None
     if fixtures is not None:
         games = read_fixtures(fixtures, _options(ratings, reading), ratings)

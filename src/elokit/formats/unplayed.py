@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -44,7 +43,7 @@ def is_bye(name: str) -> bool:
 
 def are_byes(names: Sequence[str]) -> Flags:
     """`is_bye` of many names, several times quicker."""
-    return np.fromiter(map(_BYES.__contains__, map(str.strip, fold_all(names), repeat("-"))), bool, len(names))
+    return np.fromiter(map(bool, map(BYE.fullmatch, fold_all(names))), bool, len(names))
 
 
 def with_unplayed(games: Games, rows: Games, has_result: Flags) -> Games:

@@ -8,9 +8,10 @@ import polars as pl
 from elokit.boards.counting.tally import DECIMALS, Facts, Tally
 from elokit.boards.days import DAY, Calendar, microseconds
 from elokit.model.arrays import Flags, Floats, Ints, Labels, owners
-from elokit.model.errors import did_you_mean, warn
+from elokit.model.errors import DataError, did_you_mean, warn
 from elokit.model.games import Games
 from elokit.model.names import fold
+from elokit.model.remedies import rule_setting
 from elokit.systems.boards.league_table import LeagueTable
 
 _WIN, _DRAW, _LOSS = range(3)
@@ -35,7 +36,8 @@ class Results(Tally[LeagueTable]):
                 sums[name] = total.round(DECIMALS)
         sign = -1 if self._lower_wins() else 1
         keys = [pl.col(name) * (1 if name == "wins" else sign) for name in self.rules.tiebreaks if name in sums]
-        return self.ranked(self.totals(first_day, previous, **sums), pl.col("points"), *keys)
+        points = pl.col("points") * (sign if self.rules.totals else 1)
+        return self.ranked(self.totals(first_day, previous, **sums), points, *keys)
 
     def _lower_wins(self) -> bool:
         """Whether winners have the lower scores, as in golf. The games say so, wherever they were read."""
@@ -97,6 +99,10 @@ def _best_rivals(game: Ints, place: Ints, firsts: Ints) -> Ints:
 
 
 def _points(rules: LeagueTable, games: Games, result: Ints, place: Ints, tied: Ints) -> Floats:
+    if rules.totals:
+        if games.score is None and len(games):
+            raise DataError(f"the games have no scores to add up. Give {rule_setting(totals=False)} to count results.")
+        return np.zeros(0) if games.score is None else np.nan_to_num(games.score)
     if rules.places:
         running = np.cumsum([0.0, *rules.places])
         points = (running.take(place - 1 + tied, mode="clip") - running.take(place - 1, mode="clip")) / tied

@@ -345,6 +345,8 @@ def _row_a_player(sheet: Sheet, columns: Columns) -> Iterator[Proposal]:
 def _column_a_player(sheet: Sheet, columns: Columns) -> Iterator[Proposal]:
     """Or a column a game. Nothing in the cells tells this from a table of statistics, so it is never sure."""
     figures = [column for column in columns if column.may_be_result and None not in map(place, column.values)]
+    if 3 * len(figures) < len(columns):
+        return
     is_named = bool(sheet.candidates("player")) and len({tokens(column.title)[:1] for column in figures}) == 1
     if len(figures) > 1 and all(c.title for c in figures) and (is_named or may_be_players(sheet, _at(figures))):
         are_places = any(value[-1].isalpha() for value in figures[0].values) or min(figures[0].numbers) == 1

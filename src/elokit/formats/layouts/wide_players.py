@@ -79,9 +79,9 @@ def claim(sheet: Sheet) -> bool:
 
 
 def _refuse_several_rows_a_game(sheet: Sheet) -> None:
-    """Labels such as `Buy-in` and `Profit` that take turns, where only the first of them has a date."""
+    """Labels such as `Buy-in` and `Profit` that take turns, where only the first of them has a date or a number."""
     table = sheet.table
-    dated = [bool(cell) for column in sheet.roles.get("date", []) for cell in table.head(column)[:60]]
+    dated = [bool(cell) for cell in table.head(sheet.roles.get("date", [0])[0])[:60]]
     for column in sheet.free()[:10] if len(dated) > 7 and not all(dated) else ():
         cells = table.head(column)[:60]
         labels = list(dict.fromkeys(cells))

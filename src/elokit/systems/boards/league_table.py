@@ -22,6 +22,7 @@ class LeagueTable(BoardRules):
     places: tuple[float, ...] = setting(
         (), "Points by finishing place, such as [10, 6, 3], instead of win, draw and loss. Tied sides share theirs."
     )
+    totals: bool = setting(False, "Add up the scores themselves, instead of giving points for results or places.")
     shootout_win: float | None = setting(None, "Points for a draw won on a shoot-out; none leaves it a draw.")
     shootout_loss: float | None = setting(None, "Points for a draw lost on a shoot-out; none leaves it a draw.")
     tiebreaks: tuple[Literal["difference", "scored", "wins"], ...] = setting(
@@ -32,12 +33,13 @@ class LeagueTable(BoardRules):
         tiebreaks = ", then ".join(_TIEBREAKS[name] for name in self.tiebreaks)
         return sentences(
             [
+                (self.totals, "The points are the scores, added up."),
                 (
-                    not self.places,
+                    not self.places and not self.totals,
                     f"A win earns {points_text(self.win)}, a draw {figure(self.draw)} and a loss {figure(self.loss)}.",
                 ),
                 (
-                    self.places,
+                    self.places and not self.totals,
                     f"Places earn {', '.join(map(figure, self.places))} points, from first down, and lower places "
                     "nothing. Tied sides share the points of the places they cover.",
                 ),
