@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack, cast
 from elokit.api.board_choice import board_rules
 from elokit.api.inputs import AnySource, opened, read
 from elokit.boards.activities import league_facts, read_facts
-from elokit.boards.board import Board, check_window, counted_board
+from elokit.boards.board import Board, check_window, counted_board, without_retired
 from elokit.boards.counting.results import results_of
 from elokit.boards.counting.tally import Facts
 from elokit.boards.days import Calendar
@@ -42,7 +42,8 @@ def board(
         rules: A board's preset, TOML file or `rules(...)`, or the name of one of the league's boards. By default
             the league's only board, or "points".
         window: The "day", "week" or "month" that holds `as_of`, or "all".
-        as_of: The day or instant at which to count. By default, that of the latest activity.
+        as_of: The day or instant at which to count. By default, that of the latest activity, and a league's
+            retired players are left off.
         **reading: The options of `read`.
 
     Returns:
@@ -70,7 +71,8 @@ def board_for_call(
         chosen = chosen.changed(settings or {})
         until = None if as_of is None else Calendar(chosen).end_of(as_of)
         facts = _file_facts(chosen, source, reading) if league is None else _league_facts(chosen, league, reading)
-    return counted_board(chosen, facts, window, until)
+        retired = league._job_options()["hidden"] if league is not None and as_of is None else ()
+    return without_retired(counted_board(chosen, facts, window, until), retired)
 
 
 def _file_facts(rules: BoardRules, source: AnySource, reading: Mapping[str, Any]) -> Facts:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -35,6 +36,7 @@ class Board:
     window: str
     notes: tuple[str, ...]
     _tally: Tally[Any] = field(repr=False)
+    _retired: frozenset[str] = field(default=frozenset(), repr=False)  # The keys of their names.
 
     def __post_init__(self) -> None:
         check_window(self.window)
@@ -94,7 +96,16 @@ class Board:
     @cached_property
     def _standings(self) -> pl.DataFrame:
         previous = None if self._start is None else self._tally.calendar.window_start(self.window, self._start - 1)
-        return self._tally.standings(self._start, previous)
+        table = self._tally.standings(self._start, previous)
+        if not self._retired or self._tally.subject != "player" or table.is_empty():
+            return table
+        table = table.filter([key not in self._retired for key in self._tally.naming.keys(table["player"].to_list())])
+        return table.with_columns(table["rank"].rank("min").cast(table["rank"].dtype))
+
+
+def without_retired(result: Board, names: Iterable[str]) -> Board:
+    """These players leave the standings. Their lines stay, as do the points that others took from them."""
+    return replace(result, _retired=frozenset(map(result._tally.naming.key, names)))
 
 
 def counted_board(rules: BoardRules, facts: Facts, window: str, until: int | None) -> Board:

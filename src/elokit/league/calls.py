@@ -173,6 +173,10 @@ def games_in_pool(league: Handle, pool: str) -> Games:
         return codec.decoded(tx, history.latest_rows(tx, None, pool, None, 0)[::-1] if has_games else [])
 
 
+def dated(games: Games) -> Games:
+    return games.take(np.zeros(len(games), bool) if games.time is None else ~np.isnan(games.time))
+
+
 def pools_of_game(league: Handle, id: str) -> list[str]:
     with reading(league) as tx:
         return history.pools_of(tx, codec.row_of(tx, id))

@@ -331,8 +331,11 @@ def test_a_new_season_opens_empty_and_cards_name_their_pool(page, league):
 def test_a_league_table_survives_an_undated_game_and_keeps_to_its_pool(page, league):
     league.record([Game.win("Ann", "Bob"), Game.win("Cy", "Ann", pool="Darts", date="2026-03-03")])
     league.set_board("table", "league-table")
-    assert "Table all time 1 Ann 6 2 Bob 0" in seen(page, "/")
+    league.record(Game.win("Bob", "Ann", date="2026-03-03"))
+    assert "Table this week 1 Bob 3 2 Ann 0" in seen(page, "/")
     assert "Some games have no date" in seen(page, "/board?name=table&window=week")
+    follow(page, "link", "All time")
+    assert column(page, ".name a") == ["Ann", "Bob"]
     follow(page, "link", "Darts")
     assert column(page, ".name a") == ["Cy", "Ann"]
 

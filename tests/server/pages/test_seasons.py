@@ -2,7 +2,7 @@
 
 import pytest
 
-from elokit import Game, site
+from elokit import Game, board, site
 from elokit.league.league import League
 from tests.server.pages.test_pages import Browser, field, words
 
@@ -73,3 +73,19 @@ def test_a_static_site_has_a_hall_of_fame_once_a_season_has_ended(league, tmp_pa
     assert 'href="hall-of-fame.html"' in site(league, tmp_path / "after").read_text(encoding="utf-8")
     page = (tmp_path / "after" / "hall-of-fame.html").read_text(encoding="utf-8")
     assert ("Before &lt;b&gt;Two" in page, "<bdi>Ann</bdi>" in page) == (True, True)
+
+
+def test_a_retired_player_leaves_the_boards_and_the_others_close_up(league):
+    league.set_board("table", "league-table")
+    league.hide("Ann")
+    assert board(league).standings().select("rank", "player").rows() == [(1, "<i>Cy"), (1, "Bob")]
+    assert "Ann" not in words(Browser(league).get("/board?name=table"))
+    assert "Ann" in words(Browser(league).get("/board?name=table&window=week&day=2026-03-02"))
+
+
+def test_a_name_that_nothing_refers_to_is_no_longer_offered(league, tmp_path):
+    (tmp_path / "a.csv").write_text("winner,loser\nDi,Ann\nEd,Ann\n", encoding="utf-8")
+    league.import_games(tmp_path / "a.csv")
+    league.add_cup("Final", ["Ann", "Ed"])
+    league.undo()
+    assert league.players()["player"].to_list() == ["<i>Cy", "Ann", "Bob", "Ed"]

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from elokit.league.errors import ConflictError
 from elokit.league.store import checksum
-from elokit.league.store.schema import log, players
+from elokit.league.store.schema import activities, cups, hidden, log, players, seats, starts, tokens
 from elokit.league.store.statements import SEVERAL, Prepared
 from elokit.league.store.transaction import Transaction
 from elokit.model.errors import UnknownError, did_you_mean
@@ -103,5 +103,12 @@ def forget_names(tx: Transaction) -> None:
 
 
 def listed(tx: Transaction, limit: int | None, offset: int) -> list[dict[str, Any]]:
-    rows = tx.rows(_EVERYONE.order_by(players.c.folded).limit(limit).offset(offset))
+    """A name is left out once nothing refers to it, as when the import that brought it was taken back."""
+    drawn = {id for (body,) in tx.rows(sa.select(cups.c.body)) for ids in json.loads(body)["entrants"] for id in ids}
+    entrants = sa.bindparam("entrants", sorted(drawn), sa.Integer, expanding=True, literal_execute=True)
+    spellings = players.alias("spelling")
+    referred = [spellings.c.id.in_(sa.select(table.c.player)) for table in (starts, activities, tokens, hidden)]
+    others = sa.select(spellings.c.same_as).where(sa.or_(*referred, spellings.c.id.in_(entrants)))
+    is_present = sa.or_(sa.exists().where(seats.c.player == players.c.id), players.c.banned, players.c.id.in_(others))
+    rows = tx.rows(_EVERYONE.where(is_present).order_by(players.c.folded).limit(limit).offset(offset))
     return [{"player": name, "banned": banned} for name, banned in rows]

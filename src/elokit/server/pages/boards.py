@@ -13,9 +13,10 @@ import polars as pl
 from fastapi import Response
 
 from elokit.api.board import board
-from elokit.boards.board import Board, check_window
+from elokit.boards.board import Board, check_window, without_retired
 from elokit.league import calls
 from elokit.model.errors import DataError, UnknownError, UsageError, listing
+from elokit.model.games import Games
 from elokit.model.names import fold
 from elokit.model.table import Columns, as_columns, as_rows, row_count
 from elokit.model.times import parse_when
@@ -64,16 +65,27 @@ def _board(request: PageRequest, name: str, window: str, day: date | None = None
     rules = _rules(request, name)
     today, pool = _today(request, rules), request.pool if _goes_by_pool(request, rules) else None
 
-    def count() -> Board:
-        if pool is None:
-            return board(request.league, name, as_of=day or today)
-        return board(calls.games_in_pool(request.league, pool), rules, as_of=day or today)
+    def games() -> Games:
+        return request.league.games() if pool is None else calls.games_in_pool(request.league, pool)
+
+    def count(source: Any, rules: BoardRules | str) -> Board:
+        return without_retired(board(source, rules, as_of=day or today), () if day else request.calendar.retired)
+
+    def count_all() -> Board:
+        return count(request.league, name) if pool is None else count(games(), rules)
+
+    def count_window() -> Board:
+        """An undated game is in no week. With no dated one, there is only all time."""
+        if has_windows(whole):
+            return whole.over(window)
+        dated = calls.dated(games()) if rules.counts_games else None
+        return count(dated, rules).over(window) if dated else whole
 
     check_window(window)
-    whole = request.cached(("board", name, pool, day), count, today)
-    if window == "all" or not has_windows(whole):
+    whole = request.cached(("board", name, pool, day), count_all, today)
+    if window == "all":
         return whole
-    return request.cached(("board", name, pool, day, window), lambda: whole.over(window), today)
+    return request.cached(("board", name, pool, day, window), count_window, today)
 
 
 def _rules(request: PageRequest, name: str) -> BoardRules:
@@ -111,7 +123,8 @@ def _shown(request: PageRequest, name: str) -> Shown:
         raise UsageError(f"day is {day}. Give a day on which the board was counted.")
     result, rules = _board(request, name, request.text("window") or "all", day), _rules(request, name)
     pool = request.pool if rules.counts_games and "pool" in request.fields else None
-    return Shown(result, name[:1].upper() + name[1:], {"pool": pool, "day": day}, has_windows(result))
+    has_weeks = _board(request, name, "week", day).window == "week"
+    return Shown(result, name[:1].upper() + name[1:], {"pool": pool, "day": day}, has_weeks)
 
 
 def _tabs(request: PageRequest, path: str, shown: Shown, **query: Any) -> list[Link]:
@@ -175,6 +188,7 @@ def board_page(request: PageRequest) -> Response:
         pools=request.pool_tabs("/board", name=name, window=result.window) if has_pools else [],
         other_windows=_other_windows(request, name, shown),
         is_undated=request.text("window") not in ("", result.window),
+        omits_undated=result.window != "all" and not has_windows(_board(request, name, "all", shown.query["day"])),
         struck=_struck_out(result, table[column].to_list(), column) if request.may("admin") else [],
         **board_view(result, rows, frame.player),
     )
