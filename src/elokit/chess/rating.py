@@ -92,8 +92,8 @@ def _rate(pool: Pool, chosen: Flags, entries: Mapping[int, Entry]) -> list[float
     """Fill in each entry's ratings and terms. Gives the rating that each seat of `pool.games` played under."""
     replay, is_fide = pool.replay, as_fide(pool.rules) is not None
     kept = np.arange(len(chosen)) if pool.unrated is None else np.flatnonzero(~pool.unrated)
-    trail = replay.new_trail(history=True)
-    cursor, seat_ratings = Cursor(replay, trail), [math.nan] * len(pool.games.player)
+    output = replay.new_output(history=True)
+    cursor, seat_ratings = Cursor(replay, output), [math.nan] * len(pool.games.player)
     first_rating: dict[int, float] = {}
     changes: dict[int, float] = defaultdict(float)
     for period in range(replay.period_count):
@@ -104,15 +104,15 @@ def _rate(pool: Pool, chosen: Flags, entries: Mapping[int, Entry]) -> list[float
         used, newcomers = _share_out(terms, seats, entries)
         first_rating |= dict.fromkeys(newcomers, math.nan)
         for seat, code in seats.items():
-            rating = used.get(seat, trail.before[seat]) if is_fide else trail.before[seat]
+            rating = used.get(seat, output.before[seat]) if is_fide else output.before[seat]
             if math.isnan(rating) and replay.games.listed is not None and replay.games.listed[seat] > 0:
                 rating = replay.games.listed[seat]  # Printed for a game that belongs on another list.
             first_rating.setdefault(code, rating)
             seat_ratings[2 * kept[seat // 2] + seat % 2] = rating if is_fide else first_rating[code]
-            entries[code].new_rating = _known(trail.after[seat])
+            entries[code].new_rating = _known(output.after[seat])
         last_seats = {code: seat for seat, code in seats.items()}
         for code, seat in last_seats.items():
-            changes[code] += trail.after[seat] - trail.before[seat]
+            changes[code] += output.after[seat] - output.before[seat]
     cursor.apply_starts()
     for code, entry in entries.items():
         rating = _known(first_rating.get(code, cursor.rows[code, RATING]))

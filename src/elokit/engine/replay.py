@@ -157,8 +157,6 @@ class Replay:
         moves = np.zeros((seats if history and self.rules.moves() else 0, len(MOVES)))
         return ReplayOutput(before, expected, after, deviation, pair_start, by_pair, *found, *entered, moves)
 
-    new_trail = new_output  # The name that chess/event.py uses.
-
     def output(self, *, compiled: bool | None = None, **wanted: bool) -> ReplayOutput:
         """Replay from the start, keeping what `new_output` is asked for."""
         output = self.new_output(**wanted)

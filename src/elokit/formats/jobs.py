@@ -20,7 +20,7 @@ from elokit.model.games import Games
 from elokit.model.reading import ReadOptions
 from elokit.model.start import Start
 from elokit.model.times import When
-from elokit.systems.base import FittingRules, RatingRules
+from elokit.systems.base import RatingRules
 from elokit.systems.loader import RulesSource, rules
 from elokit.systems.rules import Rules
 from elokit.systems.settings import meanings
@@ -121,7 +121,7 @@ def job_from(
         games = games_from(source, chosen.read, reading or {})
     else:
         games = read(source, chosen, chosen.read.updated(reading or {}))
-    if "score_is" in games.labels and isinstance(chosen, FittingRules) and league is None:
+    if "score_is" in games.labels and not chosen.has_past and league is None:
         from elokit.formats.layouts.counts import wins_as_counts
 
         games = wins_as_counts(games)

@@ -84,6 +84,7 @@ class RatingRules(Rules):
     duels_only: ClassVar[bool] = False
     has_draws: ClassVar[bool] = True  # If not, the rules are for duels, and refuse a level one.
     takes_shares: ClassVar[bool] = False  # Whether it rates partial play and leavers.
+    is_for_one_game: ClassVar[bool] = False  # The rulebook of backgammon, say, which no other game is tried under.
     uses_entrants: ClassVar[bool] = False  # Whether ratings printed in the results file are its own.
     decimals: ClassVar[int] = 0  # How ratings are shown to people.
     truncated: ClassVar[bool] = False  # Whether they are cut down to that, and not rounded.
@@ -211,6 +212,10 @@ class RatingRules(Rules):
             has_bot = np.bincount(owners(games.first_seats), bots, len(games)) > 0
             names = [games.names[code] for code in np.unique(games.player[bots]).tolist()]
             warn(Tally.of(_cancelled, [(names, int((has_bot & ~deserted(games, bots)).sum()))]))
+
+    def lacking_in(self, games: Games) -> str | None:
+        """What these rules were made for and the games do not have, such as "scores"."""
+        return None
 
     def check_history(self, games: Games) -> None:
         """Refuse what only all the games together can show, such as that an anchor never played."""

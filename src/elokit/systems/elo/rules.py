@@ -142,6 +142,16 @@ class Elo(LeavingRules):
             **self.leaving_constants(),
         )
 
+    def lacking_in(self, games: Games) -> str | None:
+        needs = (
+            (self.margin != "none" and games.score is None, "scores"),
+            (self.home and (games.home is None or not games.home.any()), "a home side"),
+            (self.reversion and "season" not in games.labels, "seasons"),
+            (self.matches and "kind" not in games.labels, "kinds of match"),
+            ((self.home or self.matches) and np.diff(games.side_start).max() > 2, "two sides"),
+        )
+        return next((need for is_lacking, need in needs if is_lacking), None)
+
     def facts(self, games: Games) -> Floats | None:
         if not self.matches and not (self.reversion and "season" in games.labels):
             return None

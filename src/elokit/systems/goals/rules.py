@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from elokit.model.arrays import Floats
+from elokit.model.arrays import Flags, Floats
 from elokit.model.errors import DataError, warn
 from elokit.model.games import Games
 from elokit.model.remarks import Tally
@@ -108,12 +108,13 @@ class Goals(SteppingRules):
         if start.rating is not None:
             row[[SEASON, PLACED]] = math.nan, 1
 
+    def lacking_in(self, games: Games) -> str | None:
+        has_few = games.score is not None and _has_goals(games).all() and np.nanmean(games.score) <= _MOST_USUAL_GOALS
+        return None if has_few else "few goals"
+
     def check(self, games: Games) -> None:
         super().check(games)
-        scores = np.full((len(games), 2), math.nan) if games.score is None else games.score.reshape(-1, 2)
-        are_goals = ((scores >= 0) & (scores <= MOST_GOALS) & (scores % 1 == 0)).all(axis=1)
-        are_goals &= np.sign(scores[:, 0] - scores[:, 1]) == games.place[1::2] - games.place[0::2]
-        if not (usable := are_goals if games.forfeit is None else are_goals | games.forfeit).all():
+        if not (usable := _has_goals(games)).all():
             message = (
                 f"goals needs both sides' scores, as whole numbers from 0 to {MOST_GOALS} of which the higher wins. "
                 f"Give them, or use {option(rules='kalman')}."
@@ -164,3 +165,11 @@ def _too_many_goals(totals: Floats) -> str:
     if goals <= _MOST_USUAL_GOALS * sides:
         return ""
     return f"A side scores {goals / sides:.0f} on average, and goals is for few. Use {option(rules='kalman')}."
+
+
+def _has_goals(duels: Games) -> Flags:
+    """Which duels have scores that the model can take. A forfeit needs none."""
+    scores = np.full((len(duels), 2), math.nan) if duels.score is None else duels.score.reshape(-1, 2)
+    are_goals = ((scores >= 0) & (scores <= MOST_GOALS) & (scores % 1 == 0)).all(axis=1)
+    are_goals &= np.sign(scores[:, 0] - scores[:, 1]) == duels.place[1::2] - duels.place[0::2]
+    return np.asarray(are_goals if duels.forfeit is None else are_goals | duels.forfeit)

@@ -41,6 +41,7 @@ class Meeting(NamedTuple):
 class Rulebook(EventRules):
     """Newcomers are unrated until their first event. A rating printed beside their game stands in for a start."""
 
+    is_for_one_game = True
     uses_entrants = True
     longest_event_days: ClassVar[float] = math.inf  # A longer one is probably several under one name.
 

@@ -90,6 +90,7 @@ class Fibs(SteppingRules):
     system = "fibs"
     kernel = Kernel(nothing_on_entry, expect, step, microseconds=5.0)
     phrases = PHRASES
+    is_for_one_game = True
     duels_only = True
     has_draws = False
     decimals = 2

@@ -71,6 +71,7 @@ class Showdown(SteppingRules):
     system = "showdown"
     kernel = Kernel(nothing_on_entry, expect, step, microseconds=5.0)
     phrases = PHRASES
+    is_for_one_game = True
     duels_only = True
 
     start: float = setting(1000.0, "A newcomer's rating.")

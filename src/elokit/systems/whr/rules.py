@@ -68,9 +68,12 @@ class Whr(FittingRules):
         pool[HOME] = self.home
         return pool
 
+    def lacking_in(self, games: Games) -> str | None:
+        return "dates" if games.time is None or np.isnan(games.time).any() else None
+
     def check(self, games: Games) -> None:
         super().check(games)
-        if len(games) and (games.time is None or np.isnan(games.time).any()):
+        if len(games) and self.lacking_in(games):
             game = 0 if games.time is None else int(np.isnan(games.time).argmax())
             message = f"whr needs every game's date. Add it, or use {option(rules='bradley-terry')}."
             raise DataError(games.problem(game, message))
