@@ -79,7 +79,8 @@ def standings(rules: RatingRules, state: PoolState, now: float, zone: datetime.t
 def merits_at(rules: RatingRules, rows: Floats, now: float) -> Floats:
     """What the standings are sorted by. It is rounded, so that noise breaks no tie."""
     merits = rules.ranked_at(rules.as_at(rows, now), now)
-    return np.round(np.where(np.isnan(merits), -math.inf, merits), 9)
+    rounded: Floats = np.where(np.isnan(merits), -math.inf, merits).round(9)
+    return rounded
 
 
 def tie_breaker(name: str, naming: Naming) -> str:
@@ -93,7 +94,7 @@ def row_columns(rules: RatingRules, rows: Floats, now: float, zone: datetime.tzi
     rows = rules.as_at(rows, now)
     columns: Columns = {"rating": known_values(rows[:, RATING])}
     if rules.tiers:
-        columns["tier"] = tiers(rules, np.where(rules.in_placement(rows), math.nan, rules.ranked_at(rows, now)))
+        columns["tier"] = tiers_at(rules, rows, now)
     if "decay" in rules.moves():
         columns["decay"] = known_values(rows[:, RATING] - played_to)
     columns |= {name: known_values(values) for name, values in rules.measures(rows, now).items()}
@@ -121,6 +122,11 @@ def _statuses(rules: RatingRules, rows: Floats, now: float) -> list[str]:
         for row in np.flatnonzero(marked).tolist():
             status[row] = f"{status[row]}, {word}" if status[row] else word
     return status
+
+
+def tiers_at(rules: RatingRules, rows: Floats, now: float) -> list[str | None]:
+    """Of rows that `as_at` has brought up to `now`."""
+    return tiers(rules, np.where(rules.in_placement(rows), math.nan, rules.ranked_at(rows, now)))
 
 
 def tiers(rules: RatingRules, ratings: Floats) -> list[str | None]:

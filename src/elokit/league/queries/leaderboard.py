@@ -89,7 +89,8 @@ def with_ranks(tx: Transaction, seats: Rows) -> Rows:
         names[seat["pool"]].add(seat["player"])
     holder, found = StoredPools(tx), {}
     for pool, own in names.items():
-        table = holder.ranks(pool).rows_of({tx.player_ids[name]: name for name in own if name in tx.player_ids})
+        wanted = {tx.player_ids[name]: name for name in own if name in tx.player_ids}
+        table = holder.ranks(pool).rows_of(wanted, brief=True)
         for row, name in enumerate(table["player"]):
             found[pool, name] = {"rank": table["rank"][row], "tier": table["tier"][row] if "tier" in table else None}
     return [seat | found.get((seat["pool"], seat["player"]), {"rank": None, "tier": None}) for seat in seats]

@@ -10,7 +10,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from elokit.engine.pool import PoolState
-from elokit.engine.standings import merits_at, row_columns, standings
+from elokit.engine.standings import merits_at, row_columns, standings, tiers_at
 from elokit.league.store import derived, ranking
 from elokit.league.store.bands import HIDDEN, IN_RANGE, RANKED, UNRANKED, Bands
 from elokit.league.store.ranking import MERIT_BYTES, StoredPool
@@ -46,8 +46,8 @@ class Ranks(Protocol):
     def row_number(self, id: int, name: str) -> int | None:
         """None for someone who is not in the table."""
 
-    def rows_of(self, wanted: dict[int, str]) -> Columns:
-        """The rows of those of these players who are in the table, in its order."""
+    def rows_of(self, wanted: dict[int, str], *, brief: bool = False) -> Columns:
+        """The rows of those of these players who are in the table, in order. If `brief`, ranks and tiers will do."""
 
 
 class WholeTable:
@@ -67,7 +67,7 @@ class WholeTable:
     def row_number(self, id: int, name: str) -> int | None:
         return self._numbers.get(self.naming.key(name))
 
-    def rows_of(self, wanted: dict[int, str]) -> Columns:
+    def rows_of(self, wanted: dict[int, str], *, brief: bool = False) -> Columns:
         found = sorted(row for each in wanted.items() if (row := self.row_number(*each)) is not None)
         return {name: [cells[row] for row in found] for name, cells in self.table.items()}
 
@@ -99,7 +99,7 @@ class KeptRanks:
             return above + self._sorted(near)["player"].index(name)
         return None
 
-    def rows_of(self, wanted: dict[int, str]) -> Columns:
+    def rows_of(self, wanted: dict[int, str], *, brief: bool = False) -> Columns:
         found = self._shown(wanted)
         if self.slack:
             merits = merits_at(self.rules, self._states(found), self.now).tolist()
@@ -109,7 +109,7 @@ class KeptRanks:
             )
             found = sorted(row._replace(place=place) for row, place in zip(found, places, strict=True))
         ranks = {merit: self._rank(merit) for merit in {row.place[:MERIT_BYTES] for row in found}}
-        return self._columns(found, [ranks[row.place[:MERIT_BYTES]] for row in found])
+        return self._columns(found, [ranks[row.place[:MERIT_BYTES]] for row in found], brief=brief)
 
     def _shown(self, ids: Iterable[int]) -> list[Any]:
         return sorted(row for row in self.tx.rows_for(_OF, ids, key=self.key) if row.place < HIDDEN)
@@ -150,6 +150,9 @@ class KeptRanks:
         state = PoolState([row.name for row in rows], self._states(rows), self.rules.new_pool(), naming=self.tx.naming)
         return standings(self.rules, state, self.now, self.tx.zone)
 
-    def _columns(self, rows: Sequence[Any], ranks: list[int | None]) -> Columns:
-        own = row_columns(self.rules, self._states(rows), self.now, self.tx.zone)
-        return {"rank": ranks, "player": [row.name for row in rows], **own}
+    def _columns(self, rows: Sequence[Any], ranks: list[int | None], *, brief: bool = False) -> Columns:
+        rules, table = self.rules, {"rank": ranks, "player": [row.name for row in rows]}
+        if not brief:
+            return {**table, **row_columns(rules, self._states(rows), self.now, self.tx.zone)}
+        own = {"tier": tiers_at(rules, rules.as_at(self._states(rows), self.now), self.now)} if rules.tiers else {}
+        return {**table, **own}

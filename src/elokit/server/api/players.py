@@ -27,8 +27,10 @@ def profile(league: Reader, player: str) -> Response:
 @router.patch(_ONE, response_model=shapes.Profile)
 def change(writer: Admin, player: str, wanted: shapes.PlayerChange) -> Response:
     """Rename a player, give them a display name, ban them from the boards, or hide them from the standings."""
-    removed = {"display_name": wanted.display_name or ""} if "display_name" in wanted.model_fields_set else {}
-    changed = calls.change_player(writer.league, player, **wanted.model_dump() | removed, by=writer.by)
+    changes = wanted.model_dump()
+    if "display_name" in wanted.model_fields_set:  # Null removes it, while leaving it out does not.
+        changes["display_name"] = wanted.display_name or ""
+    changed = calls.change_player(writer.league, player, **changes, by=writer.by)
     return answer(changed._asdict())
 
 
