@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from elokit.formats.cells.kinds import SCORE, kind_of
-from elokit.formats.cells.numbers import number
+from elokit.formats.cells.numbers import is_blank, number
 from elokit.formats.cells.words import flag
 from elokit.formats.layouts.home import home_sides, tells_home
 from elokit.formats.layouts.mirrors import repeated_rows, second_copies, second_tellings
@@ -23,7 +23,7 @@ from elokit.formats.layouts.sets import sets_in
 from elokit.formats.layouts.sheet import Facts, Sheet, give, shared_names
 from elokit.formats.layouts.sides import Group, Teams, named_sides, numbered
 from elokit.formats.layouts.terms_of_play import find_terms, with_terms
-from elokit.formats.tables.table import by_row
+from elokit.formats.tables.table import by_row, recoded
 from elokit.formats.unplayed import BYE, is_bye, with_unplayed
 from elokit.formats.vocabulary import is_word, results_vocabulary, sided, tokens
 from elokit.model.arrays import Flags, Ints, Labels, even_offsets, offsets
@@ -70,6 +70,14 @@ def _find_stated_result(sheet: Sheet, group: Group) -> None:
         if group.family != "outcome" and (not given.get("result") or given.get("winner")):
             sheet.find("winner", lambda column: _is_winner_of_the_row(sheet, column))
         sheet.find("result", lambda column: sheet.table.sample(column) or "winner" not in sheet.roles)
+    is_named = group.family == "outcome" or "winner" in sheet.roles
+    if is_named and "score_a" in sheet.roles.keys() - given and sheet.mostly(sheet.roles["score_a"][0], _is_innings):
+        del sheet.roles["score_a"], sheet.roles["score_b"]
+
+
+def _is_innings(text: str) -> bool:
+    """Such as 187/5 or 12.9 (81): a score in parts, which the named winner makes needless."""
+    return number(text) is None and sum(map(str.isdecimal, tokens(text))) > 1
 
 
 def _find_last_resort(sheet: Sheet, group: Group) -> bool:
@@ -291,7 +299,16 @@ def _to_come(sheet: Sheet, unplayed: Flags) -> Flags:
 
 
 def teams_of(sheet: Sheet, group: Group) -> Teams:
-    return [[sheet.names(column) for column in side] for side in group.sides]
+    return [[sheet.names(lead), *(_without_fillers(sheet.names(c)) for c in mates)] for lead, *mates in group.sides]
+
+
+def _without_fillers(mates: Labels) -> Labels:
+    """A dash, or the like, where a side has no partner."""
+    names = [
+        "" if name in ("None", "null") or (not name.isalpha() and is_blank(name) and "?" not in name) else name
+        for name in mates.values
+    ]
+    return mates if names == mates.values else recoded(mates, names)
 
 
 def _seating(teams: Teams) -> Seating:

@@ -32,7 +32,7 @@ _PENALTIES = re.compile(r"\b(?:pens?|penalties|p|pso|so|i\.? ?e|n\.? ?e|t\.?a\.?
 _MATCH_TIE_BREAK = re.compile(r"(?:\[| \((?=1\d|\d+ ?[-–:] ?1\d))(\d+) ?[-–:] ?(\d+)[])]$")
 _GO = re.compile(r"^([BW])\+(?:[\d.,]+|[A-Za-z]*)$")  # Black or White, by so much.
 _KICKS = re.compile(r"\((\d+)\)[^()]+\((\d+)\)")
-_EXTRA_TIME = re.compile(r"\b(?:a\.?e\.?t|\d?ot|so|et|n\.? ?v|a\.?p|ft|ht|w|l|d|t)\b|[\s,;./|*]")
+_EXTRA_TIME = re.compile(r"\b(?:a\.?e\.?t|\d?ot|so|et|n\.? ?v|a\.?p|d\.?t\.?s|ft|ht|w|l|d|t)\b|[\s,;./|*]")
 _FORFEITS = {
     "+-": FIRST,
     "-+": SECOND,
@@ -49,7 +49,9 @@ _MANNER = re.compile(rf"(?<=\S)[ ,]+(?:by |on )?(?:{'|'.join(words('manner'))})$
 _COMPARED = re.compile(r"\[*([AB]) ?(>>?|=) ?(?!\1)[AB]\]*")
 _KICK_OFF = re.compile(r"(?:1\d|2[0-3]):[0-5][05]")
 _SPREADSHEET_DATE = re.compile(r"\d{4}-\d\d-\d\d( 00:00:00)?|\d\d:\d\d:00|\d\d?-[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d\d")
-_HAS_WON = re.compile(r" (?:(?:won|wins?|beats?|def|defeats|defeated)\b|\(?\d+ ?[-–:] ?\d).*")
+_HAS_WON = re.compile(r" (?:won|wins?|beats?|def|defeats|defeated)\b.*")
+_SENTENCE = re.compile(r"(\D+?) \(?(\d+) ?[-–:] ?(\d+)\)?(?: (\D+))?")
+_WRAPPED = re.compile(r'="(.*)"|\(([^()]*)\)|(?:final|ft|score):? (.*)|(.*?) ?(?:pts|points|sets|legs|frames|games)')
 _JOINED = re.compile(rf"[/+&;,|{TEAM_JOINER}]| and ")
 
 
@@ -263,6 +265,8 @@ def _decided(score: Said, verdict: int) -> Said:
 def _score(text: str, lower_wins: bool) -> Said:
     """3-1; 2-1 (1-0); 1-1 (4-3 pens); (4) 1-1 (3); or sets, such as 6-4 3-6 7-6(5), which count one each."""
     text = text.removeprefix("'")
+    if wrapped := _WRAPPED.fullmatch(text):
+        text = wrapped[wrapped.lastindex or 0]
     if "/" in text and not _PAIR.search(text) and not re.search(r"/\d+/|\d{4}|^1/2$", text):  # 6/4 6/3.
         text = re.sub(r"(?<=\d)/(?=\d)", "-", text)
     if text.count(TEAM_JOINER) % 2 and not _PAIR.search(text):  # A list of two scores, or of two for each set.
@@ -299,6 +303,16 @@ def score_text(text: str) -> tuple[float, float] | None:
     return None if said.outcome == UNKNOWN else (said.first, said.second)
 
 
+def _winner_in(text: str) -> str:
+    """Ann, from `Ann won by 5 wickets`, `Winner: Ann`, `Ann 3-1` or `Bob 1-3 Ann`."""
+    if told := _SENTENCE.fullmatch(text):
+        lead = int(told[2]) - int(told[3])
+        return told[1] if lead > 0 else told[4] if lead and told[4] else text
+    first, _, rest = text.partition(" ")
+    is_label = rest and (is_word("won", first) or not any(map(str.isalnum, first)))
+    return rest if is_label else _HAS_WON.sub("", text)
+
+
 def by_name(sheet: Sheet, cells: Labels, teams: Teams, outcome: NDArray[np.int8]) -> None:
     """A cell that names a side, or one of its players, means that side, whatever else the word can mean."""
     keys: dict[str, int] = {}
@@ -316,7 +330,7 @@ def by_name(sheet: Sheet, cells: Labels, teams: Teams, outcome: NDArray[np.int8]
         fits = [parts <= {sheet.key(part) for member in team for part in _JOINED.split(member[row])} for team in teams]
         is_team = any(len(team) > 1 or re.search(f"[/+&;|{TEAM_JOINER}]", team[0][row]) for team in teams)
         if not is_team:  # A first name alone, or a sentence: "Ann won by 5 wickets".
-            said = _HAS_WON.sub("", sheet.key(cells[row]))
+            said = _winner_in(sheet.key(cells[row][:300]))
             fits = [
                 said in (name := sheet.key(team[0][row]), *([] if sheet.options.exact_names else name.split()))
                 for team in teams

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import replace
+from itertools import compress
 
+import numpy as np
+
+from elokit.formats.cells.numbers import is_blank
 from elokit.formats.layouts.sheet import Sheet
 from elokit.formats.tables import TEAM_JOINER
 from elokit.formats.tables.table import TextTable, recoded
-from elokit.formats.vocabulary import is_word, results_vocabulary, words
+from elokit.formats.vocabulary import is_word, results_vocabulary, sided, words
 from elokit.model.arrays import Labels
 from elokit.model.errors import listing
 
@@ -31,7 +36,7 @@ def with_pairing_split(sheet: Sheet) -> TextTable | None:
 
     found = list(filter(holds_pairings, sheet.free()))
     if len(found) != 1:
-        return None if found else _with_entries_split(sheet)
+        return None if found else _with_entries_split(sheet) or _with_teams_gathered(sheet)
     cells = table.texts(column := found[0])
     parts = [sides if len(sides := sides_in(column, text)) == 2 else [text, ""] for text in cells.values]
     first, second = (recoded(cells, [sides[side] for sides in parts]) for side in (0, 1))
@@ -58,12 +63,44 @@ def _with_entries_split(sheet: Sheet) -> TextTable | None:
     cells = [table.texts(column) for column in columns]
     texts = Labels.of(", ".join(filter(None, (one[row].strip() for one in cells))) for row in range(len(table)))
     parts = [list(zip(*_entries(text), strict=True)) or [[text], ["?" * bool(text)]] for text in texts.values]
-    header, lists = list(table.header), list(table.columns)
-    for column in columns:
-        header[column], lists[column] = "", Labels.repeated("", len(table))
-    lists += [recoded(texts, [TEAM_JOINER.join(part[at]) for part in parts]) for at in (0, 1)]
+    players, scores = (recoded(texts, [TEAM_JOINER.join(part[at]) for part in parts]) for at in (0, 1))
     table.note(f"split {listing(map(table.title, columns))} into 'players' and 'scores'.")
-    return replace(table, header=[*header, "players", "scores"], columns=lists)
+    return _replaced(table, columns, {"players": players, "scores": scores})
+
+
+def _with_teams_gathered(sheet: Sheet) -> TextTable | None:
+    """A column for each player, holding A or B for their team, as a list of players for each team."""
+    table = sheet.table
+    said = {c: {text.lower() for text in table.sample(c, 5) if not is_blank(text)} for c in sheet.free()[:500]}
+    said = {
+        c: marks
+        for c, marks in said.items()
+        if marks and table.header[c] and not results_vocabulary().knows(table.header[c])
+    }
+    pairs = Counter(tuple(sorted(marks)) for marks in said.values() if len(marks) == 2)
+    teams, times = pairs.most_common(1)[0] if pairs else ((), 0)
+    sides = [header for header in map(sided, teams) if header and header.family != "outcome"]
+    if times < 4 or len(sides) < 2 or sides[0].family != sides[1].family:
+        return None
+    columns = [column for column, marks in said.items() if marks & set(teams)]
+    for column in columns:
+        strange = table.test(column, lambda text: text.lower() not in teams and not is_blank(text))
+        table.complain(np.flatnonzero(strange), f"under {table.title(column)}, write {' or '.join(teams)}, or nothing.")
+    lists = []
+    for team in teams:
+        plays = np.column_stack(
+            [table.test(column, lambda text, team=team: text.lower() == team) for column in columns]
+        )  # type: ignore[misc]
+        lists.append(Labels.of(TEAM_JOINER.join(table.header[c] for c in compress(columns, row)) for row in plays))
+    table.note(f"each of these columns is taken for a player: {listing((table.header[c] for c in columns), 12)}.")
+    return _replaced(table, columns, {f"team {team}": cells for team, cells in zip(teams, lists, strict=True)})
+
+
+def _replaced(table: TextTable, columns: list[int], new: dict[str, Labels]) -> TextTable:
+    header, cells = list(table.header), list(table.columns)
+    for column in columns:
+        header[column], cells[column] = "", Labels.repeated("", len(table))
+    return replace(table, header=[*header, *new], columns=[*cells, *new.values()])
 
 
 def _entries(text: str) -> list[tuple[str, str]]:

@@ -140,10 +140,11 @@ def _row_a_game(sheet: Sheet, seats: list[int], others: Columns) -> Iterator[Pro
     figures = [column for column in others if column.may_be_result]
     winners = [c for c in others if c.kind == WORD and (c.repeats(seated) or _points_at(c, seated))]
     winners = [c for c in winners if all(c.cells != seat.cells for seat in seated)] or winners  # Not who began.
+    winners = [c for c in winners if not _is_headed(c, "opening")]
     if len(seats) > 2 and not opponents_in(sheet):
         yield from _free_for_all(seated, figures, winners)
     found, is_told = [], any(c not in seats for role in ("result", "winner") for c in sheet.candidates(role))
-    is_told |= bool(figures and named_sides(sheet))
+    is_told |= bool((figures and named_sides(sheet)) or groups(sheet, "score"))
     if len(seats) > 2 and is_word("podium", seated[0].title) and not figures:  # `winner, player 2, player 3`.
         yield Proposal({"place": seats})
     if won_and_lost := _headed_won_and_lost(seated):

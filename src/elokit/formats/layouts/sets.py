@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 
 import numpy as np
@@ -27,7 +28,9 @@ def sets_in(sheet: Sheet, group: Group, columns: list[int]) -> Sets:
         return []
     by_set: dict[str, dict[int, int]] = defaultdict(dict)
     for column in columns:
-        parts = tokens(sheet.table.header[column])
+        parts = tokens(
+            re.sub(r"(?i)\b(\d)(?:st|nd|rd|th|er|e|o|[.º°])? ?(set|satz|game)\b", r"\2 \1", sheet.table.header[column])
+        )
         for at in (at for at in range(len(parts) - 1) if is_word("set", parts[at]) and parts[at + 1].isdecimal()):
             rest = " ".join((*parts[:at], *parts[at + 2 :]))
             if not rest and sheet.mostly(column, score_text, if_empty=True):

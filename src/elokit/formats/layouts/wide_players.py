@@ -8,7 +8,7 @@ import numpy as np
 
 from elokit.formats.cells.dates import moment
 from elokit.formats.cells.numbers import number
-from elokit.formats.cells.words import unguarded
+from elokit.formats.cells.words import flag, flags, unguarded
 from elokit.formats.layouts.partners import opponents_in
 from elokit.formats.layouts.profile import Profile
 from elokit.formats.layouts.seats import (
@@ -196,7 +196,12 @@ def read(sheet: Sheet, _: bool) -> Games:
     columns = sheet.roles[role]
     said = [text for column in columns for text in table.sample(column)[:20]]
     are_words = any(is_word("won", text) for text in said) and not any(number(text) for text in said)
-    found = Marks.stacked([marks(sheet, c, are_places=role == "place", are_words=are_words) for c in columns])
+    if "winner" in sheet.roles and all(flag(text) and number(text) is None for text in said):  # Who took part.
+        ticks = np.column_stack([flags(table, column) for column in columns]).ravel()
+        found = Marks(np.where(ticks, 0.0, np.nan), ticks & False, ticks & False)
+        sheet.given["winner"] = sheet.roles["winner"]
+    else:
+        found = Marks.stacked([marks(sheet, c, are_places=role == "place", are_words=are_words) for c in columns])
     row, player = np.divmod(np.flatnonzero(present := ~np.isnan(found.values) | found.unfinished), len(columns))
     titles = _names([unguarded(table.header[column]) for column in columns])
     seats = Seats(row=row, game=row, names=Labels(player, titles))

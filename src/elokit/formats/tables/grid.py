@@ -141,7 +141,19 @@ def heading(name: str, first: Sequence[Row], request: Request) -> tuple[list[str
             for top, own, under in zip_longest(tops, cells, rows[above + 1][1], fillvalue="")
         ]
         return joined, used[above + 1] + 1, notes
-    return [tidy(cell) for cell in cells], used[above] + 1, notes
+    if added := _added_columns(len(cells), [row for _, row in first[used[above] + 1 :]]):
+        notes.append(f"{name}: ignored what stands beyond the header's {counted(len(cells), 'column')}.")
+    return [tidy(cell) for cell in cells] + [""] * added, used[above] + 1, notes
+
+
+def _added_columns(width: int, rows: Sequence[Sequence[str]]) -> int:
+    """Remarks or dates that many rows have past the header, after a figure: a stray separator would not give that."""
+    longer = [row for row in rows if len(row) > width and filled(row[width:])]
+    if len(longer) < max(5, len(rows) / 10) or max(map(len, longer)) > width + 5:
+        return 0
+    last, extra = (kind_of_column(row[at] for row in longer[:30]) for at in (width - 1, width))
+    is_headed_right = kind_of_column(row[0] for row in longer[:30]) != NUMBER  # R leaves row numbers unheaded.
+    return max(map(len, longer)) - width if last != WORD and extra in (WORD, DATE) and is_headed_right else 0
 
 
 def _is_second_header(rows: Sequence[Sequence[str]]) -> bool:
