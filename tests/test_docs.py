@@ -28,7 +28,7 @@ def text_of(page):
     return page.read_text(encoding="utf-8")
 
 
-def visit_once(app, listener):
+def visit_once(app, listener, **options):
     from fastapi.testclient import TestClient
 
     assert TestClient(app).get("/health").status_code == 200
