@@ -2,8 +2,12 @@
 
 import random
 
+import numpy as np
+
 from elokit import Game, Side
-from elokit.league.store import codec
+from elokit.league.handle import writing
+from elokit.league.league import League
+from elokit.league.store import codec, people
 from elokit.league.store.transaction import as_json
 from elokit.model.games import Games
 from elokit.model.names import FOLDED
@@ -36,3 +40,20 @@ def test_texts_and_fingerprints_are_those_of_the_documents():
         assert codec.encoded(games, ids) == [(as_json(d), codec.seated(d)) for d in codec.documents(games, ids)]
         contents = zip(codec.times(games), codec.documents(games, FOLDED.keys(games.names)), strict=True)
         assert codec.fingerprints(games, FOLDED) == list(map(codec.fingerprint, contents))
+
+
+def test_games_that_were_just_written_are_remembered_as_they_would_be_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(codec, "_FEWEST_REMEMBERED", 1)
+    chance = random.Random(1)
+    with League.open(tmp_path / "club.db") as league, writing(league, preview=True) as tx:
+        for _ in range(60):
+            games = Games.of([a_game(chance) for _ in range(chance.randint(1, 5))])
+            ids = people.enrol(tx, games.names)
+            facts = enumerate(zip(codec.times(games), codec.encoded(games, ids), strict=True), 1)
+            rows = [codec.Stored(chance.random(), n, f"g{n}", time, game.text) for n, (time, game) in facts]
+            codec.remember(tx, games, ids, rows)
+            remembered, read = tx.last_decoded[1], codec._decoded(tx, sorted(rows))
+            assert codec.decoded(tx, sorted(rows)) is remembered
+            for name in Games.__dataclass_fields__.keys() - {"labels"}:
+                np.testing.assert_array_equal(getattr(remembered, name), getattr(read, name), name, strict=True)
+            assert (list(remembered), remembered.labels.keys()) == (list(read), read.labels.keys())

@@ -30,6 +30,7 @@ from elokit.model.start import Start
 
 ID_PATTERN = r"[A-Za-z0-9_:-][A-Za-z0-9._:-]{0,199}"  # A leading dot would not survive in a URL.
 is_id = re.compile(ID_PATTERN).fullmatch
+_FEWEST_REMEMBERED = 16
 _SHARES = {"played": 1.0, "left": False}  # Lists beside a side's players, each stored only if it says something.
 
 
@@ -166,12 +167,49 @@ def _digest(text: str) -> str:
 
 def decoded(tx: Transaction, rows: Sequence[Stored | GameRow]) -> Games:
     """The games of these rows, in the order given. A write asks for the same ones several times running."""
-    key = (tx.head.settings, [(row.number, row.id, row.time, row.body) for row in rows])
+    key = _key(tx, rows)
     if not rows:
         return _decoded(tx, rows)
     if tx.last_decoded is None or tx.last_decoded[0] != key:
         tx.last_decoded = key, _decoded(tx, rows)
     return tx.last_decoded[1]
+
+
+def _key(tx: Transaction, rows: Sequence[Stored | GameRow]) -> object:
+    return tx.head.settings, [(row.number, row.id, row.time, row.body) for row in rows]
+
+
+def remember(tx: Transaction, games: Games, ids: Sequence[int], rows: Sequence[Stored]) -> None:
+    """These games have just been encoded as `rows`. Spare `decoded` from reading them back, in the order of play."""
+    if len(rows) < _FEWEST_REMEMBERED or not are_plain(games) or len(set(ids)) < len(ids):
+        return
+    order = sorted(range(len(rows)), key=rows.__getitem__)
+    games, rows = games.take(np.array(order)), [rows[index] for index in order]
+    seen = games.player[np.sort(np.unique(games.player, return_index=True)[1])]
+    codes = np.zeros(len(ids), np.int32)
+    codes[seen] = np.arange(len(seen))
+    labels = {"id": Labels(np.arange(len(rows), dtype=np.int32), [row.id for row in rows])}
+    for name, column in sorted(games.labels.items()):
+        if name != "id" and any(texts := [column.values[code] for code in column.codes.tolist()]):
+            labels[name] = Labels.of(texts)
+    blanks = {"score": math.nan, "time": math.nan, "home": False, "shootout": False, "forfeit": False, "count": 1.0}
+    columns = {name: np.asarray(c, type(blanks[name])) for name in blanks if (c := getattr(games, name)) is not None}
+    said: dict[str, Any] = {name: c for name, c in columns.items() if ((c != blanks[name]) & (c == c)).any()}
+    tx.last_decoded = (
+        _key(tx, rows),
+        Games(
+            names=[tx.player_names[ids[code]] for code in seen.tolist()],
+            naming=tx.naming,
+            zone=tx.zone,
+            side_start=games.side_start,
+            seat_start=games.seat_start,
+            player=codes[games.player],
+            place=games.place,
+            labels=labels,
+            number=np.array([row.number for row in rows], np.int32),
+            **said,
+        ),
+    )
 
 
 def _decoded(tx: Transaction, rows: Sequence[Stored | GameRow]) -> Games:

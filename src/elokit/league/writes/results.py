@@ -98,7 +98,8 @@ def add(
     last = next((row.at for row in (tx.rows(_LAST_PLACE) if None in times else ())), _BEFORE_ALL_DATES)
     entries, new = [], []
     mark = ', "typed": true' if is_typed and len(fresh) > 1 else ""  # So that a sync never takes them for an import.
-    documents = codec.encoded(games, enrolled(tx, games))
+    players = enrolled(tx, games)
+    documents = codec.encoded(games, players)
     for game, number, time, document in zip(fresh, numbers, times, documents, strict=True):
         at = last if time is None else time  # An undated game follows every game that is already there.
         last = max(last, at)
@@ -107,6 +108,7 @@ def add(
         text = f'{{{place}, "game": {document.text}, "fingerprint": "{prints[game]}"{mark}}}'
         entries.append(Entry(GAME, ids[game], body=body, author=authors[game] if authors else None, text=text))
         new.append(Stored(at, number, ids[game], time, document.text))
+    codec.remember(tx, games, players, new)
     return new, write(tx, entries, [], sorted(new))
 
 
