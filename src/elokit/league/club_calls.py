@@ -82,6 +82,11 @@ def may_undo(league: Handle, id: str, player: str) -> bool:
         return reports.may_undo(tx, id, player)
 
 
+def may_mend(league: Handle, id: str, author: str) -> bool:
+    with reading(league) as tx:
+        return reports.may_mend(tx, id, author)
+
+
 def ready_webhooks(league: Handle) -> list[str]:
     with reading(league) as tx:
         return [hook.name for hook in webhooks.ready(tx)]

@@ -113,11 +113,22 @@ def _undo(tx: Transaction, id: str, report: Report | None, name: str | None) -> 
     return Receipt((id,))
 
 
-def may_undo(tx: Transaction, id: str, name: str) -> bool:
-    """Whether this player entered the game in the last few minutes, and nobody has corrected it."""
+def _latest_entries(tx: Transaction, id: str) -> Sequence[Any]:
+    """What the log says of a game within the time allowed for mending a slip."""
     kinds = [each.name for each in (REPORT, SETTLE, results.GAME, results.AMEND, results.VOID)]
     fresh = log.c.number > tx.head.entries - _RECENT_ENTRIES, log.c.time > time.time() - 60 * UNDO_MINUTES
-    rows = tx.rows(sa.select(log).where(*fresh, log.c.subject == id, log.c.action.in_(kinds)).order_by(log.c.number))
+    return tx.rows(sa.select(log).where(*fresh, log.c.subject == id, log.c.action.in_(kinds)).order_by(log.c.number))
+
+
+def may_mend(tx: Transaction, id: str, author: str) -> bool:
+    """Whether this reporter entered the game in the last few minutes, and nobody else has touched it."""
+    rows = _latest_entries(tx, id)
+    return bool(rows) and rows[0].action == results.GAME.name and all(row.author == author for row in rows)
+
+
+def may_undo(tx: Transaction, id: str, name: str) -> bool:
+    """Whether this player entered the game in the last few minutes, and nobody has corrected it."""
+    rows = _latest_entries(tx, id)
     actions = [row.action for row in rows]
     if results.AMEND.name in actions or results.VOID.name in actions:
         return False

@@ -208,7 +208,7 @@ def recorded(request: PageRequest, id: str | None = None) -> Recorded | None:
     except UnknownError:
         return None
     result = calls.explained_game(request.league, id, None, most=0, also="").results.game(0)
-    is_own_slip = request.may("reporter") and club_calls.may_undo(request.league, id, request.by)
+    is_own_slip = request.may("reporter") and club_calls.may_mend(request.league, id, request.by)
     return Recorded(stored, headline(result), request.may("admin") or is_own_slip)
 
 
