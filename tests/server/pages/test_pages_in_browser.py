@@ -147,7 +147,12 @@ def test_a_double_tap_is_one_vote_which_is_named_and_can_be_undone(page, league)
     spot = page.locator(".ballot button").first.bounding_box()
     follow(page, "button", "Bob")
     # However slowly the test runs, this tap comes 250 ms into the next page.
-    page.evaluate("document.getAnimations().forEach(each => { each.pause(); each.currentTime = 250; })")
+    page.evaluate("""() => {
+        document.body.style.display = 'none';  // Showing it again restarts animations that have ended.
+        document.body.offsetWidth;
+        document.body.style.display = '';
+        document.getAnimations().forEach(each => { each.pause(); each.currentTime = 250; });
+    }""")
     assert page.evaluate("getComputedStyle(document.querySelector('.ballot button')).pointerEvents") == "none"
     page.mouse.click(spot["x"] + 20, spot["y"] + spot["height"] - 10)
     assert "Your vote was counted: Bob beat Ann" in seen(page)
