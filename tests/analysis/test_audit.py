@@ -61,11 +61,15 @@ def test_honest_rooms_and_teams_have_nobody_named(sides, team):
 
 @pytest.mark.parametrize("rules", STEPPING)
 def test_the_account_adds_up_to_the_standings(rules):
-    games, truth = elokit.simulate(players=14, games=400, turnover=0.4, seed=1)
+    draws = 0 if rules in ("fibs", "ttr", "usatt") else 0.1
+    games, truth = elokit.simulate(players=14, games=400, turnover=0.4, draws=draws, seed=1)
     games = games.with_columns(season=pl.col("date").dt.quarter())
+    if rules == "goals":
+        games = games.with_columns(score_a=2 * pl.col("score"), score_b=2 - 2 * pl.col("score")).drop("score")
+    newcomers = {"needs_start": False, "start": 1500} if rules in ("egf", "ttr", "usatt") else {}
     start = [Start(name, round(true) + 200, games=30) for name, true in truth.rows()[:10]]
     start += [Start("Absent", 1700), Start("Player 02", 1900, date=datetime.date(2025, 7, 1))]
-    ratings = elokit.rate(games, elokit.rules(rules, inactive_days=45), start=start)
+    ratings = elokit.rate(games, elokit.rules(rules, inactive_days=45, **newcomers), start=start)
     table = elokit.audit(ratings)
     active = ratings.standings().filter(~pl.col("status").str.contains("inactive"))
     assert len(active) < len(ratings)
