@@ -185,7 +185,7 @@ def correction(address, games):
             seconds = time.perf_counter() - began
             done.set()
             reader.join()
-    meanwhile = f"{len(waits)} reads meanwhile, the slowest {max(waits):.2f} s"
+    meanwhile = f"{len(waits)} reads meanwhile, the slowest {max(waits, default=0):.2f} s"
     row(f"League: correct the first of {games:,} games", f"{seconds:.1f} s", meanwhile, "", "seconds", seconds < 10)
 
 
