@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Generic, TypeVar
 
-Ask, Answer = TypeVar("Ask"), TypeVar("Answer")
+Ask = TypeVar("Ask")
+Answer = TypeVar("Answer")
 
 
 class Crowd(Generic[Ask, Answer]):

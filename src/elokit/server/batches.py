@@ -10,7 +10,8 @@ from typing import Generic, TypeVar
 
 from elokit.server.limits import BATCH_SIZE
 
-Ask, Answer = TypeVar("Ask"), TypeVar("Answer")
+Ask = TypeVar("Ask")
+Answer = TypeVar("Answer")
 
 
 class Batches(Generic[Ask, Answer]):

@@ -188,7 +188,8 @@ def write(tx: Transaction, entries: list[Entry], old: list[GameRow], new: list[S
 
 
 def _apply_games(tx: Transaction, entries: Numbered) -> None:
-    rows, seats, dates = [], [], [tx.head.latest]
+    rows, dates = [], [tx.head.latest]
+    seats: list[tuple[int, int]] = []
     for entry_number, entry in entries:
         id, body, number = entry.subject, entry.body, entry.body["number"]
         game = body["game"]

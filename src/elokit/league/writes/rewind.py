@@ -196,7 +196,7 @@ class _Change:
         carries = [each for each in seasons.due_seasons(self.tx, self.key) if each.carry != 1]
         if not carries or kept.time is not None:
             return not all(each.has_begun_by(kept.time) for each in carries)
-        since = [*stretches.from_point(self.tx, self.key, (kept.at, kept.game)), *self.old, *self.new]
+        since: list[Rated | Stored] = [*stretches.from_point(self.tx, self.key, (kept.at, kept.game)), *self.old, *self.new]
         return not all(each.surely_holds(row.time, row.number) for each in carries for row in since)
 
     def _whole(self) -> list[Move] | None:
@@ -226,7 +226,8 @@ class _Change:
             return None
         if (periods := touched_periods.touched(tx, self.key, rules, self.old, self.new)) is None:
             return None
-        earliest = min(row.time or 0.0 for row in (*periods.stored, *self.old, *self.new))
+        concerned: list[Rated | Stored] = [*periods.stored, *self.old, *self.new]
+        earliest = min(row.time or 0.0 for row in concerned)
         return None if _has_start_between(tx, earliest, tx.now) else self._in_part(periods.stored, *periods)
 
     def _in_part(self, later: Sequence[Rated], rewound: Sequence[Rated], played: Games) -> list[Move] | None:
@@ -240,7 +241,8 @@ class _Change:
         pool = self._pool(played, derived.state_of(tx, self.key, rows, pool_row), concerned)
         if any(tx.naming.key(start.player) not in pool.codes for start in pool.opening.starts):
             return None  # Only the games before these can say whether that start gives a rating.
-        state, outcomes = derived.solved(tx, pool, {row.number: row.at for row in (*rewound, *self.new)})
+        at = {row.number: row.at for row in rewound} | {row.number: row.at for row in self.new}
+        state, outcomes = derived.solved(tx, pool, at)
         if len(rewound) < len(later):
             taken = {row.number for row in rewound}
             outcomes += [stretches.result_of(self.key, row) for row in later if row.number not in taken]
