@@ -196,7 +196,11 @@ class _Change:
         carries = [each for each in seasons.due_seasons(self.tx, self.key) if each.carry != 1]
         if not carries or kept.time is not None:
             return not all(each.has_begun_by(kept.time) for each in carries)
-        since: list[Rated | Stored] = [*stretches.from_point(self.tx, self.key, (kept.at, kept.game)), *self.old, *self.new]
+        since: list[Rated | Stored] = [
+            *stretches.from_point(self.tx, self.key, (kept.at, kept.game)),
+            *self.old,
+            *self.new,
+        ]
         return not all(each.surely_holds(row.time, row.number) for each in carries for row in since)
 
     def _whole(self) -> list[Move] | None:
