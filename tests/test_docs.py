@@ -118,3 +118,7 @@ def test_the_reference_has_the_whole_surface():
     for name in preset_names():
         assert f"### Preset {name}\n" in settings
         assert [key for key in elokit.rules(name).settings() if f"| `{key}` |" not in settings] == []
+
+
+def test_the_manual_is_short():
+    assert sum(len(text_of(page).split()) for page in PAGES) <= MOST_WORDS
