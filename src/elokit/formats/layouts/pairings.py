@@ -62,7 +62,7 @@ def _with_entries_split(sheet: Sheet) -> TextTable | None:
         return None
     cells = [table.texts(column) for column in columns]
     texts = Labels.of(", ".join(filter(None, (one[row].strip() for one in cells))) for row in range(len(table)))
-    parts = [list(zip(*_entries(text), strict=True)) or [[text], ["?" * bool(text)]] for text in texts.values]
+    parts = [list(zip(*_entries(text), strict=True)) or [(text,), ("?" * bool(text),)] for text in texts.values]
     players, scores = (recoded(texts, [TEAM_JOINER.join(part[at]) for part in parts]) for at in (0, 1))
     table.note(f"split {listing(map(table.title, columns))} into 'players' and 'scores'.")
     return _replaced(table, columns, {"players": players, "scores": scores})
@@ -89,8 +89,8 @@ def _with_teams_gathered(sheet: Sheet) -> TextTable | None:
     lists = []
     for team in teams:
         plays = np.column_stack(
-            [table.test(column, lambda text, team=team: text.lower() == team) for column in columns]
-        )  # type: ignore[misc]
+            [table.test(column, re.compile(re.escape(team), re.IGNORECASE).fullmatch) for column in columns]
+        )
         lists.append(Labels.of(TEAM_JOINER.join(table.header[c] for c in compress(columns, row)) for row in plays))
     table.note(f"each of these columns is taken for a player: {listing((table.header[c] for c in columns), 12)}.")
     return _replaced(table, columns, {f"team {team}": cells for team, cells in zip(teams, lists, strict=True)})

@@ -135,7 +135,7 @@ def heading(name: str, first: Sequence[Row], request: Request) -> tuple[list[str
     if request.no_header:
         return [""] * min(max(len(cells) for _, cells in first), limits.COLUMNS), used[above], notes
     if _is_second_header([cells for _, cells in rows[above:]]):
-        tops = accumulate(cells, lambda before, cell: cell.strip() or before)  # Merged cells.
+        tops = accumulate(cells, _or_before)  # Merged cells.
         joined = [
             tidy(f"{top} {under}" if under else own)
             for top, own, under in zip_longest(tops, cells, rows[above + 1][1], fillvalue="")
@@ -144,6 +144,10 @@ def heading(name: str, first: Sequence[Row], request: Request) -> tuple[list[str
     if added := _added_columns(len(cells), [row for _, row in first[used[above] + 1 :]]):
         notes.append(f"{name}: ignored what stands beyond the header's {counted(len(cells), 'column')}.")
     return [tidy(cell) for cell in cells] + [""] * added, used[above] + 1, notes
+
+
+def _or_before(before: str, cell: str) -> str:
+    return cell.strip() or before
 
 
 def _added_columns(width: int, rows: Sequence[Sequence[str]]) -> int:

@@ -115,9 +115,11 @@ def _with_results(file: File, sheets: dict[str, Grid], parts: dict[str, bytes], 
     if longest := max(names, key=lambda name: len(sheets[name]), default=None):
         alike = [name for name in names if 2 * len(fitting[name] & fitting[longest]) > len(fitting[name])]
         names = [name for name in names if name in alike or 3 * len(sheets[name]) > len(sheets[longest])]
-    # A few rows of figures, or under unknown headers, may be mere workings, beside results that could not be understood.
-    is_dwarfed = longest and 10 * len(sheets[longest]) < max(map(len, sheets.values()))
-    if is_dwarfed and not (is_plain[longest or ""] and request.known_in(list(fitting[longest or ""]))):
+    # A few rows of bare figures, or under unknown headers, may be workings beside results that were not understood.
+    shortfall = max(map(len, sheets.values())) / len(sheets[longest]) if longest else 0
+    if longest and (
+        (shortfall > 10 and not request.known_in(list(fitting[longest]))) or (shortfall > 3 and not is_plain[longest])
+    ):
         names, longest = [], max(sheets, key=lambda name: len(sheets[name]))
     if len(names) == 1:
         return names[0]
