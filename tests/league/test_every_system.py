@@ -21,10 +21,12 @@ def day(number):
     return date(2026, 1, 1) + timedelta(days=6 * number)
 
 
-def a_game(chance, number, pools):
+def a_game(chance, number, pools, rules):
     first, second = chance.sample(NAMES, 2)
+    scores = [chance.randint(0, 3), chance.randint(0, 3)]
+    scores[0] += scores[0] == scores[1] and not rules.has_draws
     return Game.scored(
-        {first: chance.randint(0, 3), second: chance.randint(0, 3)},
+        dict(zip((first, second), scores, strict=True)),
         date=None if chance.random() < 0.05 else day(number),
         home=first,
         season=str(number // 10),
@@ -45,7 +47,7 @@ def run_of_corrections(league, seed, steps):
     )
     for step in range(steps):
         action = chance.choice(["record"] * 3 + ["back-date", "amend", "void"]) if ids else "record"
-        game = a_game(chance, step if action == "record" else step - chance.randrange(6), pools)
+        game = a_game(chance, step if action == "record" else step - chance.randrange(6), pools, league.rules)
         if action == "amend":
             league.amend(chance.choice(ids[-5:]), game)
         elif action == "void":
@@ -57,7 +59,9 @@ def run_of_corrections(league, seed, steps):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_stored_answers_are_those_of_a_fresh_replay(preset, tmp_path):
-    with League.open(tmp_path / "club.db", rules=preset) as league:
+    chosen = elokit.rules(preset)
+    chosen = elokit.rules(preset, needs_start=False) if "needs_start" in chosen.settings() else chosen
+    with League.open(tmp_path / "club.db", rules=chosen) as league:
         run_of_corrections(league, preset, steps=30)
         everything = elokit.rate(league.games(), league.rules, start=league.starts())
         assert league.ratings() == everything == elokit.rate(league)
