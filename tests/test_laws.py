@@ -136,8 +136,8 @@ def test_a_loop_compiled_for_one_shape_equals_the_interpreted_one(chosen, sides,
     dice, games = random.Random(0), []
     for day in range(1, 30):
         players = dice.sample(NAMES, sides * size)
-        places = [dice.randint(1, 4) for _ in range(sides)]
-        games.append(Game.ranked([players[i::sides] for i in range(sides)], places=places, date=f"2026-03-{day:02}"))
+        scores = dice.choices(range(4), k=sides) if chosen.has_draws else dice.sample(range(4), sides)
+        games.append(Game([Side(players[i::sides], score=scores[i]) for i in range(sides)], date=f"2026-03-{day:02}"))
     monkeypatch.setenv("ELOKIT_COMPILE", "never")
     interpreted = rate(games, chosen)
     monkeypatch.setenv("ELOKIT_COMPILE", "always")

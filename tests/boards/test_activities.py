@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from datetime import UTC, date, datetime
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -154,6 +155,12 @@ class Club:
 
     def starts(self):
         return []
+
+    def summary(self):
+        return SimpleNamespace(timezone="", exact_names=False)
+
+    def _job_options(self):
+        return {"hidden": ()}
 
     def boards(self):
         walks = elokit.rules("effort", actions={"walk": {"per_amount": 1, "once_per_item": False}})

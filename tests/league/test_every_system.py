@@ -41,8 +41,8 @@ def run_of_corrections(league, seed, steps):
     dates = [None, None, day(chance.randrange(steps)), day(chance.randrange(steps))]
     league.set_starts(
         [
-            Start(chance.choice(NAMES), 1700 + 7 * n, date=when, pool=chance.choice([None, *pools]))
-            for n, when in enumerate(dates)
+            Start(name, 1700 + 7 * n, date=when, pool=chance.choice([None, *pools]))
+            for n, (name, when) in enumerate(zip(chance.sample(NAMES, 2) * 2, dates, strict=True))
         ]
     )
     for step in range(steps):

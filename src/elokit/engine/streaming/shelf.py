@@ -7,6 +7,7 @@ import pickle
 import tempfile
 import threading
 import weakref
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -39,6 +40,9 @@ class Shelf:
             except OSError as error:
                 raise _no_room(error) from error
             self._places.append(place)
+
+    def __iter__(self) -> Iterator[Games]:
+        return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, index: int) -> Games:
         with self._lock:

@@ -133,7 +133,7 @@ class GameStream:
             files = batches_by_workers(self._inputs, self._options, BATCH_BYTES, self._executor)
         else:
             files = (batches_of(each, self._options, BATCH_BYTES) for each in self._inputs)
-        done, errors = 0.0, []
+        done, errors = 0.0, list[DataError]()
         for each, batches in zip(self._inputs, files, strict=True):
             try:
                 with closing(batches):

@@ -27,8 +27,11 @@ def batches_by_workers(
     submit_list = getattr(executor, "submit_list", None)
 
     def submitted(source: Input) -> Fetch:
-        task = _packed_batches, replace(source, source=os.path.abspath(source.source)), options, size  # noqa: PTH100
-        return submit_list(*task) if submit_list else executor.submit(*task).result  # type: ignore[no-any-return]
+        task = replace(source, source=os.path.abspath(source.source)), options, size  # noqa: PTH100
+        fetch: Fetch = (
+            submit_list(_packed_batches, *task) if submit_list else executor.submit(_packed_batches, *task).result
+        )
+        return fetch
 
     most = _FILES_AHEAD_ON_A_CLUSTER if submit_list else _FILES_AHEAD
     ahead = deque(map(submitted, inputs[:most]))

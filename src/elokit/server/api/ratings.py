@@ -19,7 +19,7 @@ from elokit.server.limits import PAGE_ROWS, PLAYERS_IN_A_QUESTION
 router = APIRouter(tags=["ratings"], responses=FAULTS)
 
 
-@router.get("/standings", response_model=shapes.Page[shapes.Ranked])
+@router.get("/standings", response_model=shapes.Page[shapes.Standing])
 def standings(
     request: Request,
     bearer: Bearer,

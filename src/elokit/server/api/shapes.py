@@ -168,11 +168,8 @@ class Standing(BaseModel):
     player: str
     rating: float | None
     games: int
-
-
-class Ranked(Standing):
-    display_name: str | None
-    percentile: float | None = Field(description="The share of ranked players at or below them, from 0 to 100.")
+    display_name: str | None = None
+    percentile: float | None = Field(None, description="The share of ranked players at or below them, from 0 to 100.")
 
 
 class Player(BaseModel):

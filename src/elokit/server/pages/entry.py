@@ -128,7 +128,7 @@ def _stakes_page(request: PageRequest, fields: Sequence[SideFields], error: Data
         if not earlier:
             rows, remark = stakes_of(request, teams, pool, details)
     except UnratedError as unrated:
-        shown = {"names": unrated.players, "newcomers": newcomers(request, names), "pool": pool}
+        shown: dict[str, Any] = {"names": unrated.players, "newcomers": newcomers(request, names), "pool": pool}
         back = request.url("/stakes", **_same_game(request, fields))
         return request.show("unrated.html", status=422 if error else 200, back=back, **shown)
     except DataError as refusal:  # The form stays, if it is an answer on it that is at fault.
