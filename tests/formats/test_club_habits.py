@@ -208,3 +208,26 @@ def test_a_forecast_does_not_call_its_fixtures_skipped(tmp_path):
     assert "Rye" in forecast.out
     assert "skipped" not in forecast.err
     assert "skipped 1 game" in run("rate", path).err
+
+
+def test_a_total_beats_a_part_of_the_score():
+    header = "home,away,home_score_goals,home_score_behinds,home_score_total,"
+    text = header + "away_score_goals,away_score_behinds,away_score_total\nAnn,Bob,10,2,62,9,15,69\n"
+    assert brief(games_in(text)) == "Bob 69 > Ann 62"
+
+
+def test_deviations_are_no_scores():
+    rows = [f"{n['a']},{n['b']},{n['p'][0] + 200},{n['p'][1] + 200}" for n in nights()]
+    assert "cannot tell" in refusal("\n".join(["deck1,deck2,rd1,rd2", *rows]))
+
+
+@pytest.mark.parametrize("last", ["3/1", "draw by stalemate"])
+def test_the_first_name_is_not_the_winner_where_a_column_may_say_otherwise(last):
+    rows = [f"{n['day']},{n['a']},{n['b']},{last * (n['n'] % 3 == 0)}" for n in nights()]
+    with pytest.raises(DataError):
+        games_in("\n".join(rows))
+
+
+def test_a_lone_1_may_mark_the_loser():
+    rows = [",".join([n["day"], *("01"[name == n["a"]] for name in NAMES)]) for n in nights()]
+    assert "If it marks the loser" in " ".join(games_in("\n".join([",".join(["date", *NAMES]), *rows])).notes)

@@ -135,6 +135,9 @@ def _strokes_rank_backwards(sheet: Sheet) -> bool:
 def _lower_may_win(sheet: Sheet) -> str | None:
     if (column := _deciding_score(sheet)) is None:
         return None
+    marks = {text for each in sheet.roles.get("score", []) for text in sheet.table.sample(each)}
+    if len(sheet.roles.get("score", [])) > 2 and marks == {"0", "1"}:
+        return f"a 1 is taken for a win. If it marks the loser, give {option(lower_wins=True)}."
     is_timed = header_key(sheet.table.header[column]) in map(header_key, phrases(lexicon()["results"]["duration"]))
     if is_timed or sheet.mostly(column, _DURATION.fullmatch) or _strokes_rank_backwards(sheet):
         what = sheet.table.title(column) if "player" in sheet.roles and len(sheet.roles["score"]) == 1 else "score"

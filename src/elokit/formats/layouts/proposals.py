@@ -6,6 +6,7 @@ A proposal is sure if nothing else in the table could as well be the players or 
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -26,6 +27,8 @@ from elokit.model.errors import UsageError
 
 Columns = list[Profile]
 _RESULTS = ("score", "place", "result", "winner", "score_a", "score_b")
+
+_SLASHED_SCORE = re.compile(r"\d{1,3}/\d{1,3}")
 
 
 @dataclass(frozen=True)
@@ -159,6 +162,8 @@ def _row_a_game(sheet: Sheet, seats: list[int], others: Columns) -> Iterator[Pro
         is_told |= any(min(column.numbers) < 0 for column in figures)  # The first side's margin.
         is_told |= any(is_word("lost", value.split()[0]) for c in others for value in c.values[:9])
         is_told |= any(name.endswith("*") for seat in seated for name in seat.values)
+        cells = [value for column in others if not column.is_fact for value in column.values]
+        is_told |= any(_SLASHED_SCORE.fullmatch(cell) or is_word("draw", cell.split()[0]) for cell in cells)
         order = "No column gives a result, so the first name in each row is taken for the winner."
         if not found and not is_told and not won_and_lost and not sheet.is_numeric(seats[0]):
             yield Proposal({"winner": sides["a"], "loser": sides["b"]}, is_bare, order)

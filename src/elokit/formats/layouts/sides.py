@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from elokit.formats.cells.numbers import number
 from elokit.formats.layouts.partners import is_partner, opponents_in, with_partners
 from elokit.formats.layouts.sheet import Sheet, give
-from elokit.formats.vocabulary import Sided, header_key, is_word, lexicon, sided, words
+from elokit.formats.vocabulary import Sided, header_key, is_word, lexicon, sided, tokens, words
 from elokit.model.arrays import Labels
 from elokit.model.errors import UsageError
 
@@ -153,6 +153,8 @@ def numbered(sheet: Sheet, what: str, names: Group, *, strict: bool = True) -> l
     ]
     if found:
         best = min(found, key=lambda group: (group.family != names.family, group.rank))
+        if len(best.stem) > 1:  # `score goals` is only a part of `score total`.
+            best = next((group for group in found if _is_total(sheet, group)), best)
         columns = [side[0] for side in best.sides]
         if best.family == names.family == "corner":  # Each colour's score goes with that colour.
             colours = [_side_of(sheet, side[0]) for side in names.sides]
@@ -166,6 +168,10 @@ def numbered(sheet: Sheet, what: str, names: Group, *, strict: bool = True) -> l
         return []
     written = sorted(names.sides)  # Columns with one header go with the sides in the order written.
     return [twins[written.index(side)] for side in names.sides]
+
+
+def _is_total(sheet: Sheet, group: Group) -> bool:
+    return any(is_word("total", part) for part in tokens(sheet.table.header[group.sides[0][0]]))
 
 
 def _side_of(sheet: Sheet, column: int) -> int | None:
