@@ -126,6 +126,9 @@ class Goals(SteppingRules):
         if games.score is not None:
             warn(Tally.of(_too_many_goals, np.array([np.nansum(games.score), np.isfinite(games.score).sum()])))
 
+    def learned_by_pool(self, *, scores: bool, home: bool) -> str:
+        return "the usual number of goals and the home advantage. Use elokit.rate"
+
     def uses_margin(self) -> bool:
         return True
 
