@@ -26,6 +26,7 @@ def in_our_units(q, v0, m0, h0, eta, c, gamma, scale, rho, qs):
         game_drift=0,
         season_drift=noise * math.sqrt(qs),
         reversion=1 - rho,
+        revert_to="start",
         newcomer_gap=-noise * m0,
         home=noise * h0,
         home_deviation=0,
