@@ -73,7 +73,7 @@ def test_a_board_shows_its_standings_formula_and_lines(browser, tmp_path, file, 
     names = board.standings().to_series(1).to_list()
     with visiting(browser, tmp_path.as_uri()) as page:
         page.goto((tmp_path / "index.html").as_uri())
-        assert column(page, ".name") == names
+        assert [cell.splitlines()[0] for cell in column(page, ".name")] == names  # A level may stand below.
         assert page.locator(".prose li").all_inner_texts() == board.rules.in_words()
         assert fits(page)
         visit_row(page, names[0])
