@@ -35,12 +35,13 @@ def test_first_runs_at_once_and_a_damaged_cache_change_no_rating(tmp_path):
     assert side_by_side(tmp_path) == [["1516.0", "True"], ["1484.0", "True"]]
     first, second = (tmp_path / "elokit").iterdir()
     sound = first.read_bytes()
-    first.write_bytes(b"")
+    middle = len(sound) // 2
+    first.write_bytes(sound[:middle] + bytes([sound[middle] ^ 1]) + sound[middle + 1 :])
     second.write_bytes(sound)
     assert side_by_side(tmp_path) == [["1516.0", "False"], ["1484.0", "False"]]
 
 
-@pytest.mark.parametrize("trouble", ["no folder", "flipped bit"])
+@pytest.mark.parametrize("trouble", ["no folder", "empty file"])
 def test_trouble_with_the_cache_is_only_a_miss(trouble, tmp_path, monkeypatch):
     monkeypatch.setenv("ELOKIT_COMPILE", "always")
     rate([Game.win("Ann", "Bob")], "elo")
@@ -50,11 +51,9 @@ def test_trouble_with_the_cache_is_only_a_miss(trouble, tmp_path, monkeypatch):
         (tmp_path / "elokit").touch()
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     cache.save_overload(signature, result)
-    if trouble == "flipped bit":
-        (path,) = (tmp_path / "elokit").iterdir()
-        content = bytearray(path.read_bytes())
-        content[len(content) // 2] ^= 1
-        path.write_bytes(content)
+    if trouble == "empty file":
+        (tmp_path / "elokit").mkdir(exist_ok=True)
+        cache._path(signature, loop.targetctx.codegen()).write_bytes(b"")
     assert cache.load_overload(signature, loop.targetctx) is None
 
 
