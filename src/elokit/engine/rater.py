@@ -185,7 +185,9 @@ class Rater:
                 seat_start.append(len(rows))
             len(teams)  # They are gone through twice.
         except (TypeError, AttributeError):
-            raise UsageError("teams must be a list of lists of skills, such as [[ann], [bob]].") from None
+            raise UsageError(
+                "teams must be a list of lists of skills, such as [[ann], [bob]]. Skill.from_dict reads a stored one."
+            ) from None
         return rows, seat_start
 
     def _row(self, skill: Skill) -> bytes:

@@ -110,6 +110,7 @@ def test_exact_names_hold_for_the_leagues_life(tmp_path):
     with League.open(path) as league, client_of(league) as client:
         assert client.post("/games", json=win("aB3x", "ab3x", id="g")).status_code == 201
         assert client.put("/games/g", json=win("ab3x", "aB3x")).status_code == 200
+        assert client.put("/games/g?preview=true", json=client.get("/games/g").json()).status_code == 200
         assert "Did you mean" not in client.get("/players/aB3X").json()["detail"]
         assert league.import_games(sheet).added == league.import_games(sheet, sync=True).added == 0
         league.set_starts({"zz": 1600, "ZZ": 1400})

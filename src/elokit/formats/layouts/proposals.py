@@ -163,7 +163,8 @@ def _row_a_game(sheet: Sheet, seats: list[int], others: Columns) -> Iterator[Pro
         is_told |= any(is_word("lost", value.split()[0]) for c in others for value in c.values[:9])
         is_told |= any(name.endswith("*") for seat in seated for name in seat.values)
         cells = [value for column in others if not column.is_fact for value in column.values]
-        is_told |= any(_SLASHED_SCORE.fullmatch(cell) or is_word("draw", cell.split()[0]) for cell in cells)
+        is_told |= any(map(_SLASHED_SCORE.fullmatch, cells))
+        is_told |= any(len(cell) > 1 and is_word("draw", cell.split()[0]) for cell in cells)
         order = "No column gives a result, so the first name in each row is taken for the winner."
         if not found and not is_told and not won_and_lost and not sheet.is_numeric(seats[0]):
             yield Proposal({"winner": sides["a"], "loser": sides["b"]}, is_bare, order)
