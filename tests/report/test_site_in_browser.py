@@ -16,6 +16,11 @@ def browser():
         yield browser
 
 
+def names_in(page):
+    """A phone shows a level below the name."""
+    return [cell.splitlines()[0] for cell in column(page, ".name")]
+
+
 def visit_row(page, name):
     with page.expect_navigation():
         page.get_by_role("table").get_by_role("link", name=name, exact=True).click()
@@ -73,7 +78,7 @@ def test_a_board_shows_its_standings_formula_and_lines(browser, tmp_path, file, 
     names = board.standings().to_series(1).to_list()
     with visiting(browser, tmp_path.as_uri()) as page:
         page.goto((tmp_path / "index.html").as_uri())
-        assert [cell.splitlines()[0] for cell in column(page, ".name")] == names  # A level may stand below.
+        assert names_in(page) == names
         assert page.locator(".prose li").all_inner_texts() == board.rules.in_words()
         assert fits(page)
         visit_row(page, names[0])
@@ -82,7 +87,7 @@ def test_a_board_shows_its_standings_formula_and_lines(browser, tmp_path, file, 
         page.go_back()
         with page.expect_navigation():
             page.get_by_role("link", name="Week").click()
-        assert column(page, ".name") == board.over("week").standings().to_series(1).to_list()
+        assert names_in(page) == board.over("week").standings().to_series(1).to_list()
 
 
 def test_all_of_international_football_has_no_page_over_a_megabyte(browser, tmp_path):

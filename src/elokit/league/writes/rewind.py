@@ -218,7 +218,9 @@ class _Change:
         if (point := self._latest_exact_point()) is None:
             return None
         tx, later = self.tx, stretches.from_point(self.tx, self.key, point)
-        if any(row.time is None for row in later) and _has_start_between(tx, math.nan, math.nan):
+        # A start may fall due just after an undated game. An amended one shows its old time only among the `old`.
+        has_undated = any(row.time is None for row in later) or any(row.time is None for row in self.old)
+        if has_undated and _has_start_between(tx, math.nan, math.nan):
             return None
         is_contained = knock_on.is_contained(self.rules)
         rewound = knock_on.reached(tx, self.rules, later, self.old, self.new) if is_contained else later
